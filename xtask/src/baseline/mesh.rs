@@ -1,0 +1,1 @@
+//! Skinning, one vertex at a time.

@@ -1,0 +1,5 @@
+//! The plain code that a good programmer would write first. Benchmarks time the crates against it,
+//! and tests use it as an oracle.
+
+pub mod mesh;
+pub mod strands;

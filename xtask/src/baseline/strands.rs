@@ -1,0 +1,1 @@
+//! Fur, one strand at a time.

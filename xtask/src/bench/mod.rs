@@ -1,0 +1,61 @@
+//! `cargo xtask bench`: criterion's timings, then each crate's ratio to a baseline.
+
+mod contest;
+mod mesh;
+mod strands;
+
+use anyhow::{Result, ensure};
+
+pub use contest::{Contest, Row, Sides, run_contests};
+
+use crate::output;
+
+const CONTESTS: &[&[Contest]] = &[strands::CONTESTS, mesh::CONTESTS];
+
+/// The flags of `cargo xtask bench`.
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// Run only the benchmarks whose names contain this
+    #[arg(default_value = "")]
+    pub filter: String,
+    /// Print only the ratios, as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// Runs the command.
+pub fn run(args: &Args) -> Result<()> {
+    ensure!(
+        !cfg!(feature = "deterministic"),
+        "the `deterministic` feature slows the glam baselines; build without it to benchmark"
+    );
+    let contests = CONTESTS.concat();
+    let rows = run_contests(&contests, args)?;
+    let names: Vec<_> = contests.iter().map(|contest| contest.name).collect();
+    ensure!(
+        !rows.is_empty(),
+        "no benchmark matches `{}`; there are {}",
+        args.filter,
+        names.join(", ")
+    );
+    if args.json { output::print_json(&rows) } else { print_table(&rows) }
+}
+
+fn print_table(rows: &[Row]) -> Result<()> {
+    output::print(|out| {
+        writeln!(out, "\n{:<22}{:>11}{:>11}{:>9}  against", "name", "ours", "theirs", "ratio")?;
+        for Row { name, against, ours_ns, theirs_ns, ratio } in rows {
+            let (ours, theirs) = (with_unit(*ours_ns), with_unit(*theirs_ns));
+            writeln!(out, "{name:<22}{ours:>11}{theirs:>11}{ratio:>8.2}×  {against}")?;
+        }
+        Ok(())
+    })
+}
+
+fn with_unit(nanoseconds: f64) -> String {
+    match nanoseconds {
+        ns if ns < 1e3 => format!("{ns:.1} ns"),
+        ns if ns < 1e6 => format!("{:.2} µs", ns / 1e3),
+        ns => format!("{:.2} ms", ns / 1e6),
+    }
+}

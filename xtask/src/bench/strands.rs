@@ -1,0 +1,5 @@
+//! The benchmarks of `ff-strands`.
+
+use super::Contest;
+
+pub(super) const CONTESTS: &[Contest] = &[];

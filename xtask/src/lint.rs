@@ -1,0 +1,92 @@
+//! `cargo xtask lint`: formatting, clippy, feature sets, docs and the crates' independence.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+
+use crate::workspace::{self, cargo};
+
+/// One package, as `cargo metadata` describes it.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Package {
+    pub(crate) name: String,
+    features: BTreeMap<String, Vec<String>>,
+    dependencies: Vec<Dependency>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Dependency {
+    /// The package's real name, even where the manifest renames it.
+    name: String,
+}
+
+/// Runs the command.
+pub fn run() -> Result<()> {
+    let libraries = libraries()?;
+    check_independence(&libraries)?;
+    workspace::run(&mut cargo("fmt --all --check"))?;
+    for features in ["", "--all-features"] {
+        workspace::run(&mut cargo(&format!(
+            "clippy --workspace --all-targets {features} -- -D warnings"
+        )))?;
+    }
+    // One crate and one feature at a time, because cargo merges the features of a single call.
+    for library in &libraries {
+        let alone = format!("--quiet --package {} --no-default-features", library.name);
+        workspace::run(&mut cargo(&format!("check {alone}")))?;
+        workspace::run(&mut cargo(&format!("clippy {alone} -- -D warnings")))?;
+        for feature in library.features.keys().filter(|name| *name != "default") {
+            workspace::run(&mut cargo(&format!(
+                "clippy {alone} --features {feature} -- -D warnings"
+            )))?;
+        }
+    }
+    workspace::run(
+        cargo("doc --workspace --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings"),
+    )
+}
+
+/// The workspace's `ff-*` crates.
+pub(crate) fn libraries() -> Result<Vec<Package>> {
+    #[derive(Deserialize)]
+    struct Metadata {
+        packages: Vec<Package>,
+    }
+    let json = workspace::capture(&mut cargo("metadata --no-deps --format-version 1"))?;
+    let mut packages = serde_json::from_slice::<Metadata>(&json)?.packages;
+    packages.retain(|package| is_library(&package.name));
+    Ok(packages)
+}
+
+fn is_library(name: &str) -> bool {
+    name.starts_with("ff-")
+}
+
+/// Development and build dependencies count too, and so does reaching a library through `xtask`.
+fn check_independence(libraries: &[Package]) -> Result<()> {
+    for library in libraries {
+        let mut names = library.dependencies.iter().map(|dependency| dependency.name.as_str());
+        if let Some(other) = names.find(|&name| is_library(name) || name == "xtask") {
+            bail!("{} depends on {other}, but the crates may only meet in xtask", library.name);
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dependency_between_libraries_is_named() {
+        let mut libraries = libraries().unwrap();
+        assert_eq!(libraries.len(), 7);
+        check_independence(&libraries).unwrap();
+
+        let mesh = libraries.iter_mut().find(|library| library.name == "ff-mesh").unwrap();
+        mesh.dependencies.push(Dependency { name: "ff-rig".into() });
+        let message = check_independence(&libraries).unwrap_err().to_string();
+        assert!(message.starts_with("ff-mesh depends on ff-rig"), "{message}");
+    }
+}

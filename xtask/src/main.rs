@@ -1,0 +1,36 @@
+//! The `cargo xtask` command line.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use xtask::{bench, idle, lint, test};
+
+/// Renders, tests and benchmarks for the Furfiend crates.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Command {
+    /// Print the idle director's events
+    Idle(idle::Args),
+    /// Run the unit, doc and property tests, and compare the reference render
+    Test(test::Args),
+    /// Check formatting, clippy, feature sets, docs and the crates' independence
+    Lint,
+    /// Run the benchmarks and print each one's ratio to its baseline
+    Bench(bench::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Idle(args) => idle::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::Lint => lint::run(),
+        Command::Bench(args) => bench::run(&args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
