@@ -4,6 +4,7 @@ pub mod baseline;
 pub mod bench;
 pub mod data;
 pub mod idle;
+pub mod ik;
 pub mod lint;
 pub mod output;
 pub mod test;

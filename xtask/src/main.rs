@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{bench, idle, lint, test};
+use xtask::{bench, idle, ik, lint, test};
 
 /// Renders, tests and benchmarks for the Furfiend crates.
 #[derive(Parser)]
@@ -11,6 +11,8 @@ use xtask::{bench, idle, lint, test};
 enum Command {
     /// Print the idle director's events
     Idle(idle::Args),
+    /// Solve a file of inverse-kinematics cases and print the success rate
+    Ik(ik::Args),
     /// Run the unit, doc and property tests, and compare the reference render
     Test(test::Args),
     /// Check formatting, clippy, feature sets, docs and the crates' independence
@@ -22,6 +24,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Idle(args) => idle::run(&args),
+        Command::Ik(args) => ik::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Lint => lint::run(),
         Command::Bench(args) => bench::run(&args),

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::{data, workspace};
 
@@ -36,11 +36,5 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn run_tests(mut command: Command, args: &Args) -> Result<()> {
-    if let Some(folder) = data::folder() {
-        // Each test binary runs in its own package's folder.
-        let folder = std::fs::canonicalize(&folder)
-            .with_context(|| format!("FF_DATA names {}", folder.display()))?;
-        command.env("FF_DATA", folder);
-    }
     workspace::run(command.arg("--").args(&args.filter))
 }

@@ -16,6 +16,10 @@ pub fn root() -> &'static Path {
 pub fn cargo(arguments: &str) -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.current_dir(root()).args(arguments.split_whitespace());
+    // The command runs in another folder than the user's.
+    if let Some(Ok(data)) = crate::data::folder().map(std::path::absolute) {
+        command.env("FF_DATA", data);
+    }
     // `cargo run` describes xtask's own package in these. Build scripts that watch them would
     // rebuild whenever a plain `cargo` call follows.
     for (name, _) in env::vars_os() {
@@ -24,6 +28,14 @@ pub fn cargo(arguments: &str) -> Command {
             command.env_remove(&name);
         }
     }
+    command
+}
+
+/// A cargo command in the `xtask/peers` workspace, which shares the main one's build folder.
+pub fn cargo_in_peers(arguments: &str) -> Command {
+    let target = root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()));
+    let mut command = cargo(arguments);
+    command.current_dir(root().join("xtask/peers")).env("CARGO_TARGET_DIR", target);
     command
 }
 

@@ -1,5 +1,6 @@
 //! The plain code that a good programmer would write first. Benchmarks time the crates against it,
 //! and tests use it as an oracle.
 
+pub mod kinematics;
 pub mod mesh;
 pub mod strands;

@@ -58,7 +58,7 @@ pub struct Row {
 }
 
 /// Runs the contests that match the filter. Without `--json`, criterion reports on each side first.
-pub fn run_contests(contests: &[Contest], args: &Args) -> Result<Vec<Row>> {
+pub(super) fn run_contests(contests: &[Contest], args: &Args) -> Result<Vec<Row>> {
     // On a thread of its own, so that the pinning does not pass to later work.
     let measure = || {
         if let Some(&core) = core_affinity::get_core_ids().unwrap_or_default().last() {

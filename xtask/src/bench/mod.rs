@@ -1,16 +1,20 @@
 //! `cargo xtask bench`: criterion's timings, then each crate's ratio to a baseline.
 
 mod contest;
+mod kinematics;
 mod mesh;
+mod peers;
 mod strands;
 
 use anyhow::{Result, ensure};
 
-pub use contest::{Contest, Row, Sides, run_contests};
+use contest::run_contests;
+pub use contest::{Contest, Row, Sides};
+pub use peers::PeerArgs;
 
 use crate::output;
 
-const CONTESTS: &[&[Contest]] = &[strands::CONTESTS, mesh::CONTESTS];
+const CONTESTS: &[&[Contest]] = &[strands::CONTESTS, mesh::CONTESTS, kinematics::CONTESTS];
 
 /// The flags of `cargo xtask bench`.
 #[derive(clap::Args, Debug)]
@@ -30,8 +34,10 @@ pub fn run(args: &Args) -> Result<()> {
         "the `deterministic` feature slows the glam baselines; build without it to benchmark"
     );
     let contests = CONTESTS.concat();
-    let rows = run_contests(&contests, args)?;
-    let names: Vec<_> = contests.iter().map(|contest| contest.name).collect();
+    let mut rows = run_contests(&contests, args)?;
+    rows.extend(peers::run(args)?);
+    let names: Vec<_> =
+        contests.iter().map(|contest| contest.name).chain(peers::NAMES.iter().copied()).collect();
     ensure!(
         !rows.is_empty(),
         "no benchmark matches `{}`; there are {}",

@@ -1,0 +1,13 @@
+//! The benchmarks against other libraries. `cargo xtask bench` builds and runs this program.
+
+mod fabrik;
+mod two_bone;
+
+use clap::Parser;
+use xtask::bench::{Contest, PeerArgs};
+
+const CONTESTS: &[&[Contest]] = &[fabrik::CONTESTS, two_bone::CONTESTS];
+
+fn main() -> anyhow::Result<()> {
+    PeerArgs::parse().run(&CONTESTS.concat())
+}

@@ -1,0 +1,5 @@
+//! Against `rebirth-ik`.
+
+use xtask::bench::Contest;
+
+pub(crate) const CONTESTS: &[Contest] = &[];

@@ -1,0 +1,1 @@
+//! Forward kinematics, one joint at a time.
