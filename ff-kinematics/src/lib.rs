@@ -3,4 +3,17 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+mod check;
+mod decompose;
+mod error;
+mod forward;
+mod lanes;
+mod pin;
+mod reverse;
+
+pub use error::Error;
+pub use fearless_simd::Level as SimdLevel;
+pub use forward::{local_to_model, local_to_model_at};
 pub use glam;
+pub use pin::pin_joints;
+pub use reverse::model_to_local;

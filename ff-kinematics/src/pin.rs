@@ -1,0 +1,65 @@
+//! Holds chosen joints where they were while the joints above them move.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use crate::check::{self, parent_index};
+use crate::decompose::{Local, inverse};
+use crate::forward::child_transform;
+use crate::{Error, local_to_model};
+
+/// Puts each of `joints` back at its transform in `before`, an earlier model pose.
+///
+/// Only the local transforms of `joints` change, and their descendants follow. `model` is an
+/// output: it receives what [`local_to_model`] gives for the changed pose, so this call takes the
+/// place of that one. `joints` may be in any order, and one may lie below another.
+///
+/// Positions are met exactly. So are rotation and scale, unless that takes shear (the parent was
+/// stretched unevenly and at an angle to the joint) or a scale while `scales` is empty: then they
+/// are the nearest that the local pose can hold.
+///
+/// # Errors
+///
+/// As for [`local_to_model`], or if a pinned joint is out of range, not finite in `before`, or has
+/// a parent of zero scale. The local pose is then untouched, except after [`Error::Overflow`].
+pub fn pin_joints(
+    parents: &[i16],
+    joints: &[usize],
+    before: &[Affine3A],
+    translations: &mut [Vec3],
+    rotations: &mut [Quat],
+    scales: &mut [Vec3],
+    model: &mut [Affine3A],
+) -> Result<(), Error> {
+    check::length("before", before.len(), parents.len())?;
+    for &joint in joints {
+        let out_of_range = Error::JointOutOfRange { joint, joint_count: parents.len() };
+        check::model_transform(joint, before.get(joint).ok_or(out_of_range)?)?;
+    }
+    local_to_model(parents, translations, rotations, scales, model)?;
+    for parent in joints.iter().filter_map(|&joint| parent_index(parents[joint])) {
+        inverse(model[parent].matrix3.into()).ok_or(Error::Collapsed { joint: parent })?;
+    }
+
+    let first = joints.iter().copied().min().unwrap_or(parents.len());
+    for joint in first..parents.len() {
+        let parent = parent_index(parents[joint]).map_or(Affine3A::IDENTITY, |index| model[index]);
+        let signs = scales.get(joint).copied().unwrap_or(Vec3::ONE);
+        // A joint below one that was pinned to zero scale has no say in where it is.
+        if joints.contains(&joint)
+            && let Some(local) = Local::between(&parent, &before[joint], signs)
+        {
+            let same_hemisphere = local.rotation.dot(rotations[joint]) >= 0.0;
+            translations[joint] = local.translation;
+            rotations[joint] = if same_hemisphere { local.rotation } else { -local.rotation };
+            if let Some(scale) = scales.get_mut(joint) {
+                *scale = local.scale;
+            }
+        }
+        model[joint] =
+            child_transform(&parent, translations[joint], rotations[joint], scales.get(joint));
+    }
+    match model.iter().position(|transform| !transform.is_finite()) {
+        Some(joint) => Err(Error::Overflow { joint }),
+        None => Ok(()),
+    }
+}
