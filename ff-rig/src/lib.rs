@@ -3,4 +3,29 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod blend;
+mod check;
+mod clip;
+mod error;
+mod name;
+mod pose;
+mod rotation;
+mod skeleton;
+
 pub use glam;
+
+pub use blend::{add_layer, blend, blend_many, make_additive};
+#[cfg(feature = "alloc")]
+pub use clip::{Clip, Track};
+pub use clip::{ClipView, Interpolation, Playback, TrackView};
+pub use error::Error;
+pub use name::ShortName;
+#[cfg(feature = "alloc")]
+pub use pose::Pose;
+pub use pose::{PoseMut, PoseView};
+#[cfg(feature = "alloc")]
+pub use skeleton::Skeleton;
+pub use skeleton::SkeletonView;

@@ -1,0 +1,176 @@
+//! Cross-fades, weighted blends and additive layers.
+
+use glam::{Quat, Vec3};
+
+use crate::rotation::slerp;
+use crate::{Error, PoseMut, PoseView, check};
+
+/// Moves `pose` toward `target`: not at all at a `weight` of 0, all the way at 1.
+///
+/// `mask` multiplies the weight per joint, and is empty for all ones. The product is clamped to
+/// 0 to 1. Rotations take the shorter arc, at an even speed.
+///
+/// # Errors
+///
+/// If the lengths differ, a value is not finite, or `target` is scaled and `pose` has no scales.
+pub fn blend<'p, 't>(
+    pose: impl Into<PoseMut<'p>>,
+    target: impl Into<PoseView<'t>>,
+    weight: f32,
+    mask: &[f32],
+) -> Result<(), Error> {
+    let (pose, target) = (pose.into(), target.into());
+    check_layer(&pose, target, weight, mask)?;
+    for (joint, weight) in joint_weights(pose.rotations.len(), weight, mask) {
+        let weight = weight.clamp(0.0, 1.0);
+        let mix = |from: Vec3, to: Vec3| from * (1.0 - weight) + to * weight;
+        pose.translations[joint] = mix(pose.translations[joint], target.translations[joint]);
+        pose.rotations[joint] = slerp(pose.rotations[joint], target.rotations[joint], weight);
+        if let Some(scale) = pose.scales.get_mut(joint) {
+            *scale = mix(*scale, target.scale(joint));
+        }
+    }
+    Ok(())
+}
+
+/// Writes the weighted average of any number of poses, as a blend space needs.
+///
+/// Weights need not sum to one, and those below zero count as zero. Rotations are summed and
+/// normalised, which departs from the even speed of [`blend`] by under 1° for poses 90° apart.
+///
+/// # Errors
+///
+/// As for [`blend`], or if no weight is above zero.
+pub fn blend_many<'p>(
+    poses: &[(PoseView<'_>, f32)],
+    output: impl Into<PoseMut<'p>>,
+) -> Result<(), Error> {
+    let output = output.into();
+    let joint_count = output.translations.len();
+    output.view().check_lengths(joint_count)?;
+    for (pose, weight) in poses {
+        pose.check(joint_count)?;
+        check::weight(*weight, None)?;
+        output.check_room_for_scale(|| pose.first_scaled())?;
+    }
+    let counted = || poses.iter().filter(|(_, weight)| *weight > 0.0);
+    let (heaviest, _) =
+        counted().max_by(|a, b| a.1.total_cmp(&b.1)).ok_or(Error::NothingToBlend)?;
+    let total: f32 = counted().map(|(_, weight)| weight).sum();
+
+    for joint in 0..joint_count {
+        let (mut translation, mut scale) = (Vec3::ZERO, Vec3::ZERO);
+        let mut rotation = Quat::from_array([0.0; 4]);
+        for (pose, weight) in counted() {
+            let share = weight / total;
+            translation += pose.translations[joint] * share;
+            scale += pose.scale(joint) * share;
+            // On the heaviest pose's side of the sphere, the terms cannot cancel.
+            let term = pose.rotations[joint].normalize() * share;
+            rotation =
+                rotation + if term.dot(heaviest.rotations[joint]) < 0.0 { -term } else { term };
+        }
+        output.translations[joint] = translation;
+        output.rotations[joint] = rotation.normalize();
+        if let Some(entry) = output.scales.get_mut(joint) {
+            *entry = scale;
+        }
+    }
+    Ok(())
+}
+
+/// Turns `pose` into its difference from `reference`, which [`add_layer`] can put on any pose.
+///
+/// An axis on which `reference` has zero scale gets a scale of one.
+///
+/// # Errors
+///
+/// As for [`blend`].
+pub fn make_additive<'p, 'r>(
+    pose: impl Into<PoseMut<'p>>,
+    reference: impl Into<PoseView<'r>>,
+) -> Result<(), Error> {
+    let (pose, reference) = (pose.into(), reference.into());
+    check_layer(&pose, reference, 1.0, &[])?;
+    for joint in 0..pose.rotations.len() {
+        pose.translations[joint] -= reference.translations[joint];
+        let undo = reference.rotations[joint].normalize().conjugate();
+        pose.rotations[joint] = (undo * pose.rotations[joint]).normalize();
+        if let Some(scale) = pose.scales.get_mut(joint) {
+            let ratio = *scale / reference.scale(joint);
+            *scale = Vec3::select(ratio.is_finite_mask(), ratio, Vec3::ONE);
+        }
+    }
+    Ok(())
+}
+
+/// Adds a difference from [`make_additive`] to `pose`.
+///
+/// Translations add, scales multiply, and each joint turns about its own axes. A `weight` above 1
+/// exaggerates the layer, and one below 0 reverses it. `mask` multiplies the weight per joint, and
+/// is empty for all ones.
+///
+/// # Errors
+///
+/// As for [`blend`], or if a result would be beyond 10¹⁵.
+pub fn add_layer<'p, 'l>(
+    pose: impl Into<PoseMut<'p>>,
+    layer: impl Into<PoseView<'l>>,
+    weight: f32,
+    mask: &[f32],
+) -> Result<(), Error> {
+    let (pose, layer) = (pose.into(), layer.into());
+    check_layer(&pose, layer, weight, mask)?;
+    let weights = joint_weights(pose.rotations.len(), weight, mask);
+    let layered = |pose: PoseView<'_>, joint: usize, weight: f32| {
+        let translation = pose.translations[joint] + layer.translations[joint] * weight;
+        (translation, pose.scale(joint) * (1.0 + (layer.scale(joint) - 1.0) * weight))
+    };
+    for (joint, weight) in weights.clone() {
+        let (translation, scale) = layered(pose.view(), joint, weight);
+        if !check::in_range(translation) {
+            return Err(Error::InvalidTranslation { joint });
+        }
+        if !check::in_range(scale) {
+            return Err(Error::InvalidScale { joint });
+        }
+    }
+    for (joint, weight) in weights {
+        let (translation, scale) = layered(pose.view(), joint, weight);
+        let turn = slerp(Quat::IDENTITY, layer.rotations[joint], weight);
+        pose.translations[joint] = translation;
+        pose.rotations[joint] = (pose.rotations[joint] * turn).normalize();
+        if let Some(entry) = pose.scales.get_mut(joint) {
+            *entry = scale;
+        }
+    }
+    Ok(())
+}
+
+/// Each joint that the layer touches, with its weight. The others keep their bits.
+fn joint_weights(
+    joint_count: usize,
+    weight: f32,
+    mask: &[f32],
+) -> impl Iterator<Item = (usize, f32)> + Clone {
+    (0..joint_count)
+        .map(move |joint| (joint, weight * mask.get(joint).unwrap_or(&1.0)))
+        .filter(|&(_, weight)| weight != 0.0)
+}
+
+fn check_layer(
+    pose: &PoseMut<'_>,
+    layer: PoseView<'_>,
+    weight: f32,
+    mask: &[f32],
+) -> Result<(), Error> {
+    let joint_count = pose.translations.len();
+    pose.view().check(joint_count)?;
+    layer.check(joint_count)?;
+    pose.check_room_for_scale(|| layer.first_scaled())?;
+    check::weight(weight, None)?;
+    if !mask.is_empty() {
+        check::length("mask weights", mask.len(), joint_count)?;
+    }
+    mask.iter().enumerate().try_for_each(|(joint, &weight)| check::weight(weight, Some(joint)))
+}

@@ -1,0 +1,15 @@
+//! Animation clips: tracks of keys, sampled at any time.
+
+mod curve;
+#[cfg(feature = "alloc")]
+mod owned;
+mod time;
+mod track;
+mod view;
+
+pub use curve::Interpolation;
+#[cfg(feature = "alloc")]
+pub use owned::{Clip, Track};
+pub use time::Playback;
+pub use track::TrackView;
+pub use view::ClipView;

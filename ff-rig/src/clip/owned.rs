@@ -1,0 +1,149 @@
+//! Clips and tracks that own their keys.
+
+use alloc::{string::String, vec::Vec};
+use core::time::Duration;
+
+use glam::{Quat, Vec3};
+
+use super::view::{Summary, Tracks};
+use super::{ClipView, Interpolation, Playback, TrackView, time};
+use crate::{Error, PoseMut, SkeletonView};
+
+/// The keys of one property of one joint, laid out as for [`TrackView`]. The clip checks them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Track {
+    joint: usize,
+    interpolation: Interpolation,
+    times: Vec<f32>,
+    values: Values,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Values {
+    Translations(Vec<Vec3>),
+    Rotations(Vec<Quat>),
+    Scales(Vec<Vec3>),
+}
+
+impl Track {
+    /// Keys that replace a joint's translation.
+    pub fn translation(
+        joint: usize,
+        interpolation: Interpolation,
+        times: impl Into<Vec<f32>>,
+        values: impl Into<Vec<Vec3>>,
+    ) -> Self {
+        let values = Values::Translations(values.into());
+        Self { joint, interpolation, times: times.into(), values }
+    }
+
+    /// Keys that replace a joint's rotation. They need not be of unit length.
+    pub fn rotation(
+        joint: usize,
+        interpolation: Interpolation,
+        times: impl Into<Vec<f32>>,
+        values: impl Into<Vec<Quat>>,
+    ) -> Self {
+        Self { joint, interpolation, times: times.into(), values: Values::Rotations(values.into()) }
+    }
+
+    /// Keys that replace a joint's scale.
+    pub fn scale(
+        joint: usize,
+        interpolation: Interpolation,
+        times: impl Into<Vec<f32>>,
+        values: impl Into<Vec<Vec3>>,
+    ) -> Self {
+        Self { joint, interpolation, times: times.into(), values: Values::Scales(values.into()) }
+    }
+
+    /// Borrows the track.
+    pub fn view(&self) -> TrackView<'_> {
+        let Self { joint, interpolation, ref times, ref values } = *self;
+        match values {
+            Values::Translations(keys) => TrackView::translation(joint, interpolation, times, keys),
+            Values::Rotations(keys) => TrackView::rotation(joint, interpolation, times, keys),
+            Values::Scales(keys) => TrackView::scale(joint, interpolation, times, keys),
+        }
+    }
+}
+
+/// A named animation: checked once, and shared by any number of characters.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clip {
+    name: String,
+    tracks: Vec<Track>,
+    summary: Summary,
+}
+
+impl Clip {
+    /// Checks a clip, which lasts from zero to its last key.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ClipView::new`].
+    pub fn new(name: impl Into<String>, tracks: impl Into<Vec<Track>>) -> Result<Self, Error> {
+        let tracks = tracks.into();
+        let summary = Summary::of(tracks.iter().map(Track::view))?;
+        Ok(Self { name: name.into(), tracks, summary })
+    }
+
+    /// Ends the clip before its last key, or holds that key for longer.
+    #[must_use]
+    pub fn with_duration(mut self, duration: Duration) -> Self {
+        self.summary.duration = duration;
+        self
+    }
+
+    /// Cuts the time before the first key, in which nothing moves. A clip that was exported from
+    /// the middle of a timeline then loops without a pause.
+    #[must_use]
+    pub fn without_lead_in(mut self) -> Self {
+        let first = self.tracks.iter().map(|track| track.times[0]).reduce(f32::min);
+        let lead_in = first.unwrap_or(0.0).max(0.0);
+        let last_key = |clip: &Self| {
+            let ends = clip.tracks.iter().filter_map(|track| track.times.last().copied());
+            time::to_duration(ends.fold(0.0, f32::max))
+        };
+        let old_last_key = last_key(&self);
+        self.tracks.iter_mut().flat_map(|track| &mut track.times).for_each(|time| *time -= lead_in);
+        // Measured from the last key, so that rounding cannot leave it beyond the end.
+        let duration = self.duration().saturating_add(last_key(&self)).saturating_sub(old_last_key);
+        self.with_duration(duration)
+    }
+
+    /// Borrows the clip.
+    pub fn view(&self) -> ClipView<'_> {
+        ClipView { tracks: Tracks::Owned(&self.tracks), summary: self.summary }
+    }
+
+    /// The clip's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How long the clip lasts, and so the period of its loop.
+    pub fn duration(&self) -> Duration {
+        self.summary.duration
+    }
+
+    /// The clip's tracks.
+    pub fn tracks(&self) -> &[Track] {
+        &self.tracks
+    }
+
+    /// Writes the whole pose after playing for `time`. What the clip does not animate is at rest.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ClipView::sample`].
+    pub fn sample<'s, 'p>(
+        &self,
+        skeleton: impl Into<SkeletonView<'s>>,
+        time: Duration,
+        playback: Playback,
+        pose: impl Into<PoseMut<'p>>,
+    ) -> Result<(), Error> {
+        self.view().sample(skeleton, time, playback, pose)
+    }
+}

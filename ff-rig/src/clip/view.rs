@@ -1,0 +1,113 @@
+//! A borrowed clip, and sampling it.
+
+use core::time::Duration;
+
+#[cfg(feature = "alloc")]
+use super::Track;
+use super::{Playback, TrackView, time};
+use crate::{Error, PoseMut, SkeletonView};
+
+/// A clip in the caller's own slices, checked once.
+#[derive(Clone, Copy, Debug)]
+pub struct ClipView<'a> {
+    pub(super) tracks: Tracks<'a>,
+    pub(super) summary: Summary,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Tracks<'a> {
+    Borrowed(&'a [TrackView<'a>]),
+    #[cfg(feature = "alloc")]
+    Owned(&'a [Track]),
+}
+
+/// What checking the tracks found, so that sampling need not look again.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Summary {
+    pub(super) duration: Duration,
+    last_joint: Option<usize>,
+    scaled_joint: Option<usize>,
+}
+
+impl Summary {
+    pub(super) fn of<'a>(tracks: impl Iterator<Item = TrackView<'a>>) -> Result<Self, Error> {
+        let mut summary = Self::default();
+        for track in tracks {
+            track.check()?;
+            let end = track.times().last().map_or(Duration::ZERO, |&end| time::to_duration(end));
+            summary.duration = summary.duration.max(end);
+            summary.last_joint = summary.last_joint.max(Some(track.joint()));
+            summary.scaled_joint =
+                summary.scaled_joint.or(track.is_scaled().then(|| track.joint()));
+        }
+        Ok(summary)
+    }
+}
+
+impl<'a> ClipView<'a> {
+    /// Checks a clip, which lasts from zero to its last key. Of two tracks for the same property of
+    /// one joint, the later wins.
+    ///
+    /// # Errors
+    ///
+    /// If a track is empty, its times are out of order, or its values are too few, too many or not
+    /// finite.
+    pub fn new(tracks: &'a [TrackView<'a>]) -> Result<Self, Error> {
+        Ok(Self { tracks: Tracks::Borrowed(tracks), summary: Summary::of(tracks.iter().copied())? })
+    }
+
+    /// Ends the clip before its last key, or holds that key for longer.
+    #[must_use]
+    pub fn with_duration(mut self, duration: Duration) -> Self {
+        self.summary.duration = duration;
+        self
+    }
+
+    /// How long the clip lasts, and so the period of its loop.
+    pub fn duration(&self) -> Duration {
+        self.summary.duration
+    }
+
+    /// The clip's tracks.
+    pub fn tracks(&self) -> impl ExactSizeIterator<Item = TrackView<'a>> + Clone + use<'a> {
+        let tracks = self.tracks;
+        let count = match tracks {
+            Tracks::Borrowed(tracks) => tracks.len(),
+            #[cfg(feature = "alloc")]
+            Tracks::Owned(tracks) => tracks.len(),
+        };
+        (0..count).map(move |index| match tracks {
+            Tracks::Borrowed(tracks) => tracks[index],
+            #[cfg(feature = "alloc")]
+            Tracks::Owned(tracks) => tracks[index].view(),
+        })
+    }
+
+    /// Writes the whole pose after playing for `time`. What the clip does not animate is at rest,
+    /// so nothing lingers from the last frame or the last clip.
+    ///
+    /// # Errors
+    ///
+    /// If `pose` does not fit the skeleton, the clip animates a joint that the skeleton lacks, or
+    /// something is scaled and `pose` has no scales.
+    pub fn sample<'s, 'p>(
+        &self,
+        skeleton: impl Into<SkeletonView<'s>>,
+        time: Duration,
+        playback: Playback,
+        pose: impl Into<PoseMut<'p>>,
+    ) -> Result<(), Error> {
+        let (skeleton, mut pose) = (skeleton.into(), pose.into());
+        let joint_count = skeleton.joint_count();
+        pose.view().check_lengths(joint_count)?;
+        if let Some(joint) = self.summary.last_joint.filter(|&joint| joint >= joint_count) {
+            return Err(Error::JointOutOfRange { joint, joint_count });
+        }
+        pose.check_room_for_scale(|| self.summary.scaled_joint.or(skeleton.rest().first_scaled()))?;
+
+        pose.copy_from(skeleton.rest());
+        let seconds = time::to_seconds(playback.clip_time(time, self.duration()));
+        self.tracks().for_each(|track| track.sample(seconds, &mut pose));
+        Ok(())
+    }
+}

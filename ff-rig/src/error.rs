@@ -1,0 +1,173 @@
+//! Why a call was refused.
+
+use core::fmt;
+
+use crate::ShortName;
+
+/// Why a call was refused. Nothing has changed when one is returned.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// No joint has the name.
+    UnknownJoint {
+        /// The name asked for.
+        name: ShortName,
+        /// The most similar name, unless there are no joints.
+        nearest: Option<ShortName>,
+    },
+    /// No clip has the name.
+    UnknownClip {
+        /// The name asked for.
+        name: ShortName,
+        /// The most similar name, unless there are no clips.
+        nearest: Option<ShortName>,
+    },
+    /// More than one joint has the name.
+    AmbiguousJoint {
+        /// The name asked for.
+        name: ShortName,
+        /// The first two joints that have it.
+        joints: [usize; 2],
+    },
+    /// A slice does not have one entry per joint.
+    LengthMismatch {
+        /// What the slice holds.
+        slice: &'static str,
+        /// The number of joints.
+        expected: usize,
+        /// The slice's length.
+        found: usize,
+    },
+    /// A parent is neither −1 nor an earlier joint.
+    InvalidParent {
+        /// The child.
+        joint: usize,
+        /// Its entry in `parents`.
+        parent: i16,
+    },
+    /// A joint index is past the end of the skeleton.
+    JointOutOfRange {
+        /// The index given.
+        joint: usize,
+        /// The number of joints.
+        joint_count: usize,
+    },
+    /// A translation is NaN, infinite or beyond 10¹⁵.
+    InvalidTranslation {
+        /// The joint that has it.
+        joint: usize,
+    },
+    /// A rotation is NaN, or too short or too long to normalise.
+    InvalidRotation {
+        /// The joint that has it.
+        joint: usize,
+    },
+    /// A scale is NaN, infinite or beyond 10¹⁵.
+    InvalidScale {
+        /// The joint that has it.
+        joint: usize,
+    },
+    /// A joint needs a scale other than one, but the output has no scales.
+    ScalesNeeded {
+        /// The scaled joint.
+        joint: usize,
+    },
+    /// A weight is NaN, infinite or beyond 10⁶.
+    InvalidWeight {
+        /// The joint, if the weight is part of a mask.
+        joint: Option<usize>,
+    },
+    /// None of the poses to blend has a weight above zero.
+    NothingToBlend,
+    /// A track has no keys, or not the right number of values for them.
+    WrongValueCount {
+        /// The track's joint.
+        joint: usize,
+        /// How many key times it has.
+        times: usize,
+        /// How many values it has.
+        values: usize,
+    },
+    /// A key's time is NaN, beyond 10⁹ seconds, or before that of the key before.
+    InvalidKeyTime {
+        /// The track's joint.
+        joint: usize,
+        /// The key.
+        key: usize,
+    },
+    /// A key's value or tangent is NaN, infinite or beyond 10¹⁵, or is a rotation of zero length.
+    InvalidKeyValue {
+        /// The track's joint.
+        joint: usize,
+        /// The key.
+        key: usize,
+    },
+}
+
+const OUT_OF_RANGE: &str = "is NaN, infinite or beyond 1e15";
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownJoint { name, nearest } => unknown(f, "joint", name, nearest.as_ref()),
+            Self::UnknownClip { name, nearest } => unknown(f, "clip", name, nearest.as_ref()),
+            Self::AmbiguousJoint { name, joints: [first, second] } => {
+                write!(f, "joints {first} and {second} are both named {name:?}; use an index")
+            }
+            Self::LengthMismatch { slice, expected, found } => {
+                write!(f, "there are {found} {slice} for {expected} joints")
+            }
+            Self::InvalidParent { joint, parent } => write!(
+                f,
+                "joint {joint} has parent {parent}; parents must come before their children, \
+                 with -1 for a root"
+            ),
+            Self::JointOutOfRange { joint, joint_count } => {
+                write!(f, "there is no joint {joint} in a skeleton of {joint_count}")
+            }
+            Self::InvalidTranslation { joint } => {
+                write!(f, "the translation of joint {joint} {OUT_OF_RANGE}")
+            }
+            Self::InvalidRotation { joint } => {
+                write!(f, "the rotation of joint {joint} is NaN, zero or far from unit length")
+            }
+            Self::InvalidScale { joint } => write!(f, "the scale of joint {joint} {OUT_OF_RANGE}"),
+            Self::ScalesNeeded { joint } => {
+                write!(f, "joint {joint} is scaled, but the pose has no scales; pass one per joint")
+            }
+            Self::InvalidWeight { joint: None } => {
+                f.write_str("a weight is NaN, infinite or beyond 1e6")
+            }
+            Self::InvalidWeight { joint: Some(joint) } => {
+                write!(f, "the mask's weight for joint {joint} is NaN, infinite or beyond 1e6")
+            }
+            Self::NothingToBlend => f.write_str("no pose in the blend has a weight above zero"),
+            Self::WrongValueCount { joint, times, values } => write!(
+                f,
+                "a track of joint {joint} has {times} times and {values} values; it needs at \
+                 least one time, and one value for each (three if cubic)"
+            ),
+            Self::InvalidKeyTime { joint, key } => write!(
+                f,
+                "the time of key {key} of joint {joint} is NaN, beyond 1e9 s or out of order"
+            ),
+            Self::InvalidKeyValue { joint, key } => {
+                write!(f, "key {key} of joint {joint} {OUT_OF_RANGE}, or is a zero rotation")
+            }
+        }
+    }
+}
+
+fn unknown(
+    f: &mut fmt::Formatter<'_>,
+    kind: &str,
+    name: &ShortName,
+    nearest: Option<&ShortName>,
+) -> fmt::Result {
+    match nearest {
+        Some(nearest) => write!(f, "no {kind} is named {name:?}; did you mean {nearest:?}?"),
+        None => write!(f, "no {kind} is named {name:?}; there are no {kind}s"),
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,160 @@
+//! Local poses: owned, borrowed, and borrowed for writing.
+
+#[cfg(feature = "alloc")]
+use alloc::{vec, vec::Vec};
+
+use glam::{Quat, Vec3};
+
+use crate::{Error, check};
+
+/// Each joint's transform relative to its parent.
+///
+/// A pose changes every frame, so its fields are public and each call checks what it reads.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Pose {
+    /// One per joint, in the caller's units.
+    pub translations: Vec<Vec3>,
+    /// One per joint.
+    pub rotations: Vec<Quat>,
+    /// One per joint, or none for all ones.
+    pub scales: Vec<Vec3>,
+}
+
+#[cfg(feature = "alloc")]
+impl Pose {
+    /// A pose in which no joint is moved, turned or scaled. As an additive layer it does nothing.
+    pub fn identity(joint_count: usize) -> Self {
+        Self {
+            translations: vec![Vec3::ZERO; joint_count],
+            rotations: vec![Quat::IDENTITY; joint_count],
+            scales: vec![Vec3::ONE; joint_count],
+        }
+    }
+
+    /// Borrows the pose. Calls that take a pose also accept `&pose`.
+    pub fn view(&self) -> PoseView<'_> {
+        PoseView {
+            translations: &self.translations,
+            rotations: &self.rotations,
+            scales: &self.scales,
+        }
+    }
+
+    /// Borrows the pose for writing. Calls that write a pose also accept `&mut pose`.
+    pub fn view_mut(&mut self) -> PoseMut<'_> {
+        let Self { translations, rotations, scales } = self;
+        PoseMut { translations, rotations, scales }
+    }
+}
+
+/// A local pose in the caller's own slices.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PoseView<'a> {
+    /// One per joint, in the caller's units.
+    pub translations: &'a [Vec3],
+    /// One per joint.
+    pub rotations: &'a [Quat],
+    /// One per joint, or none for all ones.
+    pub scales: &'a [Vec3],
+}
+
+impl PoseView<'_> {
+    pub(crate) fn scale(&self, joint: usize) -> Vec3 {
+        self.scales.get(joint).copied().unwrap_or(Vec3::ONE)
+    }
+
+    pub(crate) fn first_scaled(&self) -> Option<usize> {
+        self.scales.iter().position(check::is_scaled)
+    }
+
+    pub(crate) fn check_lengths(&self, joint_count: usize) -> Result<(), Error> {
+        check::length("translations", self.translations.len(), joint_count)?;
+        check::length("rotations", self.rotations.len(), joint_count)?;
+        if !self.scales.is_empty() {
+            check::length("scales", self.scales.len(), joint_count)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check(&self, joint_count: usize) -> Result<(), Error> {
+        self.check_lengths(joint_count)?;
+        if let Some(joint) = self.translations.iter().position(|&t| !check::in_range(t)) {
+            return Err(Error::InvalidTranslation { joint });
+        }
+        if let Some(joint) = self.rotations.iter().position(|&q| !check::normalisable(q)) {
+            return Err(Error::InvalidRotation { joint });
+        }
+        match self.scales.iter().position(|&scale| !check::in_range(scale)) {
+            Some(joint) => Err(Error::InvalidScale { joint }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A local pose in the caller's own slices, to be written. Pass `&mut pose` to use it again.
+#[derive(Debug, PartialEq)]
+pub struct PoseMut<'a> {
+    /// One per joint, in the caller's units.
+    pub translations: &'a mut [Vec3],
+    /// One per joint.
+    pub rotations: &'a mut [Quat],
+    /// One per joint, or none if nothing will be scaled.
+    pub scales: &'a mut [Vec3],
+}
+
+impl PoseMut<'_> {
+    /// Borrows the pose for reading.
+    pub fn view(&self) -> PoseView<'_> {
+        PoseView { translations: self.translations, rotations: self.rotations, scales: self.scales }
+    }
+
+    /// Refuses to lose the scale of the joint that `first_scaled` finds.
+    pub(crate) fn check_room_for_scale(
+        &self,
+        first_scaled: impl FnOnce() -> Option<usize>,
+    ) -> Result<(), Error> {
+        match self.scales.is_empty().then(first_scaled).flatten() {
+            Some(joint) => Err(Error::ScalesNeeded { joint }),
+            None => Ok(()),
+        }
+    }
+
+    /// Copies a pose whose lengths have been checked against this one's.
+    pub(crate) fn copy_from(&mut self, source: PoseView<'_>) {
+        self.translations.copy_from_slice(source.translations);
+        self.rotations.copy_from_slice(source.rotations);
+        if self.scales.len() == source.scales.len() {
+            self.scales.copy_from_slice(source.scales);
+        } else {
+            self.scales.fill(Vec3::ONE);
+        }
+    }
+}
+
+impl<'a> From<&'a mut PoseMut<'_>> for PoseMut<'a> {
+    fn from(PoseMut { translations, rotations, scales }: &'a mut PoseMut<'_>) -> Self {
+        Self { translations, rotations, scales }
+    }
+}
+
+impl<'a> From<&'a PoseMut<'_>> for PoseView<'a> {
+    fn from(pose: &'a PoseMut<'_>) -> Self {
+        pose.view()
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<'a> From<&'a Pose> for PoseView<'a> {
+    fn from(pose: &'a Pose) -> Self {
+        pose.view()
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<'a> From<&'a mut Pose> for PoseMut<'a> {
+    fn from(pose: &'a mut Pose) -> Self {
+        pose.view_mut()
+    }
+}

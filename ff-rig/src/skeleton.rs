@@ -1,0 +1,199 @@
+//! Skeletons: names, parents and a rest pose.
+
+#[cfg(feature = "alloc")]
+use alloc::{string::String, vec, vec::Vec};
+
+#[cfg(feature = "alloc")]
+use crate::Pose;
+use crate::{Error, PoseView, check, name};
+
+/// A skeleton in the caller's own slices, checked once.
+#[derive(Clone, Copy, Debug)]
+pub struct SkeletonView<'a> {
+    names: Names<'a>,
+    parents: &'a [i16],
+    rest: PoseView<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Names<'a> {
+    Borrowed(&'a [&'a str]),
+    #[cfg(feature = "alloc")]
+    Owned(&'a [String]),
+}
+
+impl<'a> SkeletonView<'a> {
+    /// Checks a skeleton. `parents` has −1 for a root, and parents come before their children.
+    ///
+    /// # Errors
+    ///
+    /// If the lengths differ, a parent follows its child, or the rest pose is not finite.
+    pub fn new(
+        names: &'a [&'a str],
+        parents: &'a [i16],
+        rest: PoseView<'a>,
+    ) -> Result<Self, Error> {
+        check_skeleton(names.len(), parents, rest)?;
+        Ok(Self { names: Names::Borrowed(names), parents, rest })
+    }
+
+    /// How many joints there are, and so how long each slice of a pose or mask must be.
+    pub fn joint_count(&self) -> usize {
+        self.parents.len()
+    }
+
+    /// Each joint's parent, or −1 for a root.
+    pub fn parents(&self) -> &'a [i16] {
+        self.parents
+    }
+
+    /// The pose of joints that nothing animates.
+    pub fn rest(&self) -> PoseView<'a> {
+        self.rest
+    }
+
+    /// Each joint's name.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &'a str> + Clone + use<'a> {
+        let names = self.names;
+        (0..self.joint_count()).map(move |joint| match names {
+            Names::Borrowed(names) => names[joint],
+            #[cfg(feature = "alloc")]
+            Names::Owned(names) => names[joint].as_str(),
+        })
+    }
+
+    /// The index of the joint with exactly this name.
+    ///
+    /// # Errors
+    ///
+    /// If no joint has it, with the nearest name as a suggestion, or if several do.
+    pub fn find(&self, name: &str) -> Result<usize, Error> {
+        let mut matches = self.names().enumerate().filter(|&(_, other)| other == name);
+        match (matches.next(), matches.next()) {
+            (Some((joint, _)), None) => Ok(joint),
+            (Some((first, _)), Some((second, _))) => {
+                Err(Error::AmbiguousJoint { name: name.into(), joints: [first, second] })
+            }
+            (None, _) => Err(Error::UnknownJoint {
+                name: name.into(),
+                nearest: name::nearest(name, self.names()),
+            }),
+        }
+    }
+
+    /// Sets a mask to `weight` for `joint` and all below it, and leaves the rest as it is.
+    ///
+    /// # Errors
+    ///
+    /// If `joint` is out of range, `weight` is not finite, or `mask` is not one per joint.
+    pub fn set_mask(&self, joint: usize, weight: f32, mask: &mut [f32]) -> Result<(), Error> {
+        let joint_count = self.joint_count();
+        check::length("mask weights", mask.len(), joint_count)?;
+        check::weight(weight, None)?;
+        if joint >= joint_count {
+            return Err(Error::JointOutOfRange { joint, joint_count });
+        }
+        for (other, entry) in mask.iter_mut().enumerate().skip(joint) {
+            let parent_of = |&child: &usize| usize::try_from(self.parents[child]).ok();
+            let mut lineage = core::iter::successors(Some(other), parent_of);
+            if lineage.find(|&ancestor| ancestor <= joint) == Some(joint) {
+                *entry = weight;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_skeleton(name_count: usize, parents: &[i16], rest: PoseView<'_>) -> Result<(), Error> {
+    check::length("names", name_count, parents.len())?;
+    for (joint, &parent) in parents.iter().enumerate() {
+        if parent < -1 || usize::try_from(parent).is_ok_and(|parent| parent >= joint) {
+            return Err(Error::InvalidParent { joint, parent });
+        }
+    }
+    rest.check(parents.len())
+}
+
+/// Names, parents and a rest pose: checked once, and shared by any number of characters.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skeleton {
+    names: Vec<String>,
+    parents: Vec<i16>,
+    rest: Pose,
+}
+
+#[cfg(feature = "alloc")]
+impl Skeleton {
+    /// Checks a skeleton. `parents` has −1 for a root, and parents come before their children.
+    /// If `rest` has no scales it gains them, so that a clone of it can take any clip.
+    ///
+    /// # Errors
+    ///
+    /// As for [`SkeletonView::new`].
+    pub fn new(
+        names: impl IntoIterator<Item = impl Into<String>>,
+        parents: impl Into<Vec<i16>>,
+        mut rest: Pose,
+    ) -> Result<Self, Error> {
+        let names: Vec<String> = names.into_iter().map(Into::into).collect();
+        let parents = parents.into();
+        check_skeleton(names.len(), &parents, rest.view())?;
+        rest.scales.resize(parents.len(), glam::Vec3::ONE);
+        Ok(Self { names, parents, rest })
+    }
+
+    /// Borrows the skeleton. Calls that take a skeleton also accept `&skeleton`.
+    pub fn view(&self) -> SkeletonView<'_> {
+        let names = Names::Owned(&self.names);
+        SkeletonView { names, parents: &self.parents, rest: self.rest.view() }
+    }
+
+    /// How many joints there are.
+    pub fn joint_count(&self) -> usize {
+        self.parents.len()
+    }
+
+    /// Each joint's parent, or −1 for a root.
+    pub fn parents(&self) -> &[i16] {
+        &self.parents
+    }
+
+    /// The pose of joints that nothing animates. Clone it to start a character's own pose.
+    pub fn rest(&self) -> &Pose {
+        &self.rest
+    }
+
+    /// Each joint's name.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The index of the joint with exactly this name.
+    ///
+    /// # Errors
+    ///
+    /// As for [`SkeletonView::find`].
+    pub fn find(&self, name: &str) -> Result<usize, Error> {
+        self.view().find(name)
+    }
+
+    /// A mask that is 1 for the named joint and all below it, and 0 elsewhere.
+    /// [`SkeletonView::set_mask`] refines it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`SkeletonView::find`].
+    pub fn mask(&self, name: &str) -> Result<Vec<f32>, Error> {
+        let mut mask = vec![0.0; self.joint_count()];
+        self.view().set_mask(self.find(name)?, 1.0, &mut mask)?;
+        Ok(mask)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<'a> From<&'a Skeleton> for SkeletonView<'a> {
+    fn from(skeleton: &'a Skeleton) -> Self {
+        skeleton.view()
+    }
+}
