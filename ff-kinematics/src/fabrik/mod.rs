@@ -1,0 +1,1 @@
+//! Chains, trees and structures of limited joints, solved by FABRIK.
