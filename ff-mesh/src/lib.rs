@@ -3,4 +3,21 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod check;
+mod error;
+#[cfg(feature = "alloc")]
+mod mesh;
+mod skinning;
+
+pub use fearless_simd::Level as SimdLevel;
 pub use glam;
+
+pub use error::Error;
+#[cfg(feature = "alloc")]
+pub use mesh::{Mesh, Winding};
+#[cfg(feature = "alloc")]
+pub use skinning::{Skin, SkinnedSurface};
+pub use skinning::{SkinJob, SkinMatrix, SkinSource, SkinView, prepare_skinning, skin};

@@ -1,0 +1,124 @@
+//! What can go wrong.
+
+use core::fmt;
+
+/// Why a call was refused. Nothing has changed when one is returned, except scratch.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A slice has the wrong number of elements.
+    WrongLength {
+        /// Which slice.
+        what: &'static str,
+        /// How many it needs.
+        expected: usize,
+        /// How many it has.
+        found: usize,
+    },
+    /// There are more of something than its indices can address.
+    TooMany {
+        /// Of what.
+        what: &'static str,
+        /// The most there can be.
+        limit: usize,
+    },
+    /// A vertex holds a number that is NaN, infinite or beyond ±10¹².
+    BadVertex {
+        /// The vertex.
+        vertex: usize,
+        /// Its position, normal or UV.
+        what: &'static str,
+    },
+    /// A triangle names a vertex that does not exist.
+    VertexOutOfRange {
+        /// The triangle.
+        triangle: usize,
+        /// The vertex that it names.
+        vertex: usize,
+        /// How many vertices there are.
+        vertex_count: usize,
+    },
+    /// A vertex's weights are negative, not finite or all zero.
+    BadWeights {
+        /// The vertex.
+        vertex: usize,
+    },
+    /// A vertex gives weight to a skin joint that does not exist.
+    JointOutOfRange {
+        /// The vertex.
+        vertex: usize,
+        /// The skin joint that it names.
+        joint: usize,
+        /// How many skin joints there are.
+        joint_count: usize,
+    },
+    /// An inverse bind matrix is NaN, infinite or beyond ±10¹².
+    BadBind {
+        /// The skin joint.
+        joint: usize,
+    },
+    /// The model pose lacks a joint that is needed.
+    PoseTooShort {
+        /// The index into the model pose.
+        joint: usize,
+        /// How many joints the pose has.
+        joint_count: usize,
+    },
+    /// A transform in the model pose is NaN, infinite or beyond ±10¹².
+    BadPose {
+        /// The index into the model pose.
+        joint: usize,
+    },
+    /// Only one of two meshes being joined has an attribute that cannot be made up.
+    MissingAttribute {
+        /// The attribute.
+        what: &'static str,
+    },
+    /// A setting is out of range.
+    BadSetting {
+        /// The setting.
+        name: &'static str,
+        /// What it must be.
+        expected: &'static str,
+    },
+}
+
+const NOT_SANE: &str = "is NaN, infinite or beyond 1e12";
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::WrongLength { what, expected, found } => {
+                write!(f, "the length of the {what} is {found}, but must be {expected}")
+            }
+            Self::TooMany { what, limit } => write!(f, "there are more than {limit} {what}"),
+            Self::BadVertex { vertex, what } => {
+                write!(f, "the {what} of vertex {vertex} {NOT_SANE}")
+            }
+            Self::VertexOutOfRange { triangle, vertex, vertex_count } => write!(
+                f,
+                "triangle {triangle} names vertex {vertex}, but there are {vertex_count} vertices"
+            ),
+            Self::BadWeights { vertex } => {
+                write!(f, "the weights of vertex {vertex} are negative, not finite or all zero")
+            }
+            Self::JointOutOfRange { vertex, joint, joint_count } => write!(
+                f,
+                "vertex {vertex} follows joint {joint}, but the skin has {joint_count} joints"
+            ),
+            Self::BadBind { joint } => {
+                write!(f, "the inverse bind matrix of skin joint {joint} {NOT_SANE}")
+            }
+            Self::PoseTooShort { joint, joint_count } => {
+                write!(f, "joint {joint} is needed, but the pose has {joint_count} joints")
+            }
+            Self::BadPose { joint } => write!(f, "the pose of joint {joint} {NOT_SANE}"),
+            Self::MissingAttribute { what } => {
+                write!(f, "only one of the meshes has {what}; give them to both or to neither")
+            }
+            Self::BadSetting { name, expected } => write!(f, "`{name}` must be {expected}"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
