@@ -3,4 +3,34 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod binding;
+mod curves;
+#[cfg(feature = "alloc")]
+mod default_bindings;
+mod director;
+mod error;
+mod frame;
+mod layers;
+#[cfg(feature = "alloc")]
+mod roles;
+mod settings;
+mod table;
+
+pub use binding::{Binding, Effect, Source};
+#[cfg(feature = "alloc")]
+pub use default_bindings::RigSettings;
+pub use director::Director;
+pub use error::Error;
+pub use frame::{Channel, Event, EventKind, Frame};
 pub use glam;
+#[cfg(feature = "alloc")]
+pub use roles::Roles;
+pub use settings::{
+    BlinkSettings, BreathSettings, EarSettings, IdleSettings, ShiftSettings, TailSettings,
+};
+#[cfg(feature = "alloc")]
+pub use table::BindingTable;
+pub use table::BindingTableView;

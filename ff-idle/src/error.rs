@@ -1,0 +1,117 @@
+//! What can go wrong, and why.
+
+use core::fmt;
+use core::time::Duration;
+
+use crate::Director;
+
+/// Why a call was refused. The director and the pose are left as they were.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is NaN or outside its range.
+    Setting {
+        /// The field's path, such as `blink.min_interval`.
+        name: &'static str,
+        /// The value given.
+        value: f32,
+        /// The least allowed, which may be set by another field.
+        min: f32,
+        /// The most allowed, which may be set by another field.
+        max: f32,
+    },
+    /// A step is longer than [`Director::MAX_STEP`].
+    StepTooLong {
+        /// The step given.
+        step: Duration,
+    },
+    /// The clock would pass 250 years.
+    ClockFull,
+    /// A deserialised director holds a state that no director can reach.
+    Snapshot,
+    /// A binding holds a number that cannot be used.
+    Binding {
+        /// The binding's index in the table.
+        binding: usize,
+        /// The joint that it moves.
+        joint: usize,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
+    /// A binding or a role names a joint that the rig lacks.
+    JointOutOfRange {
+        /// The index given.
+        joint: usize,
+        /// How many joints the rig has.
+        joint_count: usize,
+    },
+    /// An input does not have one entry per joint.
+    LengthMismatch {
+        /// The argument's name.
+        name: &'static str,
+        /// How many entries it has.
+        length: usize,
+        /// How many joints the rig has.
+        joint_count: usize,
+    },
+    /// A joint's parent is neither −1 nor an earlier joint.
+    Parent {
+        /// The joint.
+        joint: usize,
+        /// The parent given.
+        parent: i16,
+    },
+    /// A bound joint's local pose is NaN, infinite or beyond 1e18.
+    Pose {
+        /// The joint.
+        joint: usize,
+    },
+    /// A joint's rest transform is not finite, or has no inverse.
+    RestPose {
+        /// The joint.
+        joint: usize,
+    },
+    /// `up` or `forward` is zero or not finite, or the two are parallel.
+    Directions,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Setting { name, value, min, max } => {
+                write!(f, "setting `{name}` is {value}, but must be from {min} to {max}")
+            }
+            Self::StepTooLong { step } => write!(
+                f,
+                "a step of {} s is longer than the limit of {} s; clamp it or split it",
+                step.as_secs(),
+                Director::MAX_STEP.as_secs()
+            ),
+            Self::ClockFull => write!(f, "the clock would pass 250 years; reset the director"),
+            Self::Snapshot => write!(f, "the saved director is damaged: its state is out of range"),
+            Self::Binding { binding, joint, problem } => {
+                write!(f, "binding {binding}, on joint {joint}: {problem}")
+            }
+            Self::JointOutOfRange { joint, joint_count } => {
+                write!(f, "joint {joint} is out of range: the rig has {joint_count} joints")
+            }
+            Self::LengthMismatch { name, length, joint_count } => {
+                write!(f, "`{name}` has {length} entries, but the rig has {joint_count} joints")
+            }
+            Self::Parent { joint, parent } => {
+                write!(f, "joint {joint} has parent {parent}, but needs -1 or an earlier joint")
+            }
+            Self::Pose { joint } => {
+                write!(f, "the local pose of joint {joint} is NaN, infinite or beyond 1e18")
+            }
+            Self::RestPose { joint } => {
+                write!(f, "the rest pose of joint {joint} is not finite, or has a scale of zero")
+            }
+            Self::Directions => {
+                write!(f, "`up` and `forward` must be finite, not zero and not parallel")
+            }
+        }
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,74 @@
+//! The blink: a quick close, a moment shut and a slower opening.
+
+use super::Stream;
+#[cfg(feature = "serde")]
+use super::bounds::is_length;
+use super::timing::Timer;
+use crate::curves::{Fixed, Nanos, ease, stretch, to_nanos};
+use crate::{BlinkSettings, EventKind};
+
+/// The shares of a blink at which the lid is shut, and at which it starts to open.
+const SHUT: Fixed = Fixed::lit("0.3");
+const OPENING: Fixed = Fixed::lit("0.45");
+
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Blink {
+    stream: Stream,
+    timer: Timer,
+    /// The length of one lid's closing and opening.
+    duration: Nanos,
+    lid_offset: Nanos,
+    /// The start of a double's second closing, or zero in a single blink.
+    gap: Nanos,
+    left_leads: bool,
+}
+
+impl Blink {
+    pub(crate) fn new(mut stream: Stream, settings: &BlinkSettings) -> Self {
+        let timer = Timer::new(&mut stream, settings.max_interval);
+        let left_leads = stream.chance(0.5);
+        Self { stream, timer, duration: 0, lid_offset: 0, gap: 0, left_leads }
+    }
+
+    pub(crate) fn due(&self) -> Nanos {
+        self.timer.due
+    }
+
+    pub(crate) fn begin(&mut self, settings: &BlinkSettings) -> EventKind {
+        let double = self.stream.chance(settings.double_chance);
+        self.duration = to_nanos(settings.duration);
+        self.lid_offset = stretch(to_nanos(settings.max_lid_offset), self.stream.unit());
+        self.gap = if double { to_nanos(settings.double_gap) } else { 0 };
+        self.left_leads = !self.left_leads;
+        let length = self.duration + self.lid_offset + self.gap;
+        self.timer.begin(&mut self.stream, length, settings.min_interval, settings.max_interval);
+        if double { EventKind::DoubleBlink } else { EventKind::Blink }
+    }
+
+    pub(crate) fn retune(&mut self, now: Nanos, settings: &BlinkSettings) {
+        self.timer.retune(now, settings.min_interval, settings.max_interval);
+    }
+
+    /// The left and right lids.
+    pub(crate) fn at(&self, now: Nanos) -> (Fixed, Fixed) {
+        let lid = |elapsed| self.closing(elapsed).max(self.closing(elapsed - self.gap));
+        let elapsed = now - self.timer.start;
+        let (leading, trailing) = (lid(elapsed), lid(elapsed - self.lid_offset));
+        if self.left_leads { (leading, trailing) } else { (trailing, leading) }
+    }
+
+    fn closing(&self, elapsed: Nanos) -> Fixed {
+        let opening = stretch(self.duration, OPENING);
+        ease(elapsed, stretch(self.duration, SHUT))
+            - ease(elapsed - opening, self.duration - opening)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl Blink {
+    pub(crate) fn is_sound(&self, now: Nanos) -> bool {
+        self.timer.is_sound(now)
+            && [self.duration, self.lid_offset, self.gap].into_iter().all(is_length)
+    }
+}
