@@ -74,6 +74,27 @@ pub enum Error {
         /// The attribute.
         what: &'static str,
     },
+    /// A shape in a sculpt is malformed.
+    BadShape {
+        /// Its place in the sculpt, from 0.
+        shape: usize,
+        /// What it has wrong.
+        cause: &'static str,
+    },
+    /// A sculpt has no shapes, is all carved away, or is thinner than its cells throughout.
+    EmptySculpt,
+    /// A sculpt is in more than one piece.
+    LoosePiece {
+        /// A shape in one of the smaller pieces, by its place in the sculpt, from 0.
+        shape: usize,
+    },
+    /// A sculpt needs more than 2,048 cells on a side, or more than about a million on its surface.
+    TooManyCells {
+        /// The cell size that was asked for.
+        cell_size: f32,
+        /// The sculpt's longest side.
+        sculpt_size: f32,
+    },
     /// A setting is out of range.
     BadSetting {
         /// The setting.
@@ -116,6 +137,19 @@ impl fmt::Display for Error {
             Self::MissingAttribute { what } => {
                 write!(f, "only one of the meshes has {what}; give them to both or to neither")
             }
+            Self::BadShape { shape, cause } => write!(f, "shape {shape} has {cause}"),
+            Self::EmptySculpt => {
+                write!(f, "the sculpt has no surface; add a shape, carve less or use smaller cells")
+            }
+            Self::LoosePiece { shape } => write!(
+                f,
+                "shape {shape} is not joined to the rest of the sculpt; move it closer, widen its \
+                 blend or use smaller cells"
+            ),
+            Self::TooManyCells { cell_size, sculpt_size } => write!(
+                f,
+                "a sculpt {sculpt_size} across needs too many cells of {cell_size}; raise `cell_size`"
+            ),
             Self::BadSetting { name, expected } => write!(f, "`{name}` must be {expected}"),
         }
     }

@@ -10,6 +10,8 @@ mod check;
 mod error;
 #[cfg(feature = "alloc")]
 mod mesh;
+#[cfg(feature = "alloc")]
+mod sculpt;
 mod skinning;
 
 pub use fearless_simd::Level as SimdLevel;
@@ -18,6 +20,8 @@ pub use glam;
 pub use error::Error;
 #[cfg(feature = "alloc")]
 pub use mesh::{Mesh, Winding};
+#[cfg(feature = "alloc")]
+pub use sculpt::{FuseSettings, Knot, Sculpt, Shape};
 #[cfg(feature = "alloc")]
 pub use skinning::{Skin, SkinnedSurface};
 pub use skinning::{SkinJob, SkinMatrix, SkinSource, SkinView, prepare_skinning, skin};
