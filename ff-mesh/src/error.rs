@@ -69,6 +69,11 @@ pub enum Error {
         /// The index into the model pose.
         joint: usize,
     },
+    /// A capsule has a negative radius, or a number that is NaN, infinite or beyond ±10¹².
+    BadCapsule {
+        /// Its index.
+        capsule: usize,
+    },
     /// Only one of two meshes being joined has an attribute that cannot be made up.
     MissingAttribute {
         /// The attribute.
@@ -134,6 +139,9 @@ impl fmt::Display for Error {
                 write!(f, "joint {joint} is needed, but the pose has {joint_count} joints")
             }
             Self::BadPose { joint } => write!(f, "the pose of joint {joint} {NOT_SANE}"),
+            Self::BadCapsule { capsule } => {
+                write!(f, "capsule {capsule} has a negative radius, or a number that {NOT_SANE}")
+            }
             Self::MissingAttribute { what } => {
                 write!(f, "only one of the meshes has {what}; give them to both or to neither")
             }

@@ -6,6 +6,7 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+mod capsules;
 mod check;
 mod error;
 #[cfg(feature = "alloc")]
@@ -17,6 +18,9 @@ mod skinning;
 pub use fearless_simd::Level as SimdLevel;
 pub use glam;
 
+#[cfg(feature = "alloc")]
+pub use capsules::{CapsuleSettings, fit_capsules};
+pub use capsules::{JointCapsule, pose_capsules};
 pub use error::Error;
 #[cfg(feature = "alloc")]
 pub use mesh::{Mesh, Winding};
