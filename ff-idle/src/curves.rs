@@ -62,8 +62,9 @@ pub(crate) fn sin_cos(turns: Fixed) -> (Fixed, Fixed) {
 }
 
 fn sin(turns: Fixed) -> Fixed {
-    /// The Taylor series of sin(πx/2), from x¹¹ down to x, in Q2.30.
-    const SERIES: [i64; 6] = [-3_864, 172_272, -5_026_995, 85_569_306, -693_598_668, 1_686_629_713];
+    /// The Taylor series of sin(πx/2), from x¹¹ down to x, in Q2.30. The first is adjusted
+    /// so that a quarter turn gives exactly 1.
+    const SERIES: [i64; 6] = [-3_804, 172_272, -5_026_995, 85_569_306, -693_598_668, 1_686_629_713];
     const QUARTER: i64 = 1 << 30;
 
     // The shift discards whole turns, leaving −2 to 2 quarter turns, which fold into −1 to 1.

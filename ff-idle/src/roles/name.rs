@@ -49,7 +49,7 @@ const TRUNK: &[&str] = &[
 /// Controls, markers and things that are worn: named after a part without being it.
 const NOT_BODY: &[&str] = &[
     "ik", "pole", "target", "ctrl", "control", "mch", "vb", "socket", "attach", "end", "nub",
-    "ring", "hair", "pony", "coat", "cape", "pad", "armor", "armour",
+    "ring", "hair", "cape", "pad", "armor", "armour",
 ];
 const LOWER: &[&str] = &["lower", "low", "lo", "lwr", "bottom", "bot", "down", "dn"];
 
@@ -80,7 +80,7 @@ impl Name {
     pub(super) fn part(&self) -> Part {
         match self.side() {
             _ if self.has(NOT_BODY) => Part::Other,
-            Side::Centre if self.has(&["tail"]) => Part::Tail,
+            Side::Centre if self.has(&["tail"]) && !self.has(&["pony", "coat"]) => Part::Tail,
             Side::Centre if self.has(&["head", "skull"]) => Part::Head,
             Side::Centre if self.has(&["neck", "lowerneck", "upperneck"]) => Part::Neck,
             Side::Centre if self.has(&["pelvis", "hips", "hip"]) => Part::Pelvis,

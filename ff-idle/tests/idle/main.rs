@@ -1,0 +1,14 @@
+//! The crate's behaviour, measured through its public API.
+
+#[cfg(feature = "alloc")]
+mod bindings;
+mod common;
+mod defaults;
+mod retuning;
+#[cfg(feature = "alloc")]
+mod rigs;
+#[cfg(feature = "alloc")]
+mod roles;
+mod rules;
+#[cfg(feature = "serde")]
+mod saving;
