@@ -1,1 +1,3 @@
 //! Tests that need two crates or real data.
+
+mod idle;
