@@ -1,0 +1,111 @@
+//! A phase's work, and how it divides.
+
+use crate::shadow::{self, Shadows};
+use crate::survey::{self, Bounds, CLUSTER, Cluster, Survey};
+use crate::{SimdLevel, frame::Context, tile};
+use core::{fmt, ops::Range};
+
+/// What a job reads and owns. Its units are clusters, bands of the shadow maps, or image strips.
+pub(crate) enum Work<'a> {
+    Survey {
+        clusters: &'a mut [Cluster],
+        items: &'a mut [[Bounds; CLUSTER]],
+    },
+    Cast {
+        survey: Survey<'a>,
+        texels: &'a mut [f32],
+    },
+    Soften {
+        texels: &'a [f32],
+        floors: &'a mut [f32],
+    },
+    Draw {
+        survey: Survey<'a>,
+        shadows: Shadows<'a>,
+        workspaces: &'a mut [u32],
+        pixels: &'a mut [u8],
+    },
+}
+
+/// One phase of a frame, or a part of one. Any split, order and SIMD level gives the same bytes.
+#[must_use = "a job does nothing until it is run"]
+pub struct RenderJob<'a> {
+    context: &'a Context<'a>,
+    units: Range<usize>,
+    work: Work<'a>,
+}
+
+impl<'a> RenderJob<'a> {
+    pub(crate) fn new(context: &'a Context<'a>, units: Range<usize>, work: Work<'a>) -> Self {
+        Self { context, units, work }
+    }
+
+    /// Does the work, with the best SIMD level available.
+    pub fn run(self) {
+        self.run_at(SimdLevel::try_detect().unwrap_or(SimdLevel::baseline()));
+    }
+
+    /// Does the work at a chosen SIMD level.
+    pub fn run_at(self, level: SimdLevel) {
+        let Self { context, units, work } = self;
+        match work {
+            Work::Survey { clusters, items } => survey::run(level, context, clusters, items),
+            Work::Cast { survey, texels } => shadow::cast(level, context, survey, units, texels),
+            Work::Soften { texels, floors } => shadow::soften(context, texels, units, floors),
+            Work::Draw { survey, shadows, workspaces, pixels } => {
+                let first_row = units.start * context.layout.strip_rows;
+                tile::Painter { level, context, survey, shadows }
+                    .draw(first_row, pixels, workspaces);
+            }
+        }
+    }
+
+    /// Divides the job into at most `parts` (and at least one) that can run at the same time.
+    /// Their costs differ, so ask for many more than there are threads: 64 suits most machines.
+    pub fn split(mut self, parts: usize) -> impl ExactSizeIterator<Item = Self> + Send {
+        let parts = parts.min(self.units.len()).max(1);
+        (0..parts).map(move |part| self.take_front(self.units.len().div_ceil(parts - part)))
+    }
+
+    fn take_front(&mut self, count: usize) -> Self {
+        fn front<'b, T>(slice: &mut &'b mut [T], len: usize) -> &'b mut [T] {
+            slice.split_off_mut(..len.min(slice.len())).unwrap_or_default()
+        }
+        let Context { layout, settings, .. } = self.context;
+        let units = self.units.start..self.units.start + count;
+        self.units.start = units.end;
+        let band_texels =
+            || shadow::bands(layout, units.clone()).map(|band| band.texels()).sum::<usize>();
+        let work = match &mut self.work {
+            Work::Survey { clusters, items } => {
+                Work::Survey { clusters: front(clusters, count), items: front(items, count) }
+            }
+            Work::Cast { survey, texels } => Work::Cast {
+                survey: *survey,
+                texels: front(texels, shadow::TEXEL_LEN * band_texels()),
+            },
+            Work::Soften { texels, floors } => {
+                Work::Soften { texels, floors: front(floors, band_texels()) }
+            }
+            Work::Draw { survey, shadows, workspaces, pixels } => Work::Draw {
+                survey: *survey,
+                shadows: *shadows,
+                workspaces: front(workspaces, count * tile::Workspace::words(layout)),
+                pixels: front(pixels, count * layout.strip_rows * settings.width as usize * 4),
+            },
+        };
+        Self { context: self.context, units, work }
+    }
+}
+
+impl fmt::Debug for RenderJob<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let phase = match self.work {
+            Work::Survey { .. } => "survey",
+            Work::Cast { .. } => "cast",
+            Work::Soften { .. } => "soften",
+            Work::Draw { .. } => "draw",
+        };
+        f.debug_struct("RenderJob").field("phase", &phase).field("units", &self.units).finish()
+    }
+}

@@ -1,0 +1,158 @@
+//! Deep opacity maps (Yuksel and Keyser, 2008), one for each light and one for the sky.
+//!
+//! A texel holds the depth of the first triangle, and the opacity of the hair in eight layers that
+//! start at the first hair and thicken with depth. Map space counts texels on all three axes, with
+//! z away from the light, so nothing depends on the scene's unit of length.
+
+mod cast;
+mod floor;
+mod lookup;
+
+pub(crate) use cast::cast;
+pub(crate) use floor::soften;
+pub(crate) use lookup::Shadows;
+
+use crate::lanes::{LANES, Vectors};
+use crate::{camera::square_to, frame::Context, layout::Layout, survey::Cluster};
+use core::ops::Range;
+use fearless_simd::Simd;
+use glam::Vec3;
+
+/// Key, fill, rim and sky.
+pub(crate) const MAPS: usize = 4;
+pub(crate) const KEY: usize = 0;
+pub(crate) const FILL: usize = 1;
+pub(crate) const SKY: usize = 3;
+pub(crate) type Maps = [Option<Map>; MAPS];
+
+/// A row of a map is its texels' layers, and then these planes, each with one number a texel.
+#[derive(Clone, Copy)]
+enum Plane {
+    /// The depth of the first hair.
+    Hair = LANES as isize,
+    /// The depth of the first triangle.
+    Solid,
+    /// The depth of the last triangle.
+    Underside,
+    /// How much light is blocked close to the ground, blurred a little along the row.
+    Contact,
+    /// How much light is blocked at all, blurred widely along the row.
+    Cover,
+}
+pub(crate) const TEXEL_LEN: usize = Plane::Cover as usize + 1;
+
+/// The depth of nothing.
+const EMPTY: f32 = 1e30;
+/// Where the layers start and end, in texels behind the first hair.
+const LAYER_EDGES: [f32; LANES + 1] = [0.0, 1.0, 2.5, 4.5, 8.0, 14.0, 26.0, 52.0, 120.0];
+/// How many bands each map is cast in.
+const BANDS: [usize; MAPS] = [8, 2, 4, 2];
+
+pub(crate) fn sizes(key: usize) -> [usize; MAPS] {
+    [key, key / 3, key / 2, key / 3].map(|size| size.max(24).next_multiple_of(LANES))
+}
+
+/// How a map lies in the scene.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Map {
+    size: usize,
+    /// The texels in the maps before this one.
+    offset: usize,
+    centre: Vec3,
+    /// Scaled to give texels.
+    axes: [Vec3; 3],
+    texels_per_unit: f32,
+    /// The radius of the widest blur on the ground, in texels.
+    blur: usize,
+}
+
+impl Map {
+    #[inline(always)]
+    fn point(&self, point: Vec3) -> Vec3 {
+        let (offset, middle) = (point - self.centre, 0.5 * self.size as f32);
+        let [x, y, z] = self.axes;
+        Vec3::new(offset.dot(x) + middle, offset.dot(y) + middle, offset.dot(z))
+    }
+
+    /// Unlike [`Self::point`], this puts the centres of texels on whole numbers.
+    #[inline(always)]
+    fn points<S: Simd>(&self, points: Vectors<S>) -> Vectors<S> {
+        let (offset, middle) = (points - self.centre, 0.5 * self.size as f32 - 0.5);
+        let [x, y, z] = self.axes;
+        Vectors { x: offset.along(x) + middle, y: offset.along(y) + middle, z: offset.along(z) }
+    }
+
+    #[inline(always)]
+    fn row_len(&self) -> usize {
+        self.size * TEXEL_LEN
+    }
+
+    /// Where a plane is in a row.
+    #[inline(always)]
+    fn plane(&self, plane: Plane) -> Range<usize> {
+        plane as usize * self.size..(plane as usize + 1) * self.size
+    }
+}
+
+/// Fits a map around the casters for each light that needs one.
+pub(crate) fn fit(context: &Context<'_>, clusters: &[Cluster]) -> Maps {
+    let Context { scene, view, lights, layout, .. } = context;
+    let casters = (clusters.iter().filter(|cluster| cluster.casts_shadows(scene)))
+        .map(|cluster| (Vec3::from(cluster.bounds.min), Vec3::from(cluster.bounds.max)))
+        .reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)));
+    let bounds = casters.map(|casters| scene.shadow_bounds.unwrap_or(casters));
+    let Some((min, max)) = bounds.filter(|(min, max)| min.cmple(*max).all()) else {
+        return [None; MAPS];
+    };
+    core::array::from_fn(|index| {
+        let size = layout.map_sizes[index];
+        let (towards, strength) = match lights.get(index) {
+            Some(light) => (light.direction, light.colour * light.shadow),
+            None => (view.up, scene.lighting.sky + scene.lighting.bounce),
+        };
+        if size == 0 || strength == Vec3::ZERO {
+            return None;
+        }
+        let side = square_to(towards, view.up);
+        let axes = [side, towards.cross(side), -towards];
+        let spans = axes.map(|axis| axis.abs().dot(max - min));
+        let blur = size / [64, 12, 32, 10][index] + 1;
+        // The margin leaves room for the blur. The floor on the span keeps depths in range.
+        let span = spans[0].max(spans[1]).max(1e-3 * spans[2]).max(1e-9);
+        let texels_per_unit = (size - 2 * (blur + 2)) as f32 / span;
+        Some(Map {
+            size,
+            offset: layout.map_sizes[..index].iter().map(|size| size * size).sum(),
+            centre: 0.5 * (min + max),
+            axes: axes.map(|axis| axis * texels_per_unit),
+            texels_per_unit,
+            blur,
+        })
+    })
+}
+
+/// Some rows of one map: the least that a job casts.
+pub(crate) struct Band {
+    map: usize,
+    size: usize,
+    rows: Range<usize>,
+}
+
+impl Band {
+    pub(crate) fn texels(&self) -> usize {
+        self.rows.len() * self.size
+    }
+}
+
+pub(crate) fn band_count(layout: &Layout) -> usize {
+    bands(layout, 0..usize::MAX).count()
+}
+
+/// The bands with these numbers, in the order that they are stored.
+pub(crate) fn bands(layout: &Layout, numbers: Range<usize>) -> impl Iterator<Item = Band> {
+    let all = layout.map_sizes.into_iter().enumerate().flat_map(|(map, size)| {
+        let edge = move |band: usize| band * size / BANDS[map];
+        (0..BANDS[map]).map(move |band| Band { map, size, rows: edge(band)..edge(band + 1) })
+    });
+    all.take(numbers.end).skip(numbers.start)
+}
