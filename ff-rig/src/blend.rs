@@ -67,8 +67,7 @@ pub fn blend_many<'p>(
             scale += pose.scale(joint) * share;
             // On the heaviest pose's side of the sphere, the terms cannot cancel.
             let term = pose.rotations[joint].normalize() * share;
-            rotation =
-                rotation + if term.dot(heaviest.rotations[joint]) < 0.0 { -term } else { term };
+            rotation += if term.dot(heaviest.rotations[joint]) < 0.0 { -term } else { term };
         }
         output.translations[joint] = translation;
         output.rotations[joint] = rotation.normalize();

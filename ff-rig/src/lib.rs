@@ -5,11 +5,15 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
+#[cfg(feature = "gltf")]
+extern crate std;
 
 mod blend;
 mod check;
 mod clip;
 mod error;
+#[cfg(feature = "gltf")]
+mod gltf;
 mod name;
 mod pose;
 mod rotation;
@@ -22,6 +26,8 @@ pub use blend::{add_layer, blend, blend_many, make_additive};
 pub use clip::{Clip, Track};
 pub use clip::{ClipView, Interpolation, Playback, TrackView};
 pub use error::Error;
+#[cfg(feature = "gltf")]
+pub use gltf::{GltfError, GltfRig};
 pub use name::ShortName;
 #[cfg(feature = "alloc")]
 pub use pose::Pose;

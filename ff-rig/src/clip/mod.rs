@@ -11,5 +11,7 @@ pub use curve::Interpolation;
 #[cfg(feature = "alloc")]
 pub use owned::{Clip, Track};
 pub use time::Playback;
+#[cfg(feature = "gltf")]
+pub(crate) use time::to_duration;
 pub use track::TrackView;
 pub use view::ClipView;

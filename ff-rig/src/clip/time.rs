@@ -35,7 +35,7 @@ pub(super) fn to_seconds(time: Duration) -> f32 {
 }
 
 /// The clock's time for a key: never before it, and zero for a negative one.
-pub(super) fn to_duration(seconds: f32) -> Duration {
+pub(crate) fn to_duration(seconds: f32) -> Duration {
     let nearest = Duration::try_from_secs_f32(seconds).unwrap_or_default();
     nearest + Duration::from_nanos(u64::from(to_seconds(nearest) < seconds))
 }

@@ -66,7 +66,7 @@ impl<'a> TrackView<'a> {
         }
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         match self.property {
             Property::Translation(curve) | Property::Scale(curve) => curve.check(self.joint),
             Property::Rotation(curve) => curve.check(self.joint),

@@ -1,0 +1,97 @@
+//! Reads a skeleton and its clips from glTF.
+
+mod clips;
+mod error;
+mod file;
+mod names;
+mod skeleton;
+
+use alloc::{string::String, vec::Vec};
+use std::io;
+use std::path::Path;
+
+pub use error::GltfError;
+use file::{Document, Loader};
+
+use crate::{Clip, Error, Skeleton, name};
+
+/// The skeleton and clips of a `.glb` or `.gltf` file, in the file's own units and axes.
+///
+/// ```no_run
+/// use core::time::Duration;
+/// use ff_rig::{GltfRig, Playback};
+///
+/// let rig = GltfRig::open("Fox.glb")?;
+/// let mut pose = rig.skeleton.rest().clone();
+/// rig.clip("Walk")?.sample(&rig.skeleton, Duration::from_secs(1), Playback::Loop, &mut pose)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GltfRig {
+    /// The joints of every skin, and every node above, between or below them, so that model space
+    /// is the file's scene space. In a file with no skin, every node.
+    ///
+    /// Names are unique: an unnamed node is `node_7`, and a second `Bone` is `Bone_2`.
+    pub skeleton: Skeleton,
+    /// Each joint's index among the file's nodes. A skin refers to joints by these.
+    pub nodes: Vec<usize>,
+    /// The file's animations, in its order. An unnamed one is `clip_0`; a second `Run` is `Run_2`.
+    pub clips: Vec<Clip>,
+    /// What could not be read as the file meant it.
+    pub warnings: Vec<String>,
+}
+
+impl GltfRig {
+    /// Reads a file, and the buffers that it names in or below its own folder.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, is malformed, has no nodes or needs an unsupported extension.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, GltfError> {
+        let path = path.as_ref();
+        Self::read(&file::read_file(path)?, &file::load_beside(path))
+    }
+
+    /// Reads a file whose buffers are embedded.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open), or if it needs another file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, GltfError> {
+        Self::read(bytes, &file::load_nothing)
+    }
+
+    /// Reads a file, and asks `load` for each other file that it needs. The names are
+    /// percent-decoded but otherwise the file's own, so do not trust them as paths.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open).
+    pub fn from_bytes_with(
+        bytes: &[u8],
+        load: impl Fn(&str) -> io::Result<Vec<u8>>,
+    ) -> Result<Self, GltfError> {
+        Self::read(bytes, &load)
+    }
+
+    /// The clip with exactly this name.
+    ///
+    /// # Errors
+    ///
+    /// If there is none, with the nearest name as a suggestion.
+    pub fn clip(&self, name: &str) -> Result<&Clip, Error> {
+        self.clips.iter().find(|clip| clip.name() == name).ok_or_else(|| Error::UnknownClip {
+            name: name.into(),
+            nearest: name::nearest(name, self.clips.iter().map(Clip::name)),
+        })
+    }
+
+    fn read(bytes: &[u8], load: Loader<'_>) -> Result<Self, GltfError> {
+        let document = Document::parse(bytes, load)?;
+        let mut warnings = Vec::new();
+        let joints = skeleton::read(&document.root, &mut warnings)?;
+        let clips = clips::read(&document, &joints.of_node)?;
+        Ok(Self { skeleton: joints.skeleton, nodes: joints.nodes, clips, warnings })
+    }
+}

@@ -1,0 +1,36 @@
+//! Gives every node or clip a name of its own.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::format;
+use alloc::string::String;
+
+pub(super) struct UniqueNames<'a> {
+    /// Names in the file, which a made-up name must not take.
+    reserved: BTreeSet<&'a str>,
+    given: BTreeSet<String>,
+    /// The last number tried after each name.
+    repeats: BTreeMap<String, usize>,
+}
+
+impl<'a> UniqueNames<'a> {
+    pub(super) fn new(in_file: impl Iterator<Item = &'a Option<String>>) -> Self {
+        let reserved = in_file.filter_map(Option::as_deref).collect();
+        Self { reserved, given: BTreeSet::new(), repeats: BTreeMap::new() }
+    }
+
+    /// `name` if it is still free, or else it or `{kind}_{index}` with a number after.
+    pub(super) fn claim(&mut self, name: Option<&str>, kind: &str, index: usize) -> String {
+        let own = name.filter(|name| !name.is_empty());
+        let stem = own.map_or_else(|| format!("{kind}_{index}"), String::from);
+        let mut unique = stem.clone();
+        while self.given.contains(&unique)
+            || (own != Some(&unique) && self.reserved.contains(unique.as_str()))
+        {
+            let repeat = self.repeats.entry(stem.clone()).or_insert(1);
+            *repeat += 1;
+            unique = format!("{stem}_{repeat}");
+        }
+        self.given.insert(unique.clone());
+        unique
+    }
+}

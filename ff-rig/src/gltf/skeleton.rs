@@ -1,0 +1,103 @@
+//! Chooses the nodes that make up the skeleton, and reads their rest pose.
+
+use alloc::{format, string::String, vec, vec::Vec};
+
+use glam::{Affine3A, Mat3, Quat, Vec3};
+use gltf::json::Root;
+
+use super::GltfError;
+use super::file::NodeTree;
+use super::names::UniqueNames;
+use crate::{Pose, Skeleton, check};
+
+pub(super) struct Joints {
+    pub(super) skeleton: Skeleton,
+    /// Each joint's node.
+    pub(super) nodes: Vec<usize>,
+    /// Each node's joint, if it is one.
+    pub(super) of_node: Vec<Option<usize>>,
+}
+
+pub(super) fn read(root: &Root, warnings: &mut Vec<String>) -> Result<Joints, GltfError> {
+    let tree = NodeTree::new(root)?;
+    let nodes = chosen_nodes(&tree);
+    if !(1..=i16::MAX as usize).contains(&nodes.len()) {
+        let problem = format!("a skeleton needs 1 to 32767 nodes, not {}", nodes.len());
+        return Err(GltfError::invalid("nodes", problem));
+    }
+    let mut of_node = vec![None; root.nodes.len()];
+    for (joint, &node) in nodes.iter().enumerate() {
+        of_node[node] = Some(joint);
+    }
+    let parent_of = |&node: &usize| tree.parents[node].and_then(|parent| of_node[parent]);
+    let parents: Vec<i16> = nodes.iter().map(|n| parent_of(n).map_or(-1, |p| p as i16)).collect();
+
+    let mut rest = Pose::default();
+    for &node in &nodes {
+        let properties = NodeTree::properties(&root.nodes[node]);
+        let (scale, rotation, translation) = properties.unwrap_or_else(|| {
+            let matrix = tree.locals[node];
+            let (scale, rotation) = decompose(matrix.matrix3.into());
+            let rebuilt = Affine3A::from_quat(rotation) * Affine3A::from_scale(scale);
+            if !rebuilt.matrix3.abs_diff_eq(matrix.matrix3, 1e-3 * scale.abs().max_element()) {
+                warnings.push(format!("the matrix of node {node} has shear, which is left out"));
+            }
+            (scale, rotation, matrix.translation.into())
+        });
+        if !(check::in_range(scale) && check::in_range(translation)) {
+            let problem = "its translation or scale is beyond 1e15";
+            return Err(GltfError::invalid(format_args!("nodes[{node}]"), problem));
+        }
+        rest.translations.push(translation);
+        rest.rotations.push(rotation);
+        rest.scales.push(scale);
+    }
+    let skeleton = Skeleton::new(names(root, &nodes), parents, rest)
+        .map_err(|error| GltfError::invalid("nodes", error))?;
+    Ok(Joints { skeleton, nodes, of_node })
+}
+
+/// Parents first: the skins' joints with their descendants and ancestors, or else every node.
+fn chosen_nodes(tree: &NodeTree) -> Vec<usize> {
+    let mut chosen = tree.follows_joint.clone();
+    for &node in tree.order.iter().rev() {
+        if let Some(parent) = tree.parents[node] {
+            chosen[parent] |= chosen[node];
+        }
+    }
+    let unskinned = !chosen.contains(&true);
+    tree.order.iter().copied().filter(|&node| unskinned || chosen[node]).collect()
+}
+
+/// The skins' joints choose first, so that a mesh called `Head` cannot displace the bone.
+fn names(root: &Root, nodes: &[usize]) -> Vec<String> {
+    let mut unique = UniqueNames::new(nodes.iter().map(|&node| &root.nodes[node].name));
+    let mut names = vec![None; root.nodes.len()];
+    let skin_joints = root.skins.iter().flat_map(|skin| &skin.joints).map(|node| node.value());
+    for node in skin_joints.chain(nodes.iter().copied()) {
+        let name = root.nodes[node].name.as_deref();
+        names[node].get_or_insert_with(|| unique.claim(name, "node", node));
+    }
+    nodes.iter().filter_map(|&node| names[node].take()).collect()
+}
+
+/// The scale and rotation of any matrix, mirrored or flattened ones included.
+fn decompose(matrix: Mat3) -> (Vec3, Quat) {
+    let mut axes = [0, 1, 2].map(|axis| matrix.col(axis).normalize_or_zero());
+    if axes[0].cross(axes[1]).dot(axes[2]) < 0.0 {
+        axes[0] = -axes[0];
+    }
+    let spans_plane = |&i: &usize| axes[i].cross(axes[(i + 1) % 3]).length_squared() > 1e-6;
+    let Some(first) = (0..3).find(spans_plane).or((0..3).find(|&i| axes[i] != Vec3::ZERO)) else {
+        return (Vec3::ZERO, Quat::IDENTITY);
+    };
+    let (second, third) = ((first + 1) % 3, (first + 2) % 3);
+    axes[third] = if spans_plane(&first) {
+        axes[first].cross(axes[second]).normalize()
+    } else {
+        axes[first].any_orthonormal_vector()
+    };
+    axes[second] = axes[third].cross(axes[first]);
+    let scale = Vec3::from([0, 1, 2].map(|axis| axes[axis].dot(matrix.col(axis))));
+    (scale, Quat::from_mat3(&Mat3::from_cols(axes[0], axes[1], axes[2])).normalize())
+}
