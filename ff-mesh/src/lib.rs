@@ -5,10 +5,14 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
+#[cfg(feature = "gltf")]
+extern crate std;
 
 mod capsules;
 mod check;
 mod error;
+#[cfg(feature = "gltf")]
+mod gltf;
 #[cfg(feature = "alloc")]
 mod mesh;
 #[cfg(feature = "alloc")]
@@ -22,6 +26,8 @@ pub use glam;
 pub use capsules::{CapsuleSettings, fit_capsules};
 pub use capsules::{JointCapsule, pose_capsules};
 pub use error::Error;
+#[cfg(feature = "gltf")]
+pub use gltf::{GltfError, GltfImage, GltfMesh, GltfPart, GltfSampler, GltfWrap};
 #[cfg(feature = "alloc")]
 pub use mesh::{Mesh, Winding};
 #[cfg(feature = "alloc")]

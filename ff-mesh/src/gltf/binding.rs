@@ -1,0 +1,126 @@
+//! Finds the meshes that make up the character, and the nodes that move each.
+
+use alloc::collections::BTreeMap;
+use alloc::{format, string::String, vec, vec::Vec};
+
+use glam::{Affine3A, Mat4};
+use gltf::json::accessor::ComponentType::F32;
+use gltf::json::mesh::{Primitive, Semantic};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Index, Root, Skin};
+
+use super::GltfError;
+use super::file::{Document, NodeTree, item};
+
+/// The most primitives that a character may have, counting each use of a mesh.
+const MAX_PARTS: usize = 1 << 16;
+
+/// A skin and the primitives that use it. A rigid mesh has a skin of one joint: its own node.
+pub(super) struct Binding<'a> {
+    pub(super) nodes: Vec<usize>,
+    pub(super) inverse_binds: Vec<Affine3A>,
+    pub(super) rigid: bool,
+    pub(super) instances: Vec<Instance<'a>>,
+}
+
+/// One use of a primitive by a node.
+pub(super) struct Instance<'a> {
+    pub(super) primitive: &'a Primitive,
+    pub(super) name: &'a str,
+    /// Where the primitive is in the file, for messages.
+    pub(super) place: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Mover {
+    Skin(Index<Skin>),
+    Node(usize),
+}
+
+pub(super) fn find<'a>(
+    document: &'a Document<'_>,
+    tree: &NodeTree,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Binding<'a>>, GltfError> {
+    let root = &document.root;
+    let mut instances = BTreeMap::<Mover, Vec<Instance<'_>>>::new();
+    let mut count = 0;
+    for index in shown_nodes(root, tree)? {
+        let node = &root.nodes[index];
+        let Some(mesh_index) = node.mesh else { continue };
+        let mesh = item(&root.meshes, mesh_index, "meshes")?;
+        let name = node.name.as_deref().or(mesh.name.as_deref()).unwrap_or_default();
+        for (number, primitive) in mesh.primitives.iter().enumerate() {
+            count += 1;
+            if count > MAX_PARTS {
+                let problem = format!("the scene has more than {MAX_PARTS} primitives");
+                return Err(GltfError::invalid("meshes", problem));
+            }
+            let place = format!("meshes[{mesh_index}].primitives[{number}]");
+            let has_joints = primitive.attributes.contains_key(&Valid(Semantic::Joints(0)));
+            let mover = match node.skin {
+                Some(skin) if has_joints => Mover::Skin(skin),
+                _ if tree.follows_joint[index] => Mover::Node(index),
+                _ => {
+                    warnings.push(format!("{place} of node {index} follows no joint: left out"));
+                    continue;
+                }
+            };
+            instances.entry(mover).or_default().push(Instance { primitive, name, place });
+        }
+    }
+    let bind = |(mover, instances)| match mover {
+        Mover::Node(node) => {
+            let inverse_binds = vec![Affine3A::IDENTITY];
+            Ok(Binding { nodes: vec![node], inverse_binds, rigid: true, instances })
+        }
+        Mover::Skin(index) => {
+            let skin = item(&root.skins, index, "skins")?;
+            let inverse_binds = inverse_binds(document, skin)
+                .map_err(|error| error.within(format_args!("skins[{index}]")))?;
+            let nodes = skin.joints.iter().map(Index::value).collect();
+            Ok(Binding { nodes, inverse_binds, rigid: false, instances })
+        }
+    };
+    instances.into_iter().map(bind).collect()
+}
+
+/// The nodes of the default scene, or every node if that scene has nothing skinned.
+fn shown_nodes(root: &Root, tree: &NodeTree) -> Result<Vec<usize>, GltfError> {
+    let scene = match root.scene {
+        Some(index) => Some(item(&root.scenes, index, "scenes")?),
+        None => root.scenes.first(),
+    };
+    let mut shown = vec![false; root.nodes.len()];
+    for &node in scene.iter().flat_map(|scene| &scene.nodes) {
+        item(&root.nodes, node, "nodes").map_err(|error| error.within("the scene"))?;
+        shown[node.value()] = true;
+    }
+    for &node in &tree.order {
+        shown[node] |= tree.parents[node].is_some_and(|parent| shown[parent]);
+    }
+    let any_skinned =
+        root.nodes.iter().zip(&shown).any(|(node, &shown)| shown && node.skin.is_some());
+    Ok(tree.order.iter().copied().filter(|&node| shown[node] || !any_skinned).collect())
+}
+
+fn inverse_binds(document: &Document<'_>, skin: &Skin) -> Result<Vec<Affine3A>, GltfError> {
+    let joint_count = skin.joints.len();
+    if joint_count == 0 {
+        return Err(GltfError::invalid("joints", "there are none"));
+    }
+    let Some(accessor) = skin.inverse_bind_matrices else {
+        return Ok(vec![Affine3A::IDENTITY; joint_count]);
+    };
+    let fault = |problem: String| GltfError::invalid("inverseBindMatrices", problem);
+    let matrices = document.floats::<16>(accessor, &[F32])?;
+    let matrices = matrices
+        .get(..joint_count)
+        .ok_or_else(|| fault(format!("there are {} for {joint_count} joints", matrices.len())))?;
+    let convert = |(joint, matrix)| {
+        Some(Affine3A::from_mat4(Mat4::from_cols_array(matrix)))
+            .filter(Affine3A::is_finite)
+            .ok_or_else(|| fault(format!("that of joint {joint} is not finite")))
+    };
+    matrices.iter().enumerate().map(convert).collect()
+}

@@ -1,0 +1,79 @@
+//! Why a glTF file was refused.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use core::fmt;
+use std::io;
+use std::path::PathBuf;
+
+/// Why a glTF file was refused.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum GltfError {
+    /// The file, or one that it names, could not be read.
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// The kind of failure.
+        kind: io::ErrorKind,
+        /// The failure in words.
+        cause: String,
+    },
+    /// The file is truncated, malformed, or past a limit.
+    Invalid {
+        /// The way to the fault, such as `skins[0] > accessors[3] > count`.
+        place: String,
+        /// What is wrong there.
+        problem: String,
+    },
+    /// The file cannot be understood without an extension, such as Draco compression.
+    UnsupportedExtension {
+        /// The extension.
+        name: String,
+    },
+    /// The file has no mesh that follows a skin's joints.
+    Unskinned,
+    /// The skeleton has no joint for a node that the mesh follows.
+    MissingNode {
+        /// The node's index in the file.
+        node: usize,
+    },
+}
+
+impl GltfError {
+    pub(super) fn invalid(place: impl fmt::Display, problem: impl fmt::Display) -> Self {
+        Self::Invalid { place: place.to_string(), problem: problem.to_string() }
+    }
+
+    /// Adds what was being read when the fault was met.
+    pub(super) fn within(mut self, outer: impl fmt::Display) -> Self {
+        if let Self::Invalid { place, .. } = &mut self {
+            *place = format!("{outer} > {place}");
+        }
+        self
+    }
+}
+
+impl fmt::Display for GltfError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unreadable { path, cause, .. } => write!(f, "cannot read {path:?}: {cause}"),
+            Self::Invalid { place, problem } => write!(f, "invalid glTF in {place}: {problem}"),
+            Self::UnsupportedExtension { name } => write!(
+                f,
+                "the file requires the glTF extension {name:?}, which is not supported; export \
+                 it again without"
+            ),
+            Self::Unskinned => f.write_str(
+                "the file is unskinned: no mesh follows a skin's joints; export it with its \
+                 skeleton and weights",
+            ),
+            Self::MissingNode { node } => write!(
+                f,
+                "the mesh follows node {node}, which the skeleton lacks; read both from one file"
+            ),
+        }
+    }
+}
+
+impl core::error::Error for GltfError {}

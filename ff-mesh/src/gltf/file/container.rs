@@ -1,0 +1,67 @@
+//! Finds the JSON and the binary chunk in a `.glb` or `.gltf` file.
+
+use alloc::{borrow::Cow, format, string::String};
+
+use crate::GltfError;
+
+/// The JSON text, and the binary chunk if there is one.
+pub(super) fn split(bytes: &[u8]) -> Result<(Cow<'_, str>, Option<&[u8]>), GltfError> {
+    let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+    Ok((decode(json)?, binary))
+}
+
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
+    let fault = |problem: String| GltfError::invalid("the GLB header", problem);
+    let (Some(version), Some(length)) = (word(bytes, 4), word(bytes, 8)) else {
+        return Err(fault("the file is truncated".into()));
+    };
+    if version != 2 {
+        return Err(fault(format!("the version is {version}, but only glTF 2 is supported")));
+    }
+    let Some(file) = bytes.get(..length) else {
+        let found = bytes.len();
+        return Err(fault(format!("the file is truncated, to {found} of its {length} bytes")));
+    };
+
+    let (mut json, mut binary) = (None, None);
+    let mut rest = file.get(12..).unwrap_or_default();
+    while !rest.is_empty() {
+        let chunk = word(rest, 0).and_then(|length| rest.get(8..)?.split_at_checked(length));
+        let Some((data, after)) = chunk else {
+            return Err(fault(format!("a chunk runs past the file's stated {length} bytes")));
+        };
+        match &rest[4..8] {
+            b"JSON" => json = json.or(Some(data)),
+            b"BIN\0" => binary = binary.or(Some(data)),
+            _ => {}
+        }
+        rest = after;
+    }
+    Ok((json.ok_or_else(|| fault("there is no JSON chunk".into()))?, binary))
+}
+
+fn word(bytes: &[u8], at: usize) -> Option<usize> {
+    Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
+}
+
+/// glTF is UTF-8 with no byte-order mark, but editors on Windows add one, or save as UTF-16.
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, GltfError> {
+    let fault = |problem: String| GltfError::invalid("the file", problem);
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        char::decode_utf16(bytes.as_chunks().0.iter().map(|&pair| unit(pair)))
+            .collect::<Result<String, _>>()
+            .map(Cow::Owned)
+            .map_err(|_| fault("it is not valid UTF-16 text".into()))
+    };
+    match bytes {
+        [] => Err(fault("it is empty".into())),
+        [0xFF, 0xFE, text @ ..] => utf16(text, u16::from_le_bytes),
+        [0xFE, 0xFF, text @ ..] => utf16(text, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, text @ ..] | text => {
+            str::from_utf8(text).map(Cow::from).map_err(|error| {
+                let line = text[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+                fault(format!("it is neither GLB nor UTF-8 text (at line {line})"))
+            })
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! A parsed file, whose buffers are loaded when they are first needed.
+
+use alloc::{borrow::Cow, format, vec::Vec};
+use core::cell::{Cell, OnceCell};
+
+use gltf::json::validation::Checked;
+use gltf::json::{Buffer, Index, Root, buffer};
+
+use super::uri::{self, Loader, MAX_BYTES};
+use super::{container, schema};
+use crate::GltfError;
+
+pub(in crate::gltf) struct Document<'a> {
+    pub(in crate::gltf) root: Root,
+    binary_chunk: Option<&'a [u8]>,
+    load: Loader<'a>,
+    buffers: Vec<OnceCell<Cow<'a, [u8]>>>,
+    bytes_loaded: Cell<u64>,
+    numbers_read: Cell<u64>,
+}
+
+impl<'a> Document<'a> {
+    pub(in crate::gltf) fn parse(bytes: &'a [u8], load: Loader<'a>) -> Result<Self, GltfError> {
+        let (text, binary_chunk) = container::split(bytes)?;
+        let root = schema::parse(&text)?;
+        let buffers = root.buffers.iter().map(|_| OnceCell::new()).collect();
+        let (bytes_loaded, numbers_read) = Default::default();
+        Ok(Self { root, binary_chunk, load, buffers, bytes_loaded, numbers_read })
+    }
+
+    /// The bytes that a URI holds or names.
+    pub(in crate::gltf) fn resolve(&self, uri: &str) -> Result<Vec<u8>, GltfError> {
+        uri::resolve(uri, self.load)
+    }
+
+    /// The bytes of a buffer view, and its stride if it has one.
+    pub(in crate::gltf) fn view(
+        &self,
+        index: Index<buffer::View>,
+    ) -> Result<(&[u8], Option<usize>), GltfError> {
+        let view = item(&self.root.buffer_views, index, "bufferViews")?;
+        let buffer = self.buffer(view.buffer)?;
+        let (start, length) = (view.byte_offset.unwrap_or_default().0, view.byte_length.0);
+        let bytes = section(buffer, start, length).ok_or_else(|| {
+            let size = buffer.len();
+            let problem = format!("{length} bytes from {start} run past its buffer of {size}");
+            GltfError::invalid(format_args!("bufferViews[{index}]"), problem)
+        })?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride != 0)))
+    }
+
+    fn buffer(&self, index: Index<Buffer>) -> Result<&[u8], GltfError> {
+        let buffer = item(&self.root.buffers, index, "buffers")?;
+        let slot = &self.buffers[index.value()];
+        if let Some(bytes) = slot.get() {
+            return Ok(bytes);
+        }
+        let place = format!("buffers[{index}]");
+        let bytes = match (&buffer.uri, self.binary_chunk) {
+            (Some(uri), _) => Cow::Owned(self.resolve(uri).map_err(|error| error.within(&place))?),
+            (None, Some(chunk)) if index.value() == 0 => Cow::Borrowed(chunk),
+            _ => return Err(GltfError::invalid(place, "it has no URI and no GLB binary chunk")),
+        };
+        let (found, stated) = (bytes.len() as u64, buffer.byte_length.0);
+        if found < stated {
+            let problem = format!("it is truncated, to {found} of its {stated} bytes");
+            return Err(GltfError::invalid(place, problem));
+        }
+        self.bytes_loaded.set(self.bytes_loaded.get() + found);
+        if self.bytes_loaded.get() > MAX_BYTES {
+            return Err(GltfError::invalid(place, "the buffers hold more than 2 GiB"));
+        }
+        Ok(slot.get_or_init(|| bytes))
+    }
+
+    /// Whether `count` more numbers may be read. Sparse and shared accessors let a small file claim
+    /// any amount, so the total is held in proportion to the bytes that are really there.
+    pub(super) fn afford(&self, count: u64) -> bool {
+        self.numbers_read.set(self.numbers_read.get().saturating_add(count));
+        self.numbers_read.get() <= (1 << 23) + 8 * self.bytes_loaded.get()
+    }
+}
+
+pub(super) fn section(bytes: &[u8], start: u64, length: u64) -> Option<&[u8]> {
+    bytes.get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?)
+}
+
+/// An entry of the file's array called `array`.
+pub(in crate::gltf) fn item<'a, T>(
+    items: &'a [T],
+    index: Index<T>,
+    array: &str,
+) -> Result<&'a T, GltfError> {
+    items.get(index.value()).ok_or_else(|| {
+        let problem = format!("the index is out of range, as there are {}", items.len());
+        GltfError::invalid(format_args!("{array}[{index}]"), problem)
+    })
+}
+
+/// The value of a property that must be one of glTF's constants.
+pub(in crate::gltf) fn valid<T: Copy>(value: &Checked<T>, property: &str) -> Result<T, GltfError> {
+    match value {
+        Checked::Valid(value) => Ok(*value),
+        Checked::Invalid => Err(GltfError::invalid(property, "glTF has no such value")),
+    }
+}

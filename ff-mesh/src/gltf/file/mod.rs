@@ -1,0 +1,16 @@
+//! Checked access to a glTF file's JSON, buffers and nodes.
+//!
+//! `ff-rig` and `ff-mesh` hold identical copies of this folder, since neither may depend on the
+//! other; a test in `xtask` compares them. The `gltf` crate supplies the schema only, because its
+//! own validator and readers panic or over-allocate on malformed files.
+
+mod accessor;
+mod container;
+mod document;
+mod nodes;
+mod schema;
+mod uri;
+
+pub(super) use document::{Document, item, valid};
+pub(super) use nodes::NodeTree;
+pub(super) use uri::{Loader, load_beside, load_nothing, read_file};

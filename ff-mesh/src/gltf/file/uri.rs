@@ -1,0 +1,82 @@
+//! The bytes behind a URI: embedded, or in a file. Nothing is ever fetched from a network.
+
+use alloc::{format, string::String, vec::Vec};
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use percent_encoding::percent_decode_str;
+
+use crate::GltfError;
+
+/// The most bytes in one file, and in all of a model's buffers.
+pub(super) const MAX_BYTES: u64 = 2 << 30;
+
+/// Gives the contents of a file that a model names.
+pub(in crate::gltf) type Loader<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
+
+pub(super) fn resolve(uri: &str, load: Loader<'_>) -> Result<Vec<u8>, GltfError> {
+    if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+        return embedded(uri);
+    }
+    let decoded = percent_decode_str(uri).decode_utf8().unwrap_or(uri.into());
+    // Some exporters write a name such as `100%25.bin` without encoding it.
+    let as_written = |error| if decoded == uri { Err(error) } else { load(uri).or(Err(error)) };
+    load(&decoded).or_else(as_written).map_err(|error| unreadable(Path::new(&*decoded), &error))
+}
+
+fn embedded(uri: &str) -> Result<Vec<u8>, GltfError> {
+    const BASE64: GeneralPurpose = GeneralPurpose::new(
+        &base64::alphabet::STANDARD,
+        GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+    );
+    let fault = |problem: String| GltfError::invalid("a data URI", problem);
+    let (header, payload) = uri.split_once(',').ok_or_else(|| fault("it has no comma".into()))?;
+    let mut bytes: Vec<u8> = percent_decode_str(payload).collect();
+    if !header.to_ascii_lowercase().ends_with(";base64") {
+        return Ok(bytes);
+    }
+    bytes.retain(|byte| !byte.is_ascii_whitespace());
+    BASE64.decode(bytes).map_err(|error| fault(format!("it is not base64 ({error})")))
+}
+
+/// Reads the model's own file.
+pub(in crate::gltf) fn read_file(path: &Path) -> Result<Vec<u8>, GltfError> {
+    read_bounded(path).map_err(|error| unreadable(path, &error))
+}
+
+/// Loads files from the folder of the model at `path`, and from nowhere else.
+pub(in crate::gltf) fn load_beside(path: &Path) -> impl Fn(&str) -> io::Result<Vec<u8>> {
+    move |name| {
+        let relative = PathBuf::from(name.replace('\\', "/"));
+        let goes_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        let has_scheme = name.split(['/', '\\']).next().is_some_and(|first| first.contains(':'));
+        if has_scheme || !relative.components().all(goes_down) {
+            let reason = "only files in or below the model's folder are read; move it there";
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, reason));
+        }
+        read_bounded(&path.parent().unwrap_or(path).join(relative))
+    }
+}
+
+/// The loader for a model that was given as bytes.
+pub(in crate::gltf) fn load_nothing(_name: &str) -> io::Result<Vec<u8>> {
+    let reason = "the model was given as bytes; use `open` or `from_bytes_with`";
+    Err(io::Error::new(io::ErrorKind::NotFound, reason))
+}
+
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+    }
+    if metadata.len() > MAX_BYTES {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 2 GiB"));
+    }
+    fs::read(path)
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> GltfError {
+    GltfError::Unreadable { path: path.into(), kind: error.kind(), cause: format!("{error}") }
+}

@@ -1,0 +1,89 @@
+//! Reads any number of joints and weights per vertex, and keeps the four that count most.
+
+use alloc::{format, string::String, vec, vec::Vec};
+
+use gltf::json::accessor::ComponentType::{F32, U8, U16, U32};
+use gltf::json::mesh::Semantic;
+
+use super::GltfError;
+use super::primitive::Attributes;
+
+/// Heaviest first, with weights that sum to one. Unused slots are zero.
+#[derive(Clone, Copy)]
+pub(super) struct Influences {
+    pub(super) joints: [u16; 4],
+    pub(super) weights: [f32; 4],
+}
+
+impl Influences {
+    pub(super) fn only(joint: u16) -> Self {
+        Self { joints: [joint, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] }
+    }
+
+    /// From joints and positive weights, of which there is at least one.
+    fn heaviest(all: &mut Vec<(u16, f64)>) -> Self {
+        all.sort_by_key(|&(joint, _)| joint);
+        all.dedup_by(|repeat, kept| {
+            kept.1 += if repeat.0 == kept.0 { repeat.1 } else { 0.0 };
+            repeat.0 == kept.0
+        });
+        all.sort_by(|a, b| b.1.total_cmp(&a.1));
+        all.truncate(4);
+        let total: f64 = all.iter().map(|(_, weight)| weight).sum();
+        all.resize(4, (0, 0.0));
+        let slots = [0, 1, 2, 3].map(|slot| all[slot]);
+        Self {
+            joints: slots.map(|slot| slot.0),
+            weights: slots.map(|slot| (slot.1 / total) as f32),
+        }
+    }
+}
+
+/// One per vertex, for a skin of `joint_count` joints.
+pub(super) fn read(
+    attributes: &Attributes<'_, '_>,
+    joint_count: usize,
+    warn: &mut impl FnMut(String),
+) -> Result<Vec<Influences>, GltfError> {
+    let mut sets = vec![];
+    for set in 0.. {
+        let Some(joints) = attributes.integers::<4>(Semantic::Joints(set), &[U8, U16, U32])? else {
+            break;
+        };
+        let weights = attributes.floats::<4>(Semantic::Weights(set), &[F32, U8, U16])?;
+        let missing = || GltfError::invalid(format_args!("WEIGHTS_{set}"), "it is missing");
+        sets.push((joints, weights.ok_or_else(missing)?));
+    }
+
+    let (mut all, mut unweighted) = (Vec::new(), 0);
+    let mut influences = Vec::with_capacity(attributes.vertex_count);
+    for vertex in 0..attributes.vertex_count {
+        let fault = |problem: String| GltfError::invalid(format_args!("vertex {vertex}"), problem);
+        let in_skin =
+            |joint: u32| u16::try_from(joint).ok().filter(|&j| usize::from(j) < joint_count);
+        let slots = sets
+            .iter()
+            .flat_map(|(joints, weights)| joints[vertex].into_iter().zip(weights[vertex]));
+        all.clear();
+        for (joint, weight) in slots.clone() {
+            // Exporters that make the last weight one minus the rest round it just below zero.
+            if !(-1e-3..=f32::MAX).contains(&weight) {
+                return Err(fault(format!("it has a weight of {weight}")));
+            }
+            if weight > 0.0 {
+                let problem = || format!("it follows joint {joint} of a skin with {joint_count}");
+                all.push((in_skin(joint).ok_or_else(|| fault(problem()))?, weight.into()));
+            }
+        }
+        influences.push(if all.is_empty() {
+            unweighted += 1;
+            Influences::only(slots.clone().find_map(|(joint, _)| in_skin(joint)).unwrap_or(0))
+        } else {
+            Influences::heaviest(&mut all)
+        });
+    }
+    if unweighted > 0 {
+        warn(format!("{unweighted} vertices have no weights, and follow their first joint"));
+    }
+    Ok(influences)
+}

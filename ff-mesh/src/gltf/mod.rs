@@ -1,0 +1,146 @@
+//! Reads skinned meshes, with their colours and textures, from glTF.
+
+mod assemble;
+mod binding;
+mod error;
+mod file;
+mod influences;
+mod material;
+mod primitive;
+mod texture;
+
+use alloc::collections::BTreeMap;
+use alloc::{string::String, vec::Vec};
+use core::ops::Range;
+use std::io;
+use std::path::Path;
+
+use glam::{Affine3A, Vec2, Vec3};
+
+pub use error::GltfError;
+use file::Document;
+pub use texture::{GltfImage, GltfSampler, GltfWrap};
+
+use crate::{Mesh, Skin};
+
+/// The character in a `.glb` or `.gltf` file as one mesh, in the file's own units and axes.
+///
+/// It holds every skinned mesh in the scene, and every rigid mesh that hangs from a joint.
+///
+/// ```no_run
+/// use ff_mesh::{GltfMesh, SkinnedSurface};
+///
+/// # let (nodes, model_pose) = (vec![], vec![]);
+/// let fox = GltfMesh::open("Fox.glb")?;
+/// // `nodes[joint]` is the glTF node of each joint in your pose.
+/// let skin = fox.skin(&nodes)?;
+/// let mut surface = SkinnedSurface::new(&skin);
+/// surface.update(&skin, &model_pose)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GltfMesh {
+    /// The bind pose, placed in the file's scene space: welded, counter-clockwise, and with every
+    /// attribute. Its UVs are those that each part's base-colour texture uses.
+    pub mesh: Mesh,
+    /// Per skin joint: from the space of `mesh` to the joint's own.
+    pub inverse_binds: Vec<Affine3A>,
+    /// Per skin joint: its index among the file's nodes.
+    pub nodes: Vec<usize>,
+    /// Per vertex, in linear RGB: its part's base colour times its own. A texture multiplies this.
+    pub colours: Vec<Vec3>,
+    /// The runs of triangles that share a material, in order.
+    pub parts: Vec<GltfPart>,
+    /// The images that the parts' textures use.
+    pub images: Vec<GltfImage>,
+    /// What was left out or made up, such as a missing image.
+    pub warnings: Vec<String>,
+}
+
+/// One primitive of the file: a run of triangles with one material.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GltfPart {
+    /// The name of its node, or else of its mesh. It may be empty.
+    pub name: String,
+    /// Its vertices in the mesh.
+    pub vertices: Range<usize>,
+    /// Its triangles in the mesh.
+    pub triangles: Range<usize>,
+    /// The material's base colour, in linear RGB. [`GltfMesh::colours`] already includes it.
+    pub base_colour: Vec3,
+    /// Its base-colour texture, as an index into [`GltfMesh::images`].
+    pub image: Option<usize>,
+    /// How that image is read.
+    pub sampler: GltfSampler,
+    /// Whether the backs of its triangles are drawn.
+    pub double_sided: bool,
+}
+
+impl GltfMesh {
+    /// Reads a file, and the buffers and images that it names in or below its own folder.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, is malformed, is unskinned or needs an unsupported extension. A
+    /// fault in an image is only a warning.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, GltfError> {
+        let path = path.as_ref();
+        Self::from_bytes_with(&file::read_file(path)?, file::load_beside(path))
+    }
+
+    /// Reads a file whose buffers and images are embedded.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open), or if a buffer is in another file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, GltfError> {
+        Self::from_bytes_with(bytes, file::load_nothing)
+    }
+
+    /// Reads a file, and asks `load` for each other file that it needs. The names are
+    /// percent-decoded but otherwise the file's own, so do not trust them as paths.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open).
+    pub fn from_bytes_with(
+        bytes: &[u8],
+        load: impl Fn(&str) -> io::Result<Vec<u8>>,
+    ) -> Result<Self, GltfError> {
+        let load: file::Loader<'_> = &load;
+        assemble::read(&Document::parse(bytes, load)?)
+    }
+
+    /// Binds the mesh to a skeleton, given the glTF node of each joint in its model pose.
+    ///
+    /// # Errors
+    ///
+    /// If the skeleton lacks a node that the mesh follows.
+    pub fn skin(&self, pose_nodes: &[usize]) -> Result<Skin, GltfError> {
+        let joints: BTreeMap<usize, usize> = pose_nodes.iter().copied().zip(0..).collect();
+        let joint_of = |&node| joints.get(&node).copied().ok_or(GltfError::MissingNode { node });
+        let pose_indices = self.nodes.iter().map(joint_of).collect::<Result<_, _>>()?;
+        Skin::new(self.mesh.clone(), self.inverse_binds.clone(), pose_indices)
+            .map_err(|error| GltfError::invalid("the mesh", error))
+    }
+
+    /// The surface's colour, in linear RGB and with its texture, at a point on a triangle: what fur
+    /// rooted there should have. `barycentric` weighs the triangle's three corners.
+    ///
+    /// Returns `None` if there is no such triangle.
+    pub fn colour_at(&self, triangle: usize, barycentric: Vec3) -> Option<Vec3> {
+        let (mut colour, mut uv) = (Vec3::ZERO, Vec2::ZERO);
+        for (&vertex, share) in
+            self.mesh.triangles.get(triangle)?.iter().zip(barycentric.to_array())
+        {
+            colour += *self.colours.get(vertex as usize)? * share;
+            uv += *self.mesh.uvs.get(vertex as usize)? * share;
+        }
+        let part =
+            self.parts.get(self.parts.partition_point(|part| part.triangles.end <= triangle))?;
+        let image = part.image.and_then(|image| self.images.get(image));
+        Some(colour * image.map_or(Vec3::ONE, |image| image.sample(part.sampler, uv)))
+    }
+}

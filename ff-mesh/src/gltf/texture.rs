@@ -1,0 +1,120 @@
+//! Decoded images, and reading a colour from one.
+
+use alloc::string::{String, ToString};
+use alloc::{format, vec::Vec};
+use core::fmt;
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use glam::{Vec2, Vec3};
+use image::{DynamicImage, ImageDecoder, ImageReader};
+
+/// What a texture shows outside 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum GltfWrap {
+    /// The image again.
+    #[default]
+    Repeat,
+    /// The image again, reflected each time.
+    Mirror,
+    /// The pixels at its edge.
+    Clamp,
+}
+
+/// How a texture reads its image.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GltfSampler {
+    /// Along u and along v.
+    pub wrap: [GltfWrap; 2],
+    /// Whether to take the nearest pixel, as palettes and pixel art do, rather than blend four.
+    pub nearest: bool,
+}
+
+/// A decoded PNG or JPEG image, of at least one pixel.
+#[derive(Clone, PartialEq, Eq)]
+pub struct GltfImage {
+    width: u32,
+    height: u32,
+    rgba: Vec<u8>,
+}
+
+impl GltfImage {
+    /// In pixels.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// In pixels.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// sRGB with linear alpha, row by row from the top, where v is 0.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        self.rgba.as_chunks().0
+    }
+
+    /// The colour at `uv`, in linear RGB. A coordinate that is not finite counts as 0.
+    pub fn sample(&self, sampler: GltfSampler, uv: Vec2) -> Vec3 {
+        let uv = Vec2::select(uv.is_finite_mask(), uv, Vec2::ZERO);
+        let at = uv.clamp(Vec2::splat(-1e6), Vec2::splat(1e6))
+            * Vec2::new(self.width as f32, self.height as f32);
+        let pixel = |corner: Vec2| {
+            let x = wrap(sampler.wrap[0], corner.x as i64, self.width.into());
+            let y = wrap(sampler.wrap[1], corner.y as i64, self.height.into());
+            let [red, green, blue, _] = self.pixels()[y * self.width as usize + x];
+            Vec3::from([red, green, blue].map(|level| LINEAR[usize::from(level)]))
+        };
+        if sampler.nearest {
+            return pixel(at.floor());
+        }
+        let corner = (at - 0.5).floor();
+        let share = at - 0.5 - corner;
+        let row = |left: Vec2| pixel(left).lerp(pixel(left + Vec2::X), share.x);
+        row(corner).lerp(row(corner + Vec2::Y), share.y)
+    }
+
+    /// Goes by the content, since stated types and file endings are often wrong.
+    pub(super) fn decode(bytes: &[u8], max_pixels: usize) -> Result<Self, String> {
+        let format = image::guess_format(bytes).map_err(|_| "it is not a PNG or JPEG image")?;
+        let reader = ImageReader::with_format(Cursor::new(bytes), format);
+        let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
+        let (width, height) = decoder.dimensions();
+        let pixels = u64::from(width) * u64::from(height);
+        // Deflate packs at most 1,032 bytes into one, and a pixel takes at least a bit.
+        let could_hold = bytes.len() as u64 * 1032 * 8;
+        if pixels == 0
+            || pixels > could_hold.min(max_pixels as u64)
+            || decoder.total_bytes() > 1 << 28
+        {
+            return Err(format!("its size of {width}×{height} is zero or too large"));
+        }
+        let image = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?;
+        Ok(Self { width, height, rgba: image.into_rgba8().into_raw() })
+    }
+}
+
+impl fmt::Debug for GltfImage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "GltfImage({}×{})", self.width, self.height)
+    }
+}
+
+fn wrap(mode: GltfWrap, index: i64, size: i64) -> usize {
+    let folded = index.rem_euclid(2 * size);
+    let wrapped = match mode {
+        GltfWrap::Repeat => folded % size,
+        GltfWrap::Mirror => folded.min(2 * size - 1 - folded),
+        GltfWrap::Clamp => index.clamp(0, size - 1),
+    };
+    wrapped as usize
+}
+
+/// The linear value of each sRGB level.
+static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+    core::array::from_fn(|level| match level as f32 / 255.0 {
+        dark @ ..=0.04045 => dark / 12.92,
+        encoded => libm::powf((encoded + 0.055) / 1.055, 2.4),
+    })
+});
