@@ -1,6 +1,7 @@
 //! The distance field of a whole sculpt. Lengths are in cells.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use glam::Vec3;
 
@@ -23,7 +24,14 @@ struct Term {
     detail_bounds: (Vec3, Vec3),
 }
 
-/// Methods take `terms`: the indices, in order, of the shapes that matter near the point.
+/// A shape that matters in some region, and the parts of it that do.
+#[derive(Clone, Debug)]
+pub(super) struct Nearby {
+    pub(super) shape: usize,
+    parts: Range<usize>,
+}
+
+/// Methods take `nearby`: in order, the shapes that matter near the point.
 #[derive(Clone, Debug)]
 pub(super) struct Field {
     terms: Vec<Term>,
@@ -37,7 +45,8 @@ impl Field {
             let (low, high) = shape.bounds();
             let (low, high) = ((low - origin) / cell_size, (high - origin) / cell_size);
             let (solid, blend) = (Solid::new(shape, origin, cell_size), shape.blend / cell_size);
-            let detail_reach = 2.0 + 0.5 * (blend + solid.ownership(low.midpoint(high)).girth);
+            let detail_reach =
+                2.0 + 0.5 * (blend + solid.ownership(solid.parts(), low.midpoint(high)).girth);
             Term {
                 solid,
                 sign: if *operation == Operation::Add { 1.0 } else { -1.0 },
@@ -52,33 +61,38 @@ impl Field {
         Self { terms, detailed }
     }
 
-    pub(super) fn all_terms(&self) -> Vec<usize> {
-        (0..self.terms.len()).collect()
+    pub(super) fn everything(&self) -> Vec<Nearby> {
+        (0..self.terms.len()).map(|shape| self.whole(shape)).collect()
     }
 
-    pub(super) fn distance(&self, terms: &[usize], point: Vec3) -> f32 {
-        terms.iter().fold(FAR, |so_far, &index| {
-            let term = &self.terms[index];
-            term.combine(so_far, term.solid.sample(point).distance).0
-        })
+    fn whole(&self, shape: usize) -> Nearby {
+        Nearby { shape, parts: self.terms[shape].solid.parts() }
     }
 
-    pub(super) fn sample(&self, terms: &[usize], point: Vec3) -> Sample {
-        terms.iter().fold(Sample { distance: FAR, gradient: Vec3::ZERO }, |so_far, &index| {
-            let term = &self.terms[index];
-            let own = term.solid.sample(point);
-            let (distance, share) = term.combine(so_far.distance, own.distance);
-            Sample { distance, gradient: so_far.gradient.lerp(own.gradient * term.sign, share) }
-        })
+    /// Inlined so that callers who want only the distance do not pay for the gradient.
+    #[inline(always)]
+    pub(super) fn sample(&self, nearby: &[Nearby], point: Vec3) -> Sample {
+        let mut so_far = Sample { distance: FAR, gradient: Vec3::ZERO };
+        for Nearby { shape, parts } in nearby {
+            let term = &self.terms[*shape];
+            let horizon = so_far.distance * term.sign + term.blend;
+            let own = term.solid.sample(parts.clone(), point, horizon);
+            if own.distance < horizon {
+                let (distance, share) = term.combine(so_far.distance, own.distance);
+                let gradient = so_far.gradient.lerp(own.gradient * term.sign, share);
+                so_far = Sample { distance, gradient };
+            }
+        }
+        so_far
     }
 
-    /// The terms that matter within `reach` of a point, and whether the surface may pass there.
-    pub(super) fn cull(&self, terms: &[usize], point: Vec3, reach: f32) -> (Vec<usize>, bool) {
+    /// What matters within `reach` of a point, and whether the surface may pass there.
+    pub(super) fn cull(&self, nearby: &[Nearby], point: Vec3, reach: f32) -> (Vec<Nearby>, bool) {
         let mut kept = Vec::new();
         let (mut low, mut high) = (FAR, FAR);
-        for &index in terms {
-            let term = &self.terms[index];
-            let (own_low, own_high) = term.solid.range(point, reach);
+        for mut near in nearby.iter().cloned() {
+            let term = &self.terms[near.shape];
+            let (own_low, own_high) = term.solid.range(&mut near.parts, point, reach);
             if term.sign > 0.0 {
                 if own_low >= high + term.blend {
                     continue;
@@ -93,34 +107,40 @@ impl Field {
                 }
                 (low, high) = (term.combine(low, own_high).0, term.combine(high, own_low).0);
             }
-            kept.push(index);
+            kept.push(near);
         }
         (kept, low <= 0.0 && high >= 0.0)
     }
 
     /// The added shape that a point is nearest to, or deepest in.
-    pub(super) fn owner(&self, terms: &[usize], point: Vec3) -> usize {
-        if let &[only] = terms {
-            return only;
+    pub(super) fn owner(&self, nearby: &[Nearby], point: Vec3) -> Nearby {
+        if let [only] = nearby {
+            return only.clone();
         }
-        let added = terms.iter().filter(|&&index| self.terms[index].sign > 0.0);
-        let distances = added.map(|&index| (index, self.terms[index].solid.sample(point).distance));
-        distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
+        let (mut owner, mut least) = (self.whole(0), FAR);
+        for near in nearby.iter().filter(|near| self.terms[near.shape].sign > 0.0) {
+            let own = self.terms[near.shape].solid.sample(near.parts.clone(), point, least);
+            if own.distance < least {
+                (owner, least) = (near.clone(), own.distance);
+            }
+        }
+        owner
     }
 
-    pub(super) fn ownership(&self, owner: usize, point: Vec3) -> Ownership {
-        self.terms[owner].solid.ownership(point)
+    pub(super) fn ownership(&self, owner: &Nearby, point: Vec3) -> Ownership {
+        self.terms[owner.shape].solid.ownership(owner.parts.clone(), point)
     }
 
     /// How many times shorter than usual the edges at a point should be.
-    pub(super) fn detail(&self, owner: usize, point: Vec3) -> f32 {
-        let base = self.terms[owner].detail;
+    pub(super) fn detail(&self, owner: &Nearby, point: Vec3) -> f32 {
+        let base = self.terms[owner.shape].detail;
         self.detailed.iter().map(|&index| &self.terms[index]).fold(base, |detail, term| {
             let (low, high) = term.detail_bounds;
             if term.detail <= detail || point.cmplt(low).any() || point.cmpgt(high).any() {
                 return detail;
             }
-            let nearness = smoothstep(1.0 - term.solid.sample(point).distance / term.detail_reach);
+            let own = term.solid.sample(term.solid.parts(), point, term.detail_reach);
+            let nearness = smoothstep(1.0 - own.distance / term.detail_reach);
             detail.max(base + (term.detail - base) * nearness)
         })
     }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
-use super::field::Field;
+use super::field::{Field, Nearby};
 use super::solid::{Ownership, Sample};
 use super::{Operation, Shape};
 use crate::Error;
@@ -40,8 +40,8 @@ pub(super) struct Grid {
     extent: [usize; 3],
     /// For each place, 1 more than the number of its block, or 0 until it is first used.
     directory: Vec<u32>,
-    /// For each block, the terms that matter in it.
-    terms: Vec<Vec<usize>>,
+    /// For each block, the shapes that matter in it.
+    nearby: Vec<Vec<Nearby>>,
 }
 
 impl Grid {
@@ -77,7 +77,7 @@ impl Grid {
             cell_size,
             extent,
             directory: vec![0; extent.iter().product()],
-            terms: Vec::new(),
+            nearby: Vec::new(),
         })
     }
 
@@ -103,21 +103,21 @@ impl Grid {
     pub(super) fn crossed_blocks(&self) -> Vec<Node> {
         let size = self.extent.into_iter().fold(1, usize::max).next_power_of_two() * BLOCK;
         let mut found = Vec::new();
-        self.search([0; 3], size, &self.field.all_terms(), &mut found);
+        self.search([0; 3], size, &self.field.everything(), &mut found);
         found
     }
 
-    fn search(&self, low: Node, size: usize, terms: &[usize], found: &mut Vec<Node>) {
+    fn search(&self, low: Node, size: usize, nearby: &[Nearby], found: &mut Vec<Node>) {
         if (0..3).any(|axis| low[axis] >= self.extent[axis] * BLOCK) {
             return;
         }
         let centre = position(low) + 0.5 * size as f32;
-        let (terms, crossed) = self.field.cull(terms, centre, HALF_DIAGONAL * size as f32);
+        let (nearby, crossed) = self.field.cull(nearby, centre, HALF_DIAGONAL * size as f32);
         if crossed && size == BLOCK {
             found.push(low);
         } else if crossed {
             for corner in 0..8 {
-                self.search(corner_of(low, corner, size / 2), size / 2, &terms, found);
+                self.search(corner_of(low, corner, size / 2), size / 2, &nearby, found);
             }
         }
     }
@@ -137,35 +137,36 @@ impl Grid {
     fn open_block(&mut self, place: usize, coordinates: [usize; 3]) {
         let centre = (position(coordinates) + 0.5) * BLOCK as f32;
         let reach = HALF_DIAGONAL * BLOCK as f32;
-        self.terms.push(self.field.cull(&self.field.all_terms(), centre, reach).0);
-        self.directory[place] = self.terms.len() as u32;
+        self.nearby.push(self.field.cull(&self.field.everything(), centre, reach).0);
+        self.directory[place] = self.nearby.len() as u32;
     }
 
-    fn near(&mut self, point: Vec3) -> (&Field, &[usize]) {
+    fn near(&mut self, point: Vec3) -> (&Field, &[Nearby]) {
         let block = self.block(point.to_array().map(|coordinate| coordinate as u32 as usize));
-        (&self.field, &self.terms[block])
+        (&self.field, &self.nearby[block])
     }
 
     pub(super) fn distance(&mut self, point: Vec3) -> f32 {
-        let (field, terms) = self.near(point);
-        field.distance(terms, point)
+        let (field, nearby) = self.near(point);
+        field.sample(nearby, point).distance
     }
 
     pub(super) fn sample(&mut self, point: Vec3) -> Sample {
-        let (field, terms) = self.near(point);
-        field.sample(terms, point)
+        let (field, nearby) = self.near(point);
+        field.sample(nearby, point)
     }
 
     /// The index of the shape that owns a point.
     pub(super) fn owner(&mut self, point: Vec3) -> usize {
-        let (field, terms) = self.near(point);
-        field.owner(terms, point)
+        let (field, nearby) = self.near(point);
+        field.owner(nearby, point).shape
     }
 
     /// What moves a point, and how many times shorter than usual its edges should be.
     pub(super) fn describe(&mut self, point: Vec3) -> (Ownership, f32) {
-        let owner = self.owner(point);
-        (self.field.ownership(owner, point), self.field.detail(owner, point))
+        let (field, nearby) = self.near(point);
+        let owner = field.owner(nearby, point);
+        (field.ownership(&owner, point), field.detail(&owner, point))
     }
 
     /// The point of the surface near `point`, and its unit normal, by Newton's method.

@@ -18,8 +18,9 @@ const EVENNESS: f32 = 40.0;
 const BEND_COST: f32 = 4.0;
 /// A collapse may not take a triangle below this, unless it was below already.
 const FLOOR: Soundness = Soundness { shape: 0.3, facing: 0.5 };
-/// The share of the edges that a round tries, while collapses are easy to find.
-const SHARE: f32 = 0.25;
+/// The share of the edges that a round tries: many while the order hardly matters, then fewer.
+const EARLY_SHARE: f32 = 0.6;
+const LATE_SHARE: f32 = 0.25;
 
 /// Returns each remaining vertex's quadric.
 pub(super) fn reduce(surface: &mut Surface, grid: &mut Grid, budget: usize) -> Vec<Quadric> {
@@ -29,7 +30,8 @@ pub(super) fn reduce(surface: &mut Surface, grid: &mut Grid, budget: usize) -> V
     while surface.triangle_count() > budget + 1 {
         let wanted = (surface.triangle_count() - budget) / 2;
         let edge_count = surface.triangle_count() * 3 / 2;
-        let usual = ((edge_count as f32 * SHARE) as usize).clamp(1, 2 * wanted + 32);
+        let share = if wanted > budget { EARLY_SHARE } else { LATE_SHARE };
+        let usual = ((edge_count as f32 * share) as usize).clamp(1, 2 * wanted + 32);
         let tried = (usual * breadth).min(edge_count);
         let edges = cheapest_edges(surface, &quadrics, tried);
         let collapsed = collapse_some(surface, &mut quadrics, &edges, wanted);

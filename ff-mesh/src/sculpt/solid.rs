@@ -1,8 +1,9 @@
 //! The signed distance to one shape, and the joints that own it. Lengths are in cells.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3A, Vec3, Vec3A};
 
 use super::shape::{Form, Knot, Shape};
 use super::smoothstep;
@@ -42,29 +43,50 @@ impl Solid {
             }
             Form::Lump { centre, radii, joint } => Self::Lump(Ellipsoid {
                 centre: (centre - origin) / cell_size,
-                radii: (radii / cell_size).max(Vec3::splat(1e-3)),
-                axes: Mat3::from_quat(shape.rotation.normalize()),
+                radii: (radii / cell_size).max(Vec3::splat(1e-3)).into(),
+                to_local: Mat3A::from_quat(shape.rotation.normalize().inverse()),
                 joint: *joint as u16,
             }),
         }
     }
 
-    #[inline]
-    pub(super) fn sample(&self, point: Vec3) -> Sample {
+    /// The indices of a tube's stretches. A lump is one part.
+    pub(super) fn parts(&self) -> Range<usize> {
         match self {
-            Self::Tube(cones) => {
-                let (_, sphere) = nearest_cone(cones, point);
-                Sample { distance: sphere.distance, gradient: sphere.offset.normalize_or_zero() }
-            }
-            Self::Lump(ellipsoid) => ellipsoid.sample(point),
+            Self::Tube(cones) => 0..cones.len(),
+            Self::Lump(_) => 0..1,
         }
     }
 
-    /// The lowest and highest distance within `reach` of a point.
-    pub(super) fn range(&self, point: Vec3, reach: f32) -> (f32, f32) {
-        let distance = self.sample(point).distance;
+    /// Measures against some of the parts. A distance above `horizon` may be underestimated.
+    #[inline(always)]
+    pub(super) fn sample(&self, parts: Range<usize>, point: Vec3, horizon: f32) -> Sample {
         match self {
-            Self::Tube(_) => (distance - reach, distance + reach),
+            Self::Tube(cones) => {
+                let (_, sphere) = nearest_cone(&cones[parts], point);
+                let length = (sphere.distance + sphere.radius).max(1e-6);
+                Sample { distance: sphere.distance, gradient: sphere.offset / length }
+            }
+            Self::Lump(ellipsoid) => ellipsoid.sample(point, horizon),
+        }
+    }
+
+    /// The lowest and highest distance within `reach` of a point. Narrows `parts` to those that can
+    /// be the nearest there.
+    pub(super) fn range(&self, parts: &mut Range<usize>, point: Vec3, reach: f32) -> (f32, f32) {
+        let distance = self.sample(parts.clone(), point, f32::MAX).distance;
+        match self {
+            Self::Tube(cones) => {
+                let is_far =
+                    |cone: &Cone| cone.nearest_sphere(point).distance > distance + 2.0 * reach;
+                while parts.len() > 1 && is_far(&cones[parts.start]) {
+                    parts.start += 1;
+                }
+                while parts.len() > 1 && is_far(&cones[parts.end - 1]) {
+                    parts.end -= 1;
+                }
+                (distance - reach, distance + reach)
+            }
             Self::Lump(ellipsoid) => {
                 let highest = if distance < 0.0 { ellipsoid.least_depth(point) } else { distance };
                 // The distance to an ellipsoid is an estimate, so it gets some slack.
@@ -73,10 +95,10 @@ impl Solid {
         }
     }
 
-    pub(super) fn ownership(&self, point: Vec3) -> Ownership {
+    pub(super) fn ownership(&self, parts: Range<usize>, point: Vec3) -> Ownership {
         match self {
             Self::Tube(cones) => {
-                let (cone, sphere) = nearest_cone(cones, point);
+                let (cone, sphere) = nearest_cone(&cones[parts], point);
                 let before = 1.0 - cone.hinges[0].share_beyond(point);
                 let after = cone.hinges[1].share_beyond(point).min(1.0 - before);
                 let [previous, own, next] = cone.joints;
@@ -163,7 +185,7 @@ impl Cone {
         (0..knots.len() - 1).map(cone).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     fn nearest_sphere(&self, point: Vec3) -> NearestSphere {
         let relative = point - self.start;
         let along = relative.dot(self.direction);
@@ -175,7 +197,7 @@ impl Cone {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn nearest_cone(cones: &[Cone], point: Vec3) -> (&Cone, NearestSphere) {
     let mut nearest = (&cones[0], cones[0].nearest_sphere(point));
     for cone in &cones[1..] {
@@ -190,34 +212,39 @@ fn nearest_cone(cones: &[Cone], point: Vec3) -> (&Cone, NearestSphere) {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ellipsoid {
     centre: Vec3,
-    radii: Vec3,
-    axes: Mat3,
+    radii: Vec3A,
+    to_local: Mat3A,
     joint: u16,
 }
 
 impl Ellipsoid {
-    fn local(&self, point: Vec3) -> Vec3 {
-        self.axes.transpose() * (point - self.centre)
+    #[inline(always)]
+    fn local(&self, point: Vec3) -> Vec3A {
+        self.to_local * Vec3A::from(point - self.centre)
     }
 
     /// The distance to the tangent plane with normal n is n·p − |r n|, and the true distance is the
     /// greatest of these. Its normal is along p / (r² + distance × |r n|), which is iterated, so
     /// that blends around a flat ellipsoid are as wide at the rim as on the faces.
-    #[inline]
-    fn sample(&self, point: Vec3) -> Sample {
+    #[inline(always)]
+    fn sample(&self, point: Vec3, horizon: f32) -> Sample {
         let (local, squares) = (self.local(point), self.radii * self.radii);
         let plane = |shift: f32| {
-            let normal = (local / (squares + shift)).normalize_or(Vec3::X);
-            let support = (normal * self.radii).length();
-            (normal, normal.dot(local) - support, support)
+            let direction = local / (squares + shift);
+            let per_length = direction.length_recip();
+            let support = (direction * self.radii).length() * per_length;
+            (direction * per_length, direction.dot(local) * per_length - support, support)
         };
         let (mut normal, mut distance, mut support) = plane(0.0);
-        if distance > 0.0 {
-            for _ in 0..2 {
-                (normal, distance, support) = plane(distance.max(0.0) * support);
+        if !distance.is_finite() {
+            return Sample { distance: -self.radii.min_element(), gradient: Vec3::ZERO };
+        }
+        for _ in 0..2 {
+            if distance > 0.0 && distance < horizon {
+                (normal, distance, support) = plane(distance * support);
             }
         }
-        Sample { distance, gradient: self.axes * normal }
+        Sample { distance, gradient: (self.to_local.transpose() * normal).into() }
     }
 
     /// For a point inside, a signed distance that is no deeper than the true one.
