@@ -69,6 +69,7 @@ impl Mesh {
     ///
     /// If only one has UVs, the other's are zero. Both or neither must have normals, and weights.
     pub fn append(&mut self, other: &Self) -> Result<(), Error> {
+        self.validate()?;
         other.validate()?;
         let (first, total) = (self.positions.len(), self.positions.len() + other.positions.len());
         check_vertex_count(total)?;
@@ -81,7 +82,6 @@ impl Mesh {
             }
         }
         if !(self.uvs.is_empty() && other.uvs.is_empty()) {
-            check::optional("UVs", self.uvs.len(), first)?;
             self.uvs.resize(first, Vec2::ZERO);
             self.uvs.extend(&other.uvs);
             self.uvs.resize(total, Vec2::ZERO);

@@ -46,3 +46,46 @@ pub(super) fn outlines(inside: u8) -> Vec<Vec<Edge>> {
     }
     outlines
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn segments(inside: u8) -> Vec<(Edge, Edge)> {
+        let around =
+            |ring: Vec<Edge>| (0..ring.len()).map(move |i| (ring[i], ring[(i + 1) % ring.len()]));
+        outlines(inside).into_iter().flat_map(around).collect()
+    }
+
+    /// The segments on one face, as if it were the low face on its axis.
+    fn on_face(inside: u8, axis: usize, side: usize) -> Vec<(Edge, Edge)> {
+        let lies_on = |(corner, along): Edge| along != axis && corner >> axis & 1 == side;
+        let lower = |(corner, along): Edge| (corner & !(1 << axis), along);
+        let found = segments(inside).into_iter().filter(|&(a, b)| lies_on(a) && lies_on(b));
+        found.map(|(a, b)| (lower(a), lower(b))).collect()
+    }
+
+    #[test]
+    fn every_pair_of_neighbours_draws_their_face_alike_and_in_opposite_directions() {
+        for (axis, low_corners) in [(0, 0x55), (1, 0x33), (2, 0x0F)] {
+            for (low, high) in (0..=u8::MAX).flat_map(|a| (0..=u8::MAX).map(move |b| (a, b))) {
+                if low >> (1 << axis) & low_corners == high & low_corners {
+                    let (ours, theirs) = (on_face(low, axis, 1), on_face(high, axis, 0));
+                    assert_eq!(ours.len(), theirs.len());
+                    assert!(ours.iter().all(|&(a, b)| theirs.contains(&(b, a))));
+                    assert_eq!(crosses_face(low, 2 * axis + 1), !ours.is_empty());
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn outlines_of_up_to_five_edges_cross_no_face_twice() {
+        let share_face = |(a, along_a): Edge, (b, along_b): Edge| {
+            (0..3).any(|axis| axis != along_a && axis != along_b && (a ^ b) >> axis & 1 == 0)
+        };
+        for ring in (0..=u8::MAX).flat_map(outlines).filter(|ring| ring.len() <= 5) {
+            assert!(ring[2..ring.len() - 1].iter().all(|&edge| !share_face(ring[0], edge)));
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The tests of `ff-mesh`, one module per topic.
+#![cfg(feature = "alloc")]
+
+mod capsules;
+mod common;
+mod editing;
+mod sculpt_errors;
+mod sculpt_surface;
+mod sculpt_weights;
+mod skinning;
