@@ -81,6 +81,13 @@ pub struct SkinnedSurface {
     scratch: Vec<SkinMatrix>,
 }
 
+/// Scratch does not count.
+impl PartialEq for SkinnedSurface {
+    fn eq(&self, other: &Self) -> bool {
+        self.positions == other.positions && self.normals == other.normals
+    }
+}
+
 impl SkinnedSurface {
     /// Buffers of the right size for `skin`, holding its bind pose.
     pub fn new(skin: &Skin) -> Self {
