@@ -1,4 +1,4 @@
-//! Checks of the hierarchy and of poses, which name the first joint at fault.
+//! Checks of the hierarchy, poses and inputs, which name the first thing at fault.
 
 use glam::{Affine3A, Quat, Vec3};
 
@@ -73,4 +73,89 @@ pub(crate) fn model_transform(joint: usize, transform: &Affine3A) -> Result<(), 
 /// False for NaN too.
 pub(crate) fn in_range(vector: Vec3) -> bool {
     vector.abs().cmple(Vec3::splat(MAX_MAGNITUDE)).all()
+}
+
+/// Whether `joint` descends from `ancestor`, in a checked hierarchy.
+pub(crate) fn is_below(parents: &[i16], joint: usize, ancestor: usize) -> bool {
+    let mut above = parent_index(parents[joint]);
+    while let Some(joint) = above.filter(|&joint| joint > ancestor) {
+        above = parent_index(parents[joint]);
+    }
+    above == Some(ancestor)
+}
+
+/// Checks a hierarchy and the rest pose from which an asset is built.
+pub(crate) fn rest_pose(parents: &[i16], rest: &[Affine3A]) -> Result<(), Error> {
+    length("rest", rest.len(), parents.len())?;
+    hierarchy(parents)
+}
+
+/// Checks that each of `joints` exists, has a usable transform and descends from the one before.
+pub(crate) fn chain(parents: &[i16], model: &[Affine3A], joints: &[usize]) -> Result<(), Error> {
+    for &joint in joints {
+        let out_of_range = Error::JointOutOfRange { joint, joint_count: parents.len() };
+        model_transform(joint, model.get(joint).ok_or(out_of_range)?)?;
+    }
+    match joints.windows(2).find(|pair| !is_below(parents, pair[1], pair[0])) {
+        Some(pair) => Err(Error::NotBelow { joint: pair[1], ancestor: pair[0] }),
+        None => Ok(()),
+    }
+}
+
+pub(crate) const POINT: &str = "finite and within 1e15";
+pub(crate) const LENGTH: &str = "from 0 to 1e15";
+pub(crate) const DIRECTION: &str = "finite and not zero";
+
+pub(crate) fn input(valid: bool, name: &'static str, expected: &'static str) -> Result<(), Error> {
+    if valid { Ok(()) } else { Err(Error::InvalidInput { name, expected }) }
+}
+
+pub(crate) fn point(name: &'static str, point: Vec3) -> Result<(), Error> {
+    input(in_range(point), name, POINT)
+}
+
+pub(crate) fn is_size(size: f32) -> bool {
+    (0.0..=MAX_MAGNITUDE).contains(&size)
+}
+
+/// A length, time or limit.
+pub(crate) fn size(name: &'static str, size: f32) -> Result<(), Error> {
+    input(is_size(size), name, LENGTH)
+}
+
+pub(crate) fn share(name: &'static str, share: f32) -> Result<(), Error> {
+    input((0.0..=1.0).contains(&share), name, "from 0 to 1")
+}
+
+/// Gives the rotation at unit length.
+pub(crate) fn rotation(name: &'static str, rotation: Quat) -> Result<Quat, Error> {
+    let normalisable = 1.0 / MAX_LENGTH_SQUARED..=MAX_LENGTH_SQUARED;
+    input(normalisable.contains(&rotation.length_squared()), name, "a rotation, not NaN or zero")?;
+    Ok(rotation.normalize())
+}
+
+/// Gives `up` and `forward` at unit length, with `forward` made level.
+pub(crate) fn up_and_forward(up: Vec3, forward: Vec3) -> Result<(Vec3, Vec3), Error> {
+    let up = up.try_normalize().ok_or(Error::InvalidInput { name: "up", expected: DIRECTION })?;
+    let level = forward.normalize_or_zero().reject_from_normalized(up);
+    input(level.length() > 1e-3, "forward", "finite, not zero and not along `up`")?;
+    Ok((up, level.normalize()))
+}
+
+/// Checks that a slice has one entry for each limb or leg.
+pub(crate) fn count(slice: &'static str, found: usize, expected: usize) -> Result<(), Error> {
+    if found == expected { Ok(()) } else { Err(Error::CountMismatch { slice, expected, found }) }
+}
+
+/// Checks that none of the joints at the top of some chains is, or descends from, another.
+pub(crate) fn apart(
+    parents: &[i16],
+    tops: impl Iterator<Item = usize> + Clone,
+) -> Result<(), Error> {
+    for joint in tops.clone() {
+        if tops.clone().filter(|&top| top == joint || is_below(parents, joint, top)).count() > 1 {
+            return Err(Error::Overlap { joint });
+        }
+    }
+    Ok(())
 }

@@ -50,6 +50,11 @@ pub(crate) fn inverse(matrix: Mat3) -> Option<Mat3> {
     (unit.determinant().abs() > 1e-12).then(|| Mat3::from_diagonal(reciprocals) * unit.inverse())
 }
 
+/// The rotation of a transform. A mirrored one is read as having a negative x scale, as glam does.
+pub(crate) fn orientation(transform: &Affine3A) -> Quat {
+    nearest_rotation(transform.matrix3.into(), Vec3::ONE)
+}
+
 fn nearest_rotation(matrix: Mat3, signs: Vec3) -> Quat {
     let mut axes = [0, 1, 2].map(|axis| (matrix.col(axis) * signs[axis]).normalize_or_zero());
     let volume = axes[0].cross(axes[1]).dot(axes[2]);

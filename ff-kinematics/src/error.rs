@@ -64,6 +64,43 @@ pub enum Error {
         /// The scaled or mirrored joint.
         joint: usize,
     },
+    /// A joint of a chain does not descend from the one that should be above it.
+    NotBelow {
+        /// The lower joint.
+        joint: usize,
+        /// The joint that it should descend from.
+        ancestor: usize,
+    },
+    /// Two limbs, or a limb and the head, share a joint, or one hangs from the other.
+    Overlap {
+        /// The top joint of the lower one.
+        joint: usize,
+    },
+    /// An argument or setting is outside its range.
+    InvalidInput {
+        /// The argument's or field's name.
+        name: &'static str,
+        /// What it must be.
+        expected: &'static str,
+    },
+    /// One entry of a slice is outside its range.
+    InvalidEntry {
+        /// The argument's name.
+        slice: &'static str,
+        /// The first entry at fault.
+        index: usize,
+        /// What it must be.
+        expected: &'static str,
+    },
+    /// A slice does not have one entry per limb.
+    CountMismatch {
+        /// The argument's name.
+        slice: &'static str,
+        /// The number of limbs.
+        expected: usize,
+        /// The slice's length.
+        found: usize,
+    },
 }
 
 impl fmt::Display for Error {
@@ -102,6 +139,20 @@ impl fmt::Display for Error {
                 f,
                 "joint {joint} is scaled or mirrored, but `scales` is empty; pass one per joint"
             ),
+            Self::NotBelow { joint, ancestor } => write!(
+                f,
+                "joint {joint} does not descend from joint {ancestor}; list a chain from the top down"
+            ),
+            Self::Overlap { joint } => {
+                write!(f, "joint {joint} starts one chain but is also moved by another")
+            }
+            Self::InvalidInput { name, expected } => write!(f, "`{name}` must be {expected}"),
+            Self::InvalidEntry { slice, index, expected } => {
+                write!(f, "`{slice}[{index}]` must be {expected}")
+            }
+            Self::CountMismatch { slice, expected, found } => {
+                write!(f, "`{slice}` has {found} entries, but there are {expected} limbs")
+            }
         }
     }
 }

@@ -13,3 +13,17 @@ pub struct SolveReport {
     /// The passes taken: 1 for an analytic solver, and 0 if there was nothing to do.
     pub iterations: u32,
 }
+
+impl SolveReport {
+    /// The report when there is no target.
+    pub(crate) const NOTHING_TO_DO: Self = Self { arrived: true, residual: 0.0, iterations: 0 };
+
+    /// One report for two solves.
+    pub(crate) fn worst(self, other: Self) -> Self {
+        Self {
+            arrived: self.arrived && other.arrived,
+            residual: self.residual.max(other.residual),
+            iterations: self.iterations.max(other.iterations),
+        }
+    }
+}
