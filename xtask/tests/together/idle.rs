@@ -3,7 +3,10 @@
 use std::process::{Command, Output};
 use std::time::Duration;
 
-use ff_idle::{Director, IdleSettings};
+use ff_idle::{BindingTable, Director, IdleSettings, RigSettings, Roles};
+use ff_kinematics::{local_to_model, pin_joints};
+use ff_rig::{GltfRig, Pose};
+use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
 
 fn run(flags: &str) -> Output {
@@ -65,4 +68,64 @@ fn the_command_names_a_bad_flag_and_prints_nothing() {
             assert!(!output.status.success() && output.stdout.is_empty());
         }
     }
+}
+
+#[test]
+fn the_fox_idles_from_its_names_alone_and_its_paws_stay_put() {
+    let Some(path) = xtask::data::for_test("gltf/Fox.glb") else { return };
+    let skeleton = GltfRig::open(path).unwrap().skeleton;
+    let (parents, find) = (skeleton.parents(), |name| skeleton.find(name).unwrap());
+    let roles = Roles::guess(skeleton.names(), parents).unwrap();
+
+    let mut expected = Roles::default();
+    expected.pelvis = Some(find("b_Hip_01"));
+    expected.spine = vec![find("b_Spine01_02")];
+    expected.chest = Some(find("b_Spine02_03"));
+    expected.neck = vec![find("b_Neck_04")];
+    expected.head = Some(find("b_Head_05"));
+    expected.tail = ["b_Tail01_012", "b_Tail02_013", "b_Tail03_014"].map(find).into();
+    expected.arm_roots = ["b_RightUpperArm_06", "b_LeftUpperArm_09"].map(find).into();
+    expected.leg_roots = ["b_LeftLeg01_015", "b_RightLeg01_019"].map(find).into();
+    assert_eq!(roles, expected);
+
+    let mut rest = vec![Affine3A::IDENTITY; parents.len()];
+    let Pose { translations, rotations, scales } = skeleton.rest();
+    local_to_model(parents, translations, rotations, scales, &mut rest).unwrap();
+    let settings = RigSettings::default().with_size(155.0);
+    let table = BindingTable::for_rig(parents, &rest, &roles, &settings).unwrap();
+
+    let mut director = Director::new(1, &IdleSettings::default()).unwrap();
+    let (mut model, mut travel) = (rest.clone(), vec![Vec3::ZERO; parents.len()]);
+    for _ in 0..1_200 {
+        let frame = director.step(Duration::from_millis(100)).unwrap();
+        let Pose { translations, rotations, scales } = &mut skeleton.rest().clone();
+        table.apply(&frame, translations, rotations, scales).unwrap();
+        pin_joints(
+            parents,
+            &roles.limb_roots(),
+            &rest,
+            translations,
+            rotations,
+            scales,
+            &mut model,
+        )
+        .unwrap();
+        for ((travel, posed), rest) in travel.iter_mut().zip(&model).zip(&rest) {
+            *travel = travel.max(Vec3::from(posed.translation - rest.translation).abs());
+        }
+        assert!((model[find("b_Head_05")].matrix3.determinant() - 1.0).abs() < 1e-4);
+    }
+    for paw in ["b_RightHand_08", "b_LeftHand_011", "b_LeftFoot02_018", "b_RightFoot02_022"] {
+        assert!(travel[find(paw)].max_element() < 1e-3, "{paw} moved {}", travel[find(paw)]);
+    }
+    let (hips, tail) = (travel[find("b_Hip_01")], travel[find("b_Tail03_014")]);
+    assert!((1.0..2.0).contains(&hips.x) && hips.y < 1e-3, "the hips moved {hips}");
+    assert!(tail.x > 5.0 && tail.x > 3.0 * tail.y.max(tail.z), "the tail moved {tail}");
+}
+
+#[test]
+fn a_rig_with_no_names_gets_no_roles() {
+    let Some(path) = xtask::data::for_test("gltf/cesium_man.gltf") else { return };
+    let skeleton = GltfRig::open(path).unwrap().skeleton;
+    assert_eq!(Roles::guess(skeleton.names(), skeleton.parents()), Ok(Roles::default()));
 }
