@@ -22,6 +22,7 @@ mod reverse;
 mod setters;
 mod smooth;
 mod turn;
+mod upper_body;
 
 pub use elbow::{
     TwoBoneBatch, TwoBoneJob, prepare_two_bone_elbows, two_bone_elbow, two_bone_elbows,
@@ -39,3 +40,6 @@ pub use pin::pin_joints;
 pub use report::SolveReport;
 pub use reverse::model_to_local;
 pub use turn::rotate_toward;
+pub use upper_body::{
+    Arm, Tracking, UpperBody, UpperBodyJoints, UpperBodyRig, UpperBodySettings, UpperBodyState,
+};

@@ -162,7 +162,10 @@ impl Limb {
                 pose.refresh(self.root());
             }
         }
-        let Some(target) = goal.target else { return SolveReport::NOTHING_TO_DO };
+        goal.target.map_or(SolveReport::NOTHING_TO_DO, |at| self.report(at, iterations, pose))
+    }
+
+    pub(crate) fn report(&self, target: Vec3, iterations: u32, pose: &IkPose<'_>) -> SolveReport {
         let residual = pose.position(self.tip()).distance(target);
         let arrived = residual <= TOLERANCE * self.length(pose.model);
         SolveReport { arrived, residual, iterations }
