@@ -3,4 +3,44 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod check;
+mod error;
+#[cfg(feature = "alloc")]
+mod fur;
+#[cfg(feature = "alloc")]
+mod groom;
+#[cfg(feature = "alloc")]
+mod grow;
+mod interpolate;
+mod lanes;
+mod layout;
+mod setters;
+mod simulate;
+mod split;
+mod tables;
+mod view;
+
+pub use fearless_simd::Level as SimdLevel;
 pub use glam;
+
+pub use error::Error;
+pub use interpolate::{InterpolationJob, interpolate, prepare_interpolation};
+pub use simulate::{
+    Body, GuideState, SimulationJob, SimulationSettings, prepare_simulation, simulate,
+};
+pub use tables::{Guide, Root, Strand};
+pub use view::GroomView;
+#[cfg(feature = "alloc")]
+pub use {
+    fur::Fur,
+    groom::Groom,
+    grow::{GroomSettings, Skin},
+};
+
+/// The most points that a guide, and so a render strand, can have.
+pub const MAX_POINTS: usize = 32;
+/// The most capsules that one step can take.
+pub const MAX_CAPSULES: usize = 128;

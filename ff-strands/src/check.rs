@@ -1,0 +1,49 @@
+//! The checks that several entry points share.
+
+use glam::Vec3;
+
+use crate::{Error, MAX_CAPSULES};
+
+/// The largest magnitude of any input, so that no product in the kernels overflows.
+pub(crate) const HUGE: f32 = 1e9;
+
+/// The index of the first value that is NaN or larger in magnitude than `limit`.
+pub(crate) fn first_beyond(values: &[f32], limit: f32) -> Option<usize> {
+    const RUN: usize = 1024;
+    let sound = |value: &f32| value.abs() <= limit;
+    // Without an early exit inside a run, the scan vectorises.
+    let run = values.chunks(RUN).position(|run| !run.iter().fold(true, |all, v| all & sound(v)))?;
+    values[run * RUN..].iter().position(|value| !sound(value)).map(|index| run * RUN + index)
+}
+
+pub(crate) fn is_sound(vector: Vec3) -> bool {
+    vector.abs().cmple(Vec3::splat(HUGE)).all()
+}
+
+pub(crate) fn length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
+    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { what, expected, found }) }
+}
+
+pub(crate) fn setting(name: &'static str, ok: bool, expected: &'static str) -> Result<(), Error> {
+    if ok { Ok(()) } else { Err(Error::BadSetting { name, expected }) }
+}
+
+pub(crate) fn vertices(what: &'static str, values: &[Vec3]) -> Result<(), Error> {
+    match first_beyond(bytemuck::cast_slice(values), HUGE) {
+        Some(index) => Err(Error::BadVertex { what, vertex: index / 3 }),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn capsules(capsules: &[(Vec3, Vec3, f32)]) -> Result<(), Error> {
+    if capsules.len() > MAX_CAPSULES {
+        return Err(Error::TooManyCapsules { found: capsules.len() });
+    }
+    let sound = |&(start, end, radius): &(Vec3, Vec3, f32)| {
+        is_sound(start) && is_sound(end) && (0.0..=HUGE).contains(&radius)
+    };
+    match capsules.iter().position(|capsule| !sound(capsule)) {
+        Some(capsule) => Err(Error::BadCapsule { capsule }),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,160 @@
+//! Spreading roots evenly over the exposed skin.
+
+use alloc::vec::Vec;
+
+use glam::{Vec2, Vec3};
+
+use super::Skin;
+use super::enclosure::Enclosure;
+use super::order::sort_spatially;
+use super::random::Random;
+use crate::Root;
+
+/// Nothing grows where the length mask is below this.
+const SHORTEST: f32 = 0.01;
+/// How often the number of candidates is raised to make up for dropped ones.
+const ATTEMPTS: usize = 8;
+
+/// A root, with what the rest pose says about it.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub(super) root: Root,
+    pub(super) position: Vec3,
+    /// The interpolated vertex normal, of unit length.
+    pub(super) normal: Vec3,
+    /// The length mask.
+    pub(super) length: f32,
+}
+
+pub(super) struct Scatter<'a> {
+    skin: &'a Skin<'a>,
+    enclosure: &'a Enclosure,
+    /// Each triangle that can bear fur, in spatial order, with its area times its density.
+    patches: Vec<(u32, f64)>,
+    /// The share of candidates that is expected to be kept.
+    kept_share: f64,
+}
+
+/// One corner of a piece of a triangle.
+#[derive(Clone, Copy)]
+struct Corner {
+    barycentrics: Vec2,
+    position: Vec3,
+    density: f32,
+}
+
+impl<'a> Scatter<'a> {
+    pub(super) fn new(skin: &'a Skin<'a>, enclosure: &'a Enclosure) -> Self {
+        let mut patches = Vec::new();
+        for triangle in 0..skin.triangles.len() {
+            let centre = Root { triangle: triangle as u32, barycentrics: Vec2::splat(1.0 / 3.0) };
+            let [a, b, c] = skin.corners(triangle);
+            let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+            let area = skin.outward(triangle).length();
+            let weight = f64::from(area) * f64::from(skin.mask_at(skin.density, centre));
+            // A sliver is too thin to say which way its fur is combed.
+            let is_sound = area > 1e-5 * longest * longest && area.is_finite();
+            if is_sound && weight > 0.0 && skin.mask_at(skin.length, centre) >= SHORTEST / 3.0 {
+                patches.push((centre.triangle, weight, (a + b + c) / 3.0));
+            }
+        }
+        sort_spatially(&mut patches, 2, &|patch| patch.2);
+        let patches = patches.into_iter().map(|(triangle, weight, _)| (triangle, weight)).collect();
+        Self { skin, enclosure, patches, kept_share: 1.0 }
+    }
+
+    pub(super) fn keep_triangles(&mut self, keep: impl Fn(usize) -> bool) {
+        self.patches.retain(|&(triangle, _)| keep(triangle as usize));
+    }
+
+    /// Exactly `count` sites, unless next to none of the skin is exposed.
+    pub(super) fn sites(&mut self, count: usize, mut random: Random) -> Vec<Site> {
+        let mut sites = Vec::new();
+        let most_candidates = (4 * count).max(1 << 20);
+        for _ in 0..ATTEMPTS {
+            let spare = if self.kept_share < 1.0 { 1.02 } else { 1.0 };
+            let wanted = libm::ceil(count as f64 / self.kept_share * spare) as usize;
+            let candidates = wanted.min(most_candidates);
+            sites = self.exposed_sites(candidates, &mut random);
+            if sites.len() >= count || candidates == most_candidates {
+                break;
+            }
+            self.kept_share = (sites.len() as f64).max(0.25) / candidates as f64;
+        }
+        // Dropping the surplus at even intervals keeps the spread even.
+        let (found, mut credit) = (sites.len(), 0);
+        sites.retain(|_| {
+            credit += count.min(found);
+            let keep = credit >= found;
+            credit -= if keep { found } else { 0 };
+            keep
+        });
+        sites
+    }
+
+    /// Cuts the skin into compact cells of equal weight, and tries one random place in each.
+    fn exposed_sites(&self, candidates: usize, random: &mut Random) -> Vec<Site> {
+        let total: f64 = self.patches.iter().map(|patch| patch.1).sum();
+        let mut sites = Vec::new();
+        let (mut cell, mut start) = (0, 0.0);
+        let mut next = f64::from(random.unit());
+        for &(triangle, weight) in &self.patches {
+            let cells = weight / total * candidates as f64;
+            let outward = self.skin.outward(triangle as usize).normalize_or_zero();
+            while next < start + cells && cell < candidates {
+                let root = self.place(triangle, (next - start) / cells, cells, random);
+                sites.extend(self.site(root, outward));
+                cell += 1;
+                next = cell as f64 + f64::from(random.unit());
+            }
+            start += cells;
+        }
+        sites
+    }
+
+    /// The place `fraction` of the way along a space-filling curve through a triangle, by weight.
+    fn place(&self, triangle: u32, mut fraction: f64, mut cells: f64, random: &mut Random) -> Root {
+        let positions = self.skin.corners(triangle as usize);
+        let mut corners = [0, 1, 2].map(|index| {
+            let barycentrics = [Vec2::ZERO, Vec2::X, Vec2::Y][index];
+            let density = self.skin.mask_at(self.skin.density, Root { triangle, barycentrics });
+            Corner { barycentrics, position: positions[index], density }
+        });
+        // Halving at least twice follows the density inside even a small triangle.
+        cells = cells.max(1.0);
+        while cells > 0.3 {
+            let edge =
+                |i: usize| corners[i].position.distance_squared(corners[(i + 1) % 3].position);
+            let longest = Vec3::new(edge(0), edge(1), edge(2)).max_position();
+            let [a, b, apex] = [0, 1, 2].map(|offset| corners[(longest + offset) % 3]);
+            let middle = Corner {
+                barycentrics: a.barycentrics.midpoint(b.barycentrics),
+                position: a.position.midpoint(b.position),
+                density: 0.5 * (a.density + b.density),
+            };
+            let shared = f64::from(middle.density + apex.density) + f64::MIN_POSITIVE;
+            let share =
+                (f64::from(a.density) + shared) / (f64::from(a.density + b.density) + 2.0 * shared);
+            if fraction < share {
+                (corners, fraction, cells) = ([a, middle, apex], fraction / share, cells * share);
+            } else {
+                let rest = 1.0 - share;
+                (corners, fraction, cells) =
+                    ([apex, middle, b], (fraction - share) / rest, cells * rest);
+            }
+        }
+        let (u, v) = (random.unit(), random.unit());
+        let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
+        let [a, b, c] = corners.map(|corner| corner.barycentrics);
+        Root { triangle, barycentrics: a + (b - a) * u + (c - a) * v }
+    }
+
+    fn site(&self, root: Root, outward: Vec3) -> Option<Site> {
+        let Skin { triangles, positions, normals, .. } = *self.skin;
+        let position = root.sample(triangles, positions);
+        let normal = root.sample(triangles, normals).try_normalize()?;
+        let length = self.skin.mask_at(self.skin.length, root);
+        let grows = length >= SHORTEST && !self.enclosure.buries(position, outward);
+        grows.then_some(Site { root, position, normal, length })
+    }
+}

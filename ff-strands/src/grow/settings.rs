@@ -1,0 +1,132 @@
+//! What fur looks like.
+
+use core::f32::consts::FRAC_PI_2;
+
+use glam::Vec3;
+
+use crate::check::{is_sound, setting};
+use crate::setters::setters;
+use crate::{Error, MAX_POINTS};
+
+/// What fur looks like. The defaults are a short brown coat for an animal about a metre long.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct GroomSettings {
+    /// How many guides are simulated, from 1 to 1,000,000. Default: 8,000.
+    pub guide_count: usize,
+    /// How many strands are drawn, up to 10,000,000. Default: 80,000.
+    pub strand_count: usize,
+    /// Points per guide and per render strand, the root included, from 2 to 32. Default: 8.
+    pub points_per_guide: usize,
+    /// A strand's mean length where the length mask is 1, from 1e-6 to 1e6. Default: 0.03.
+    pub length: f32,
+    /// The way that the fur lies wherever the skin has no comb of its own. Where it meets the
+    /// normal, or is zero, the fur stands up. Default: backward and a little down, `(0, −0.4, −1)`.
+    pub comb: Vec3,
+    /// The angle between a strand and the skin, in radians, from 0 to π/2. Default: 0.6.
+    pub lift: f32,
+    /// How tightly tips gather into points, from 0 to 1. Default: 0.6.
+    pub clump: f32,
+    /// How many guides gather into one tuft, on average, from 1 to 1,000. Default: 5.
+    pub guides_per_tuft: usize,
+    /// How far a render strand waves, as a fraction of its length, from 0 to 1. Default: 0.04.
+    pub kink: f32,
+    /// How much tufts and strands differ in length, direction, width and brightness, from 0 to 1.
+    /// Default: 0.4.
+    pub variation: f32,
+    /// A strand's width at the root, from 0 to 1e6. Default: 0.0007.
+    pub root_width: f32,
+    /// A strand's width at the tip, from 0 to 1e6. Default: 0.0001.
+    pub tip_width: f32,
+    /// Linear RGB at the root, from 0 to 10. The skin's colour multiplies it. Default: dark brown.
+    pub root_colour: Vec3,
+    /// Linear RGB at the tip, from 0 to 10. The skin's colour multiplies it. Default: tan.
+    pub tip_colour: Vec3,
+    /// Picks the roots and all variation. Default: 0.
+    pub seed: u64,
+}
+
+impl Default for GroomSettings {
+    fn default() -> Self {
+        Self {
+            guide_count: 8_000,
+            strand_count: 80_000,
+            points_per_guide: 8,
+            length: 0.03,
+            comb: Vec3::new(0.0, -0.4, -1.0),
+            lift: 0.6,
+            clump: 0.6,
+            guides_per_tuft: 5,
+            kink: 0.04,
+            variation: 0.4,
+            root_width: 0.0007,
+            tip_width: 0.0001,
+            root_colour: Vec3::new(0.10, 0.06, 0.03),
+            tip_colour: Vec3::new(0.45, 0.30, 0.17),
+            seed: 0,
+        }
+    }
+}
+
+impl GroomSettings {
+    setters! {
+        with_guide_count => guide_count: usize,
+        with_strand_count => strand_count: usize,
+        with_points_per_guide => points_per_guide: usize,
+        with_length => length: f32,
+        with_comb => comb: Vec3,
+        with_lift => lift: f32,
+        with_clump => clump: f32,
+        with_guides_per_tuft => guides_per_tuft: usize,
+        with_kink => kink: f32,
+        with_variation => variation: f32,
+        with_root_width => root_width: f32,
+        with_tip_width => tip_width: f32,
+        with_root_colour => root_colour: Vec3,
+        with_tip_colour => tip_colour: Vec3,
+        with_seed => seed: u64,
+    }
+
+    /// Multiplies every length by `factor`: 100 for centimetres, or [`Skin::size`](crate::Skin::size)
+    /// to fit the defaults to a model of any size.
+    #[must_use]
+    pub fn scaled(self, factor: f32) -> Self {
+        Self {
+            length: self.length * factor,
+            root_width: self.root_width * factor,
+            tip_width: self.tip_width * factor,
+            ..self
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let counts = [
+            ("guide_count", self.guide_count, 1..=1_000_000, "from 1 to 1000000"),
+            ("strand_count", self.strand_count, 0..=10_000_000, "at most 10000000"),
+            ("points_per_guide", self.points_per_guide, 2..=MAX_POINTS, "from 2 to 32"),
+            ("guides_per_tuft", self.guides_per_tuft, 1..=1000, "from 1 to 1000"),
+        ];
+        for (name, value, range, expected) in counts {
+            setting(name, range.contains(&value), expected)?;
+        }
+        let numbers = [
+            ("length", self.length, 1e-6..=1e6, "from 1e-6 to 1e6"),
+            ("lift", self.lift, 0.0..=FRAC_PI_2, "from 0 to π/2"),
+            ("clump", self.clump, 0.0..=1.0, "from 0 to 1"),
+            ("kink", self.kink, 0.0..=1.0, "from 0 to 1"),
+            ("variation", self.variation, 0.0..=1.0, "from 0 to 1"),
+            ("root_width", self.root_width, 0.0..=1e6, "from 0 to 1e6"),
+            ("tip_width", self.tip_width, 0.0..=1e6, "from 0 to 1e6"),
+        ];
+        for (name, value, range, expected) in numbers {
+            setting(name, range.contains(&value), expected)?;
+        }
+        for (name, colour) in [("root_colour", self.root_colour), ("tip_colour", self.tip_colour)] {
+            let in_range = colour.to_array().iter().all(|channel| (0.0..=10.0).contains(channel));
+            setting(name, in_range, "from 0 to 10 in each channel")?;
+        }
+        setting("comb", is_sound(self.comb), "finite and at most 1e9")
+    }
+}

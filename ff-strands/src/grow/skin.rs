@@ -1,0 +1,138 @@
+//! The surface that fur grows on.
+
+use core::fmt;
+
+use glam::Vec3;
+
+use crate::setters::setters;
+use crate::{Error, Root, check};
+
+/// The surface that fur grows on, in its rest pose, and what varies over it.
+///
+/// It may have split vertices, several shells, holes and degenerate triangles. Either winding will
+/// do, since the normals say which side is out. A mask has one value per vertex, from 0 to 1,000,
+/// and an empty one means 1 everywhere.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Skin<'a> {
+    /// The vertices, in model space.
+    pub positions: &'a [Vec3],
+    /// Their normals, pointing out of the body. Smooth ones give a smooth coat.
+    pub normals: &'a [Vec3],
+    /// Three vertex indices each.
+    pub triangles: &'a [[u32; 3]],
+    /// A mask for roots per unit of area. It moves roots about, and leaves their number alone.
+    pub density: &'a [f32],
+    /// A mask that multiplies the length. Nothing grows where it is below 0.01.
+    pub length: &'a [f32],
+    /// A mask that multiplies the widths.
+    pub width: &'a [f32],
+    /// The way that the fur lies at each vertex. Empty means the settings' one direction.
+    pub comb: &'a [Vec3],
+    /// The body's own capsules in this pose. They will push fur only when they come further into it
+    /// than they are here, so those that stick out of the skin leave no bumps.
+    pub capsules: &'a [(Vec3, Vec3, f32)],
+    /// The colour at a root, in linear RGB, which multiplies the settings' colours.
+    pub colour: Option<&'a dyn Fn(Root) -> Vec3>,
+}
+
+impl<'a> Skin<'a> {
+    /// A skin with no masks.
+    pub fn new(positions: &'a [Vec3], normals: &'a [Vec3], triangles: &'a [[u32; 3]]) -> Self {
+        Self {
+            positions,
+            normals,
+            triangles,
+            density: &[],
+            length: &[],
+            width: &[],
+            comb: &[],
+            capsules: &[],
+            colour: None,
+        }
+    }
+
+    setters! {
+        with_density => density: &'a [f32],
+        with_length => length: &'a [f32],
+        with_width => width: &'a [f32],
+        with_comb => comb: &'a [Vec3],
+        with_capsules => capsules: &'a [(Vec3, Vec3, f32)],
+    }
+
+    /// Sets [`colour`](Self::colour). [`Root::sample`] gives the UV for a texture.
+    #[must_use]
+    pub fn with_colour(mut self, colour: &'a dyn Fn(Root) -> Vec3) -> Self {
+        self.colour = Some(colour);
+        self
+    }
+
+    /// The longest side of the bounding box. Pass it to both settings' `scaled` to fit their
+    /// defaults to this model.
+    pub fn size(&self) -> f32 {
+        let (low, high) = bounds(self.positions.iter().copied());
+        (high - low).max_element().max(0.0)
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let vertex_count = self.positions.len();
+        check::length("normals", self.normals.len(), vertex_count)?;
+        check::vertices("position", self.positions)?;
+        check::vertices("normal", self.normals)?;
+        for (triangle, corners) in self.triangles.iter().enumerate() {
+            if let Some(&vertex) = corners.iter().find(|&&vertex| vertex as usize >= vertex_count) {
+                return Err(Error::IndexOutOfRange { triangle, vertex, vertex_count });
+            }
+        }
+        let masks = [("density", self.density), ("length", self.length), ("width", self.width)];
+        for (what, mask) in masks.into_iter().filter(|(_, mask)| !mask.is_empty()) {
+            check::length(what, mask.len(), vertex_count)?;
+            if let Some(vertex) = mask.iter().position(|value| !(0.0..=1e3).contains(value)) {
+                return Err(Error::BadMask { what, vertex });
+            }
+        }
+        if !self.comb.is_empty() {
+            check::length("comb", self.comb.len(), vertex_count)?;
+            check::vertices("comb", self.comb)?;
+        }
+        check::capsules(self.capsules)
+    }
+
+    pub(super) fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        self.triangles[triangle].map(|vertex| self.positions[vertex as usize])
+    }
+
+    /// The triangle's normal, on the side of its vertex normals, with twice its area as length.
+    pub(super) fn outward(&self, triangle: usize) -> Vec3 {
+        let [a, b, c] = self.corners(triangle);
+        let normals = self.triangles[triangle].map(|vertex| self.normals[vertex as usize]);
+        let normal = (b - a).cross(c - a);
+        if normal.dot(normals[0] + normals[1] + normals[2]) < 0.0 { -normal } else { normal }
+    }
+
+    pub(super) fn mask_at(&self, mask: &[f32], root: Root) -> f32 {
+        if mask.is_empty() { 1.0 } else { root.sample(self.triangles, mask).max(0.0) }
+    }
+}
+
+impl fmt::Debug for Skin<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Skin")
+            .field("vertex_count", &self.positions.len())
+            .field("triangle_count", &self.triangles.len())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The lowest and highest corners of the box around some points.
+pub(super) fn bounds(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
+    let empty = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+    points.into_iter().fold(empty, |(low, high), point| (low.min(point), high.max(point)))
+}
+
+/// The squared distance from a point to a line segment.
+pub(super) fn squared_distance_to_segment(point: Vec3, start: Vec3, end: Vec3) -> f32 {
+    let (offset, axis) = (point - start, end - start);
+    let along = offset.dot(axis) / axis.length_squared().max(f32::MIN_POSITIVE);
+    (offset - axis * along.clamp(0.0, 1.0)).length_squared()
+}

@@ -1,0 +1,16 @@
+//! Guide simulation.
+
+mod body;
+mod capsules;
+mod forces;
+mod frames;
+mod job;
+mod plan;
+mod settings;
+mod solver;
+mod state;
+
+pub use body::Body;
+pub use job::{SimulationJob, prepare_simulation, simulate};
+pub use settings::SimulationSettings;
+pub use state::GuideState;
