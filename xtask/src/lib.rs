@@ -2,10 +2,15 @@
 
 pub mod baseline;
 pub mod bench;
+pub mod cat;
+pub mod character;
 pub mod data;
 pub mod idle;
 pub mod ik;
 pub mod lint;
+pub mod model;
 pub mod output;
+pub mod render;
+pub mod scenes;
 pub mod test;
 pub mod workspace;

@@ -3,12 +3,14 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{bench, idle, ik, lint, test};
+use xtask::{bench, idle, ik, lint, render, test};
 
 /// Renders, tests and benchmarks for the Furfiend crates.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Command {
+    /// Draw the furred cat, or a glTF model, as PNG frames
+    Render(render::Args),
     /// Print the idle director's events
     Idle(idle::Args),
     /// Solve a file of inverse-kinematics cases and print the success rate
@@ -23,6 +25,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Render(args) => render::run(&args),
         Command::Idle(args) => idle::run(&args),
         Command::Ik(args) => ik::run(&args),
         Command::Test(args) => test::run(&args),

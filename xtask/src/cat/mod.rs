@@ -1,0 +1,100 @@
+//! The monster cat, generated in code: metres, Y up, facing +Z, standing on Y = 0.
+
+mod body;
+mod bones;
+mod coat;
+pub mod eyes;
+mod head;
+mod patch;
+mod pattern;
+mod weapons;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use ff_idle::{Binding, BindingTable, Channel};
+use ff_mesh::{Mesh, Skin};
+use ff_raster::Material;
+use ff_rig::{Pose, Skeleton};
+use glam::{Vec3, vec3};
+
+pub use bones::{Bone, Side};
+
+use crate::model::{self, Growth, Model, Part};
+
+/// From the nose to the tip of the tail, in metres.
+pub const LENGTH: f32 = 1.93;
+
+const CAPSULES: usize = 29;
+
+/// Builds the cat, and grows its coat and ruff if asked. Its first part is the body's skin.
+pub fn build(fur: Option<Growth>) -> Result<Model> {
+    let skeleton = skeleton()?;
+    let (mesh, parts) = surface()?;
+    let skin = Skin::bind(mesh, &model::rest_in_model_space(&skeleton)?)?;
+    let mut cat = Model::new(skeleton, skin, parts, CAPSULES)?;
+    cat.idle = with_slanted_blinks(&cat.idle)?;
+    if let Some(growth) = fur {
+        cat.coats = coat::grow(&cat, growth)?;
+    }
+    Ok(cat)
+}
+
+fn skeleton() -> Result<Skeleton, ff_rig::Error> {
+    let offset = |bone: Bone| bone.position() - bone.parent().map_or(Vec3::ZERO, Bone::position);
+    let parents = Bone::all().map(|bone| bone.parent().map_or(-1, |parent| parent.joint() as i16));
+    let mut rest = Pose::identity(Bone::all().count());
+    rest.translations = Bone::all().map(offset).collect();
+    Skeleton::new(Bone::all().map(Bone::name), parents.collect::<Vec<_>>(), rest)
+}
+
+/// All the pieces as one mesh, and how each is drawn.
+fn surface() -> Result<(Mesh, Vec<Part>)> {
+    let mut whole = Mesh::default();
+    let mut add = |pieces: &[Mesh], material| -> Result<Part> {
+        let mut mesh = Mesh::default();
+        pieces.iter().try_for_each(|piece| mesh.append(piece))?;
+        let first = whole.positions.len();
+        whole.append(&mesh)?;
+        let vertices = first..whole.positions.len();
+        Ok(Part { vertices, triangles: mesh.triangles, colours: Vec::new(), image: None, material })
+    };
+
+    let body = body::build()?;
+    let vertices = body.positions.iter().zip(&body.normals);
+    let colours =
+        vertices.map(|(&position, &normal)| pattern::skin_colour(position, normal)).collect();
+    let skin = Material::default().with_specular(0.15);
+    let wet = Material::default()
+        .with_roughness(0.08)
+        .with_specular(3.0)
+        .with_emission(Vec3::splat(0.55));
+    let lids = Material::new(vec3(0.03, 0.022, 0.018)).with_specular(0.1);
+    let ivory = Material::new(vec3(0.72, 0.66, 0.52)).with_roughness(0.3).with_specular(0.8);
+    let parts = vec![
+        Part { colours, ..add(&[body], skin)? },
+        Part { image: Some(Arc::new(eyes::iris())), ..add(&Side::BOTH.map(eyes::ball), wet)? },
+        add(&Side::BOTH.map(eyes::lids).concat(), lids)?,
+        add(&Side::BOTH.map(weapons::build).concat(), ivory)?,
+    ];
+    Ok((whole, parts))
+}
+
+/// The usual bindings turn lids about a level axis, but these eyes slant.
+fn with_slanted_blinks(usual: &BindingTable) -> Result<BindingTable, ff_idle::Error> {
+    let blinks = [(Channel::BlinkLeft, Side::Left), (Channel::BlinkRight, Side::Right)].map(
+        |(channel, side)| {
+            Binding::rotation(
+                channel,
+                Bone::Lid(side).joint(),
+                eyes::frame(side) * Vec3::X,
+                eyes::BLINK,
+            )
+        },
+    );
+    let others = usual
+        .bindings()
+        .iter()
+        .filter(|binding| blinks.iter().all(|blink| blink.joint != binding.joint));
+    BindingTable::new(others.chain(&blinks).copied().collect::<Vec<_>>(), Bone::all().count())
+}

@@ -1,0 +1,206 @@
+//! One character's frame, in order: pose, idle, kinematics, skin, fur.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use ff_idle::{Director, IdleSettings};
+use ff_mesh::{SkinJob, SkinnedSurface};
+use ff_rig::{Playback, Pose};
+use ff_strands::{Body, Fur, InterpolationJob, SimulationJob};
+use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
+
+use crate::model::Model;
+
+/// Long enough for the softest coat to stop swinging.
+const SETTLING: Duration = Duration::from_millis(1500);
+const SETTLING_STEPS: u32 = 30;
+
+/// What drives a character in one frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Controls {
+    /// The clip to loop, as an index into the model's. Without one it stands in its rest pose.
+    pub clip: Option<usize>,
+    /// Whether the idle plays on top.
+    pub idle: bool,
+    /// The air's velocity in model space, in the cat's metres per second.
+    pub wind: Vec3,
+    /// This frame's model-to-world transform in last frame's model space.
+    pub motion: Affine3A,
+}
+
+impl Default for Controls {
+    fn default() -> Self {
+        Self { clip: None, idle: true, wind: Vec3::ZERO, motion: Affine3A::IDENTITY }
+    }
+}
+
+/// The state and the outputs of one character. A clone is a snapshot.
+#[derive(Clone, Debug)]
+pub struct Character {
+    /// How long it has been playing.
+    pub time: Duration,
+    /// The idle's state.
+    pub director: Director,
+    /// The local pose.
+    pub pose: Pose,
+    /// The same pose in model space.
+    pub model_pose: Vec<Affine3A>,
+    /// The skinned vertices.
+    pub surface: SkinnedSurface,
+    /// The model's capsules in this pose.
+    pub capsules: Vec<(Vec3, Vec3, f32)>,
+    /// One for each of the model's coats.
+    pub furs: Vec<Fur>,
+    before_idle: Vec<Affine3A>,
+}
+
+impl Character {
+    /// A character at rest. Its fur has no shape until the first step, which may take no time.
+    pub fn new(model: &Model, seed: u64) -> Result<Self> {
+        let furs = model.coats.iter().map(|coat| Fur::new(&coat.groom)).collect();
+        Ok(Self { furs, ..Self::bare(model, seed)? })
+    }
+
+    /// A character at rest that leaves the model's fur out.
+    pub fn bare(model: &Model, seed: u64) -> Result<Self> {
+        Ok(Self {
+            time: Duration::ZERO,
+            director: Director::new(seed, &IdleSettings::default())?,
+            pose: model.skeleton.rest().clone(),
+            model_pose: model.rest.clone(),
+            surface: SkinnedSurface::new(&model.skin),
+            capsules: model.resting_capsules()?,
+            furs: Vec::new(),
+            before_idle: model.rest.clone(),
+        })
+    }
+
+    /// One whole frame. To add IK or physics, call its parts yourself and change the pose between.
+    pub fn step(&mut self, model: &Model, controls: &Controls, time_step: Duration) -> Result<()> {
+        self.animate(model, controls, time_step)?;
+        self.deform(model, controls, time_step)
+    }
+
+    /// Writes the local and the model pose: the clip, with the idle on top.
+    pub fn animate(
+        &mut self,
+        model: &Model,
+        controls: &Controls,
+        time_step: Duration,
+    ) -> Result<()> {
+        self.time += time_step;
+        match controls.clip {
+            Some(clip) => model.clips[clip].sample(
+                &model.skeleton,
+                self.time,
+                Playback::Loop,
+                &mut self.pose,
+            )?,
+            None => {
+                let rest = model.skeleton.rest();
+                self.pose.translations.copy_from_slice(&rest.translations);
+                self.pose.rotations.copy_from_slice(&rest.rotations);
+                self.pose.scales.copy_from_slice(&rest.scales);
+            }
+        }
+        self.add_idle(model, controls, time_step)
+    }
+
+    /// Adds the idle to a fresh local pose, with the limbs pinned, and writes the model pose.
+    pub fn add_idle(
+        &mut self,
+        model: &Model,
+        controls: &Controls,
+        time_step: Duration,
+    ) -> Result<()> {
+        let parents = model.skeleton.parents();
+        let Pose { translations, rotations, scales } = &mut self.pose;
+        ff_kinematics::local_to_model(
+            parents,
+            translations,
+            rotations,
+            scales,
+            &mut self.model_pose,
+        )?;
+        if controls.idle {
+            let (before, after) = (&mut self.before_idle, &mut self.model_pose);
+            before.copy_from_slice(after);
+            model.idle.apply(&self.director.step(time_step)?, translations, rotations, scales)?;
+            ff_kinematics::pin_joints(
+                parents,
+                &model.pinned,
+                before,
+                translations,
+                rotations,
+                scales,
+                after,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Moves the skin, the capsules and the fur to the model pose.
+    pub fn deform(
+        &mut self,
+        model: &Model,
+        controls: &Controls,
+        time_step: Duration,
+    ) -> Result<()> {
+        self.skin(model)?;
+        self.simulate_fur(model, controls, time_step)?;
+        for (fur, coat) in self.furs.iter_mut().zip(&model.coats) {
+            let job = fur.prepare_interpolation(&coat.groom, self.surface.positions())?;
+            run_jobs(job.split(job_count()), InterpolationJob::run);
+        }
+        Ok(())
+    }
+
+    /// Holds the model pose until the fur has sagged and leaned into the wind.
+    pub fn settle(&mut self, model: &Model, controls: &Controls) -> Result<()> {
+        let still = Controls { motion: Affine3A::IDENTITY, ..*controls };
+        self.furs.iter_mut().for_each(Fur::reset);
+        self.skin(model)?;
+        for _ in 0..SETTLING_STEPS {
+            self.simulate_fur(model, &still, SETTLING / SETTLING_STEPS)?;
+        }
+        self.deform(model, &still, Duration::ZERO)
+    }
+
+    /// Moves the skin and the capsules to the model pose.
+    pub fn skin(&mut self, model: &Model) -> Result<()> {
+        let job = self.surface.prepare(&model.skin, &self.model_pose)?;
+        run_jobs(job.split(job_count()), SkinJob::run);
+        Ok(ff_mesh::pose_capsules(&model.capsules, &self.model_pose, &mut self.capsules)?)
+    }
+
+    fn simulate_fur(
+        &mut self,
+        model: &Model,
+        controls: &Controls,
+        time_step: Duration,
+    ) -> Result<()> {
+        let body = Body::new(self.surface.positions(), self.surface.normals())
+            .with_capsules(&self.capsules)
+            .with_motion(controls.motion);
+        for (fur, coat) in self.furs.iter_mut().zip(&model.coats) {
+            let settings = coat.simulation.with_wind(controls.wind * model.units_per_metre());
+            let job = fur.prepare_simulation(&coat.groom, &settings, &body, time_step)?;
+            run_jobs(job.split(job_count()), SimulationJob::run);
+        }
+        Ok(())
+    }
+}
+
+/// A few jobs for each thread, so that none waits long for the last.
+fn job_count() -> usize {
+    4 * rayon::current_num_threads()
+}
+
+/// Runs jobs on the current rayon pool. A pool of one runs them in place, and allocates nothing.
+pub(crate) fn run_jobs<J: Send>(jobs: impl Iterator<Item = J> + Send, run: fn(J)) {
+    match rayon::current_num_threads() {
+        1 => jobs.for_each(run),
+        _ => jobs.par_bridge().for_each(run),
+    }
+}

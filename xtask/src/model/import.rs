@@ -1,0 +1,57 @@
+//! Makes a [`Model`] from a glTF file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use ff_mesh::{GltfImage, GltfMesh, GltfPart};
+use ff_raster::Material;
+use ff_rig::{Clip, GltfRig};
+
+use super::{Growth, Image, Model, Part, coat};
+
+const MAX_CAPSULES: usize = 64;
+
+/// Reads a skinned `.glb` or `.gltf` file, prints its warnings, and grows fur on it if asked.
+pub fn open(path: &Path, fur: Option<Growth>) -> Result<Model> {
+    read(path, fur).with_context(|| format!("cannot use {}", path.display()))
+}
+
+fn read(path: &Path, fur: Option<Growth>) -> Result<Model> {
+    let file = GltfMesh::open(path)?;
+    let rig = GltfRig::open(path)?;
+    for warning in file.warnings.iter().chain(&rig.warnings) {
+        eprintln!("warning: {}: {warning}", path.display());
+    }
+
+    let images: Vec<_> = file.images.iter().map(copy_image).collect();
+    let parts = file.parts.iter().map(|source| part(&file, source, &images)).collect();
+    let mut model = Model::new(rig.skeleton, file.skin(&rig.nodes)?, parts, MAX_CAPSULES)?;
+    model.clips = rig.clips.into_iter().map(Clip::without_lead_in).collect();
+    if let Some(growth) = fur {
+        let colour = |root: ff_strands::Root| {
+            file.colour_at(root.triangle as usize, root.weights().into()).unwrap_or_default()
+        };
+        model.coats.push(coat::grow(&model, &colour, growth)?);
+    }
+    Ok(model)
+}
+
+fn copy_image(image: &GltfImage) -> Arc<Image> {
+    Arc::new(Image {
+        size: [image.width(), image.height()],
+        rgba: image.pixels().as_flattened().to_vec(),
+    })
+}
+
+fn part(file: &GltfMesh, source: &GltfPart, images: &[Arc<Image>]) -> Part {
+    let first = source.vertices.start as u32;
+    let triangles = &file.mesh.triangles[source.triangles.clone()];
+    Part {
+        vertices: source.vertices.clone(),
+        triangles: triangles.iter().map(|corners| corners.map(|corner| corner - first)).collect(),
+        colours: file.colours[source.vertices.clone()].to_vec(),
+        image: source.image.map(|image| Arc::clone(&images[image])),
+        material: Material::default(),
+    }
+}

@@ -1,0 +1,35 @@
+//! The scenes that `cargo xtask render` can draw.
+
+mod actor;
+mod idle;
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+pub use actor::Actor;
+
+use crate::render::{Args, Picture};
+
+/// The values of `--scene`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum SceneName {
+    /// The character stands, or loops its clip, with the idle on top
+    Idle,
+}
+
+/// Something that moves and can be drawn. A new one is ready to draw, at time zero.
+pub trait Scene {
+    /// Moves on in time.
+    fn step(&mut self, time_step: Duration) -> Result<()>;
+
+    /// What it looks like now.
+    fn picture(&self) -> Result<Picture<'_>>;
+}
+
+/// Sets up the scene that `args` names.
+pub fn build(args: &Args) -> Result<Box<dyn Scene>> {
+    Ok(match args.scene {
+        SceneName::Idle => Box::new(idle::Idle::new(args)?),
+    })
+}
