@@ -1,1 +1,26 @@
-//! Chains, trees and structures of limited joints, solved by FABRIK.
+#![doc = include_str!("README.md")]
+
+mod debug;
+mod error;
+mod glide;
+mod joint;
+mod least_squares;
+mod limit;
+mod link;
+mod passes;
+mod posture;
+mod rope;
+mod rotation;
+mod search;
+mod settings;
+mod structure;
+mod tree;
+
+pub use error::{Error, Fault};
+pub use joint::{Bone, Joint};
+pub use posture::{Posture, Segment, Target};
+pub use settings::FabrikSettings;
+pub use structure::{Base, Socket, Structure};
+
+/// The most chains that one tree can hold: its trunk and all its branches.
+pub const MAX_TREE_CHAINS: usize = 8;

@@ -1,0 +1,150 @@
+//! Follows moving goals without popping.
+//!
+//! When limits trap a pose and a restart finds an answer far away, the pose that is shown glides
+//! there over several solves, while the answer itself goes on following the goals.
+
+use core::f32::consts::PI;
+
+use heapless::Vec;
+
+use super::rotation::turn_between;
+use super::search::{Search, Start, copy};
+use super::tree::{Goal, Placed, Tree};
+use super::{FabrikSettings, MAX_TREE_CHAINS};
+use crate::SolveReport;
+
+/// The move of the goals, as a share of the tree's size, for which `max_turn` is stated.
+const SMALL_MOVE: f32 = 0.002;
+/// How fast joints drift back from their stops, per tree's size that the goals move. This keeps
+/// room to move in hand, so that few paths end in a trap.
+const RELAXATION: f32 = 3.0;
+/// Goals are brought within this many times the tree's size, where a step still shows in an `f32`.
+const FAR: f32 = 64.0;
+
+/// What one tree remembers between solves, besides its poses.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Progress {
+    /// Whether the answer differs from the pose that is shown.
+    pub(super) is_gliding: bool,
+    is_cut_short: bool,
+    /// Solves in a row that found no answer.
+    failures: u32,
+}
+
+impl Progress {
+    /// Whether a solve for the same goals would have more to do.
+    pub(super) fn is_unfinished(&self) -> bool {
+        self.is_gliding || self.is_cut_short
+    }
+
+    /// Solves for goals that have moved by `moved`, or for new goals if that is `None`. `answer`
+    /// matters only while gliding. `prepare` may change the pose that a warm search starts from,
+    /// and is told the move as a share of the tree's size.
+    #[inline]
+    pub(super) fn follow<const N: usize>(
+        &mut self,
+        tree: &Tree,
+        settings: &FabrikSettings,
+        moved: Option<f32>,
+        [shown, answer]: [&mut [Placed]; 2],
+        prepare: impl FnOnce(&mut [Placed], f32),
+    ) -> SolveReport {
+        let (mut near_goals, mut near_tree) = (Vec::<Goal, MAX_TREE_CHAINS>::new(), *tree);
+        let far = FAR * tree.size;
+        if !tree.free_base && tree.goals.iter().any(|goal| goal.position.length() > far) {
+            let nearer =
+                |goal: &Goal| Goal { position: goal.position.clamp_length_max(far), ..*goal };
+            near_goals.extend(tree.goals.iter().map(nearer));
+            near_tree.goals = &near_goals;
+        }
+        let mut search = Search::<N>::new(&near_tree, settings);
+        let moved = moved.map(|moved| moved / tree.size);
+        if let Some(moved) = moved {
+            if !self.is_gliding {
+                answer.copy_from_slice(shown);
+            }
+            prepare(answer, moved);
+            let start = match self.failures {
+                _ if moved > 50.0 * SMALL_MOVE => Start::Cold,
+                0 => Start::Warm,
+                round => Start::Stuck { round: round - 1 },
+            };
+            let found = search.run(answer, start).worst <= settings.tolerance;
+            self.failures = if found { 0 } else { self.failures.wrapping_add(1) };
+            let max_turn = settings.max_turn * (moved / SMALL_MOVE).max(1.0);
+            self.is_gliding = max_turn < PI && furthest_turn(shown, answer) > max_turn;
+            if self.is_gliding {
+                glide(&mut search, shown, answer, max_turn);
+            } else {
+                shown.copy_from_slice(answer);
+            }
+        } else {
+            let miss = search.run(shown, Start::Cold);
+            (self.is_gliding, self.failures) = (false, u32::from(miss.worst > settings.tolerance));
+        }
+        let miss = tree.miss(shown);
+        self.is_cut_short = search.cut_short;
+        let arrived = miss.worst <= settings.tolerance;
+        SolveReport { arrived, residual: miss.worst, iterations: search.iterations }
+    }
+}
+
+/// Eases the joints that have goals beyond them away from their stops.
+pub(super) fn relax<const N: usize>(tree: &Tree, pose: &mut [Placed], moved: f32) {
+    let (pulled, amount) = (tree.pulled::<N>(), (RELAXATION * moved).min(0.25));
+    tree.place_with(pose, |bone, _, placed| {
+        if pulled[bone] { tree.links[bone].limit.relax(placed.local, amount) } else { placed.local }
+    });
+}
+
+fn furthest_turn(from: &[Placed], to: &[Placed]) -> f32 {
+    from.iter().zip(to).map(|(a, b)| turn_between(a.rotation, b.rotation)).fold(0.0, f32::max)
+}
+
+/// How far apart two poses are, summed over the joints.
+fn separation(a: &[Placed], b: &[Placed]) -> f32 {
+    let turns = a.iter().zip(b).map(|(a, b)| turn_between(a.local, b.local));
+    libm::sqrtf(turns.map(|turn| turn * turn).sum())
+}
+
+/// Moves `shown` towards `answer`, turning no bone by more than `max_turn`.
+#[inline(never)]
+fn glide<const N: usize>(
+    search: &mut Search<N>,
+    shown: &mut [Placed],
+    answer: &[Placed],
+    max_turn: f32,
+) {
+    let tree = search.tree;
+    let mut rooms = [[Placed::default(); N]; 3];
+    let [direct, corrected, detour] = rooms.each_mut().map(|room| copy(shown, room));
+    approach(tree, shown, answer, max_turn, direct);
+
+    // A way that keeps the tips near their goals is better, so long as it makes headway.
+    corrected.copy_from_slice(direct);
+    search.descend(corrected, tree.miss(corrected), 3, true);
+    approach(tree, shown, corrected, max_turn, detour);
+    let before = separation(shown, answer);
+    let headway = |pose: &[Placed]| before - separation(pose, answer);
+    let is_better = headway(detour) > 0.25 * headway(direct).abs();
+    shown.copy_from_slice(if is_better { detour } else { direct });
+}
+
+/// Writes the pose furthest along the way from `from` to `to` that turns no bone by more than
+/// `max_turn`.
+fn approach(tree: &Tree, from: &[Placed], to: &[Placed], max_turn: f32, pose: &mut [Placed]) {
+    let mut amount = 1.0;
+    // Where a levelled frame flips, no step is small enough, and the last is taken anyway.
+    for _ in 0..8 {
+        pose[0].start = from[0].start.lerp(to[0].start, amount);
+        tree.place_with(pose, |bone, _, _| {
+            tree.links[bone].limit.blend(from[bone].local, to[bone].local, amount)
+        });
+        let turn = furthest_turn(from, pose);
+        if turn <= max_turn {
+            break;
+        }
+        amount = (amount * 0.95 * max_turn / turn).max(1e-3 * max_turn);
+    }
+}

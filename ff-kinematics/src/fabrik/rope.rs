@@ -1,0 +1,140 @@
+//! FABRIK for one chain with no limits, which needs only positions until the end.
+//!
+//! FABRIK finds the shape in a pass or two and spends the rest creeping up on the target. So after
+//! each pass, the chain's halves are tried as two rigid bones, which meet the target exactly.
+
+use glam::{Quat, Vec3A};
+
+use super::link::Link;
+use super::rotation::unnormalised_arc;
+use super::tree::{Placed, Tree};
+
+/// After this many passes the chain is nearly taut or nearly folded, where least squares is faster.
+const MAX_PASSES: u32 = 12;
+/// Closing the gap may move the middle joint this many times as far as the tip. More would kink.
+const MAX_LEVERAGE: f32 = 4.0;
+
+/// Moves the tip towards `target`, unless that would leave it further than `miss` away. Returns
+/// the passes taken, at most `budget`, which is at least one.
+pub(super) fn solve<const N: usize>(
+    tree: &Tree,
+    pose: &mut [Placed],
+    target: Vec3A,
+    miss: f32,
+    tolerance: f32,
+    budget: u32,
+) -> u32 {
+    let links = tree.links;
+    let mut directions = [Vec3A::ZERO; N];
+    let directions = &mut directions[..links.len()];
+    // Each bone's start, in units of the chain's length so that no square overflows.
+    let scale = 1.0 / tree.size;
+    let mut starts = [Vec3A::ZERO; N];
+    let starts = &mut starts[..links.len()];
+    for (start, placed) in starts.iter_mut().zip(&*pose) {
+        *start = placed.start * scale;
+    }
+    let (target, tolerance) = (target * scale, tolerance * scale);
+
+    let mut passes = 1;
+    if target.length_squared() >= 1.0 {
+        directions.fill(target.normalize());
+    } else {
+        loop {
+            let tip = pass(links, scale, starts, directions, target);
+            let gap = tip.distance(target);
+            if gap <= tolerance || close(starts, directions, tip, target) {
+                break;
+            }
+            if passes == budget.min(MAX_PASSES) {
+                if gap < miss * scale {
+                    break;
+                }
+                return passes;
+            }
+            passes += 1;
+        }
+    }
+    carry(tree, pose, directions);
+    passes
+}
+
+/// One pass inwards and one outwards. Returns the tip.
+#[inline(always)]
+fn pass(
+    links: &[Link],
+    scale: f32,
+    starts: &mut [Vec3A],
+    directions: &mut [Vec3A],
+    target: Vec3A,
+) -> Vec3A {
+    let mut point = target;
+    for (link, start) in links.iter().zip(&mut *starts).skip(1).rev() {
+        point += towards(*start - point, link.length * scale, -link.limit.direction).0;
+        *start = point;
+    }
+    point = Vec3A::ZERO;
+    for (bone, (link, direction)) in links.iter().zip(directions).enumerate() {
+        let end = starts.get(bone + 1).copied().unwrap_or(target);
+        let (vector, unit) = towards(end - point, link.length * scale, link.limit.direction);
+        (starts[bone], *direction) = (point, unit);
+        point += vector;
+    }
+    point
+}
+
+/// `vector` at the given length and at unit length, or else `fallback` if it has no direction.
+#[inline(always)]
+fn towards(vector: Vec3A, length: f32, fallback: Vec3A) -> (Vec3A, Vec3A) {
+    let square = vector.length_squared();
+    if square < 1e-20 {
+        return (fallback * length, fallback);
+    }
+    // Written so that the root and the division, on which every later bone waits, overlap.
+    let (root, inverse) = (libm::sqrtf(square), 1.0 / square);
+    (vector * length * (root * inverse), vector * (root * inverse))
+}
+
+/// Turns the two halves rigidly so that the tip meets the target, if a small move does it.
+#[inline(always)]
+fn close(starts: &[Vec3A], directions: &mut [Vec3A], tip: Vec3A, target: Vec3A) -> bool {
+    let half = starts.len() / 2;
+    let (middle, outer) = (starts[half], tip - starts[half]);
+    let (inner_square, outer_square) = (middle.length_squared(), outer.length_squared());
+
+    // The middle joint must lie on a circle about the line from the base to the target.
+    let inverse = 1.0 / target.length_squared();
+    let along = 0.5 + 0.5 * (inner_square - outer_square) * inverse;
+    let radius_square = inner_square - along * along * target.length_squared();
+    let across = middle - target * (middle.dot(target) * inverse);
+    let moved = target * along + across * libm::sqrtf(radius_square / across.length_squared());
+    let most = MAX_LEVERAGE * MAX_LEVERAGE * tip.distance_squared(target);
+    // Where there is no such circle, `moved` is NaN.
+    if !(moved.distance_squared(middle) <= most && inner_square.min(outer_square) > 1e-6) {
+        return false;
+    }
+
+    let (inner_directions, outer_directions) = directions.split_at_mut(half);
+    for (directions, from, to, square) in [
+        (inner_directions, middle, moved, inner_square),
+        (outer_directions, outer, target - moved, outer_square),
+    ] {
+        let inverse = 1.0 / libm::sqrtf(square);
+        let turn = unnormalised_arc(from * inverse, to * inverse).normalize();
+        directions.iter_mut().for_each(|direction| *direction = turn * *direction);
+    }
+    true
+}
+
+/// Swings each bone from where its parent carries it to its new direction, adding no twist.
+#[inline(always)]
+fn carry(tree: &Tree, pose: &mut [Placed], directions: &[Vec3A]) {
+    let (mut parent, mut start): (Quat, _) = (tree.anchor, Vec3A::ZERO);
+    for ((link, placed), &direction) in tree.links.iter().zip(pose).zip(directions) {
+        let carried = parent * (placed.local * link.limit.direction);
+        let swing = unnormalised_arc(carried, direction);
+        let rotation = (swing * (parent * placed.local)).normalize();
+        *placed = Placed { local: parent.conjugate() * rotation, rotation, start };
+        (parent, start) = (rotation, start + direction * link.length);
+    }
+}

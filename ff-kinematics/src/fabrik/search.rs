@@ -1,0 +1,213 @@
+//! The stages of one solve: FABRIK, then least squares, then restarts. The best pose is kept.
+
+use glam::Vec3A;
+
+use super::least_squares::Model;
+use super::tree::{Miss, Placed, Tree};
+use super::{FabrikSettings, passes, rope};
+
+/// FABRIK passes before least squares takes over, for a tree with limits.
+const PASSES: u32 = 2;
+/// A miss below this share of the tree's size is rounding, which no restart will cure.
+const ROUNDING: f32 = 4e-6;
+/// A restart that does not arrive must be nearer by this share of the tree's size to be kept, so
+/// that an unreachable target does not toss the pose between near equals.
+const WORTH_A_CHANGE: f32 = 0.02;
+/// How far the first restarts go from the best pose towards a scattered one. Near answers come
+/// first, since they disturb an animation least.
+const BOLDNESS: [f32; 3] = [0.04, 0.4, 0.7];
+
+/// What a search starts from.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Start {
+    /// Any pose.
+    Cold,
+    /// The answer for goals close by.
+    Warm,
+    /// The best pose for goals close by, which restarts did not improve. A few more are tried,
+    /// different for each `round`.
+    Stuck { round: u32 },
+}
+
+/// One solve of one tree, with its count of iterations.
+pub(super) struct Search<'a, const N: usize> {
+    pub(super) tree: &'a Tree<'a>,
+    settings: &'a FabrikSettings,
+    pub(super) iterations: u32,
+    /// Whether the iterations ran out while the pose was still improving.
+    pub(super) cut_short: bool,
+}
+
+impl<'a, const N: usize> Search<'a, N> {
+    pub(super) fn new(tree: &'a Tree<'a>, settings: &'a FabrikSettings) -> Self {
+        Self { tree, settings, iterations: 0, cut_short: false }
+    }
+
+    fn left(&self) -> u32 {
+        self.settings.max_iterations - self.iterations
+    }
+
+    fn has_arrived(&self, miss: Miss) -> bool {
+        miss.worst <= self.settings.tolerance
+    }
+
+    /// Moves `pose` as near to the goals as it can.
+    #[inline]
+    pub(super) fn run(&mut self, pose: &mut [Placed], start: Start) -> Miss {
+        let tree = self.tree;
+        let mut miss = tree.miss(pose);
+        if self.has_arrived(miss) || self.left() == 0 {
+            return miss;
+        }
+        if let (true, false, [goal]) = (tree.is_rope, tree.free_base, tree.goals)
+            && goal.bone + 1 == pose.len()
+        {
+            let (tolerance, budget) = (self.settings.tolerance, self.left());
+            self.iterations +=
+                rope::solve::<N>(tree, pose, goal.position, miss.worst, tolerance, budget);
+            miss = tree.miss(pose);
+            if self.has_arrived(miss) || goal.position.length() >= tree.size {
+                return miss;
+            }
+        } else if matches!(start, Start::Cold) || tree.free_base {
+            miss = self.fabrik(pose, miss);
+        }
+        self.refine(pose, miss, start)
+    }
+
+    #[inline(never)]
+    fn fabrik(&mut self, pose: &mut [Placed], mut miss: Miss) -> Miss {
+        let mut trial = [Placed::default(); N];
+        let trial = copy(pose, &mut trial);
+        for _ in 0..PASSES.min(self.left()) {
+            self.iterations += 1;
+            passes::pass::<N>(self.tree, trial);
+            let new = self.tree.miss(trial);
+            if new.total < miss.total {
+                pose.copy_from_slice(trial);
+                miss = new;
+            }
+            if self.has_arrived(miss) {
+                break;
+            }
+        }
+        miss
+    }
+
+    #[inline(never)]
+    fn refine(&mut self, pose: &mut [Placed], mut miss: Miss, start: Start) -> Miss {
+        let tree = self.tree;
+        let (first, mut restarts) = match start {
+            Start::Stuck { round } => (round.wrapping_mul(2), self.settings.max_restarts.min(2)),
+            _ => (0, self.settings.max_restarts),
+        };
+        let beyond_reach = |position: Vec3A| position.length() > tree.size;
+        if !tree.free_base && tree.goals.iter().any(|goal| beyond_reach(goal.position)) {
+            restarts = restarts.min(4);
+        }
+
+        miss = self.descend(pose, miss, self.left(), restarts > 0);
+        self.cut_short = self.left() == 0 && !self.has_arrived(miss);
+        // Kept back for finishing the best pose, should no attempt arrive.
+        let reserve = self.settings.max_iterations / 10;
+        let mut trial = [Placed::default(); N];
+        for restart in 0..restarts {
+            if self.has_arrived(miss) || miss.worst < ROUNDING * tree.size || self.left() <= reserve
+            {
+                break;
+            }
+            self.iterations += 1;
+            let trial = copy(pose, &mut trial);
+            self.scatter(trial, first.wrapping_add(restart));
+            let new = self.descend(trial, tree.miss(trial), self.left() - reserve, true);
+            let margin = (WORTH_A_CHANGE * tree.size).min(0.5 * miss.total);
+            let is_nudge = first == 0 && restart == 0;
+            if self.has_arrived(new) || new.total < miss.total - if is_nudge { 0.0 } else { margin }
+            {
+                pose.copy_from_slice(trial);
+                miss = new;
+            }
+        }
+        if restarts > 0 { self.descend(pose, miss, self.left(), false) } else { miss }
+    }
+
+    /// Least squares for at most `budget` iterations, none of which makes `pose` worse. A `hasty`
+    /// descent gives up once it looks unlikely to arrive.
+    pub(super) fn descend(
+        &mut self,
+        pose: &mut [Placed],
+        mut miss: Miss,
+        budget: u32,
+        hasty: bool,
+    ) -> Miss {
+        if self.has_arrived(miss) {
+            return miss;
+        }
+        let tree = self.tree;
+        let mut model = Model::<N>::default();
+        let mut trial = [Placed::default(); N];
+        // The damping is this times the miss, so that it fades as the tips arrive.
+        let mut caution = 0.1_f32;
+        let (mut is_stale, mut slow_steps) = (true, 0);
+        for _ in 0..budget.min(self.left()) {
+            self.iterations += 1;
+            if is_stale {
+                model.linearise(tree, pose);
+            }
+            let trial = copy(pose, &mut trial);
+            model.step(tree, trial, (caution * miss.total / tree.size).max(1e-7));
+            let new = tree.miss(trial);
+            let gain = miss.total - new.total;
+            is_stale = gain > 0.0;
+            if is_stale {
+                pose.copy_from_slice(trial);
+                miss = new;
+                caution = (caution * 0.4).max(0.002);
+            } else {
+                caution *= 6.0;
+            }
+            slow_steps = if gain > 0.04 * miss.total { 0 } else { slow_steps + 1 };
+            let has_stalled = gain.abs() <= self.settings.stall_threshold || caution > 1e4;
+            if self.has_arrived(miss) || has_stalled || (hasty && slow_steps == 4) {
+                break;
+            }
+        }
+        miss
+    }
+
+    /// Moves `pose` towards the scattered pose with this number.
+    fn scatter(&self, pose: &mut [Placed], number: u32) {
+        let tree = self.tree;
+        let pulled = tree.pulled::<N>();
+        let boldness = BOLDNESS.get(number as usize).copied().unwrap_or(1.0);
+        let side = tree.anchor.conjugate() * tree.goals[0].position.normalize_or_zero();
+        tree.place_with(pose, |bone, _, placed| {
+            let limit = &tree.links[bone].limit;
+            // The first restart bows a straight chain, with every joint bent the same way.
+            let picks = if number == 0 { [0.5, 0.0, 0.0] } else { picks(number, bone as u32) };
+            let scattered = || limit.blend(placed.local, limit.pick(picks, side), boldness);
+            if pulled[bone] { scattered() } else { placed.local }
+        });
+    }
+}
+
+/// Copies a pose to the front of `room`.
+pub(super) fn copy<'a>(pose: &[Placed], room: &'a mut [Placed]) -> &'a mut [Placed] {
+    let room = &mut room[..pose.len()];
+    room.copy_from_slice(pose);
+    room
+}
+
+/// Three well-mixed numbers from −1 to 1. Restarts come in opposite pairs, which covers both sides
+/// of every joint sooner than chance would.
+fn picks(number: u32, bone: u32) -> [f32; 3] {
+    let pair = number.div_ceil(2);
+    let [bend, bearing, twist] = [0, 1, 2].map(|index| {
+        let mut bits = pair.wrapping_mul(0x9E37_79B9).wrapping_add(3 * bone + index);
+        for multiplier in [0x85EB_CA6B, 0xC2B2_AE35, 0x27D4_EB2F] {
+            bits = (bits ^ (bits >> 15)).wrapping_mul(multiplier);
+        }
+        (bits >> 8) as f32 / (1 << 23) as f32 - 1.0
+    });
+    if number % 2 == 1 { [bend, bearing, twist] } else { [-bend, bearing + 1.0, -twist] }
+}
