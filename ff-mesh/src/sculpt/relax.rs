@@ -15,7 +15,9 @@ const PASSES: usize = 4;
 const SPACING: f32 = 0.03;
 /// How much triangle shape is worth giving up per unit of an edge's sag over its length.
 const SAG_COST: f32 = 5.0;
-/// An edit may not take a triangle below this, unless it was below already.
+/// Lower than for a move, since the triangles along a sharp rim are thin and steep.
+const FLIP_FLOOR: Soundness = Soundness { shape: 0.25, facing: 0.3 };
+/// A move may not take a triangle below this, unless it was below already.
 const FLOOR: Soundness = Soundness { shape: 0.5, facing: 0.7 };
 
 pub(super) fn relax(surface: &mut Surface, grid: &mut Grid, quadrics: &[Quadric]) {
@@ -39,11 +41,17 @@ fn flip_edges(surface: &mut Surface, grid: &mut Grid) {
         let after = surface.soundness([a, d, c]).min(surface.soundness([b, c, d]));
         let unfolds = before.facing < 0.3 && after.facing > before.facing && after.shape > 0.1;
         let mut improves = || {
+            // An edge sags by about an eighth of its length per radian that the normal turns, so
+            // most flips are hopeless without asking the field.
+            let turn = surface.normals[a].distance(surface.normals[b]);
+            if before.shape - after.shape > SAG_COST * (0.25 * turn + 0.02) {
+                return false;
+            }
             let [a, b, c, d] = [a, b, c, d].map(|vertex| surface.positions[vertex]);
             let sag = grid.distance(c.midpoint(d)).abs() - grid.distance(a.midpoint(b)).abs();
             after.shape - before.shape > SAG_COST * sag / a.distance(b).min(c.distance(d))
         };
-        let sound = after.is_at_least(Soundness { shape: 0.35, ..FLOOR }.min(before));
+        let sound = after.is_at_least(FLIP_FLOOR.min(before));
         if (unfolds || sound && improves()) && surface.can_flip(edge) {
             surface.flip(edge);
         }
@@ -56,7 +64,7 @@ fn space_out(surface: &mut Surface, grid: &mut Grid, vertex: usize, quadric: &Qu
     });
     let before = surface.fan_soundness(vertex, surface.vertex(vertex), None);
     // A folded or thin triangle matters more than the exact line of a rim.
-    let spacing = if before.facing < 0.3 || before.shape < 0.3 { 1.0 } else { SPACING };
+    let spacing = if before.is_at_least(FLIP_FLOOR) { SPACING } else { 1.0 };
     let neighbours = Quadric::new(sum / count, Vec3::ZERO, 0.0, spacing);
     let target = quadric.normalised_at(surface.positions[vertex]).merge(&neighbours).centre;
     let moved = grid.project(target);
