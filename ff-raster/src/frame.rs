@@ -144,6 +144,7 @@ impl Frame<'_> {
                         maps: &context.maps,
                         texels: self.texels,
                         floors: self.floors,
+                        hairy: !context.scene.strands.is_empty(),
                     },
                     workspaces: self.workspaces,
                     pixels: self.pixels,

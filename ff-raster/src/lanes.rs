@@ -2,11 +2,12 @@
 //! gives the same bits.
 
 use core::ops::{Add, Mul, Range, Sub};
-use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, prelude::*};
 use glam::Vec3;
 
 pub(crate) const LANES: usize = 8;
 pub(crate) type Floats<S> = f32x8<S>;
+pub(crate) type Quad<S> = f32x4<S>;
 pub(crate) type Ints<S> = i32x8<S>;
 pub(crate) type Mask<S> = mask32x8<S>;
 
@@ -61,6 +62,64 @@ pub(crate) fn gather_pairs<S: Simd>(values: &[f32], indices: Ints<S>) -> (Floats
     load(indices.simd, flat, 0).deinterleave(load(indices.simd, flat, LANES))
 }
 
+/// Reads four neighbouring values at each lane's index.
+#[inline(always)]
+pub(crate) fn gather_quads<S: Simd>(values: &[f32], indices: Ints<S>) -> [Floats<S>; 4] {
+    let mut quads = [[0.0; 4]; LANES];
+    for (quad, at) in quads.iter_mut().zip(indices.to_array()) {
+        let at = at as u32 as usize;
+        quad.copy_from_slice(&values[at..at + 4]);
+    }
+    from_quads(indices.simd, &quads)
+}
+
+/// The reverse of [`quads`].
+#[inline(always)]
+fn from_quads<S: Simd>(simd: S, quads: &[[f32; 4]; LANES]) -> [Floats<S>; 4] {
+    let mut rows = [splat(simd, 0.0); 4];
+    for (row, lanes) in rows.iter_mut().enumerate() {
+        *lanes = Quad::load_array(simd, quads[row]).combine(Quad::load_array(simd, quads[row + 4]));
+    }
+    transpose_halves(rows)
+}
+
+/// Each lane's values of four vectors, side by side.
+#[inline(always)]
+pub(crate) fn quads<S: Simd>(columns: [Floats<S>; 4]) -> [[f32; 4]; LANES] {
+    let mut quads = [[0.0; 4]; LANES];
+    for (row, lanes) in transpose_halves(columns).into_iter().enumerate() {
+        let (low, high) = lanes.split();
+        (quads[row], quads[row + 4]) = (low.to_array(), high.to_array());
+    }
+    quads
+}
+
+/// Transposes the four by four block in each half.
+#[inline(always)]
+fn transpose_halves<S: Simd>(rows: [Floats<S>; 4]) -> [Floats<S>; 4] {
+    let [a, b, c, d] = rows;
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_halves(a, c), zip_halves(b, d));
+    let ((first, second), (third, fourth)) =
+        (zip_halves(ac_low, bd_low), zip_halves(ac_high, bd_high));
+    [first, second, third, fourth]
+}
+
+#[inline(always)]
+fn zip_halves<S: Simd>(a: Floats<S>, b: Floats<S>) -> (Floats<S>, Floats<S>) {
+    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
+    (
+        a_low.zip_low(b_low).combine(a_high.zip_low(b_high)),
+        a_low.zip_high(b_low).combine(a_high.zip_high(b_high)),
+    )
+}
+
+/// Runs `kernel` as a function of its own at the same SIMD level. Large kernels that are used in
+/// several places compile much faster this way than inlined.
+#[inline(never)]
+pub(crate) fn apart<S: Simd, T>(simd: S, kernel: impl FnOnce() -> T) -> T {
+    simd.vectorize(kernel)
+}
+
 /// The positions of the set bits, lowest first.
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
@@ -92,10 +151,8 @@ pub(crate) trait Maths<S: Simd>: Sized {
     fn next_lane(self) -> Self;
     /// Rounds towards zero. The value must be in range.
     fn whole(self) -> Ints<S>;
-    /// 2 to this power, within 4 parts in a million.
+    /// 2 to this power, which is clamped to ±90; within 4 parts in a million.
     fn power_of_two(self) -> Self;
-    /// The logarithm to base 2 of a positive, normal number, within 2 millionths.
-    fn log_of_two(self) -> Self;
     /// e to the minus this.
     fn decay(self) -> Self;
 }
@@ -128,8 +185,7 @@ impl<S: Simd> Maths<S> for Floats<S> {
 
     #[inline(always)]
     fn power_of_two(self) -> Self {
-        // The floor keeps later products clear of subnormal numbers, which are slow.
-        let power = self.within(-30.0, 60.0);
+        let power = self.within(-90.0, 90.0);
         let biased = (power + 127.5).whole();
         let x = (power - (Self::float_from(biased) - 127.0)) * core::f32::consts::LN_2;
         let series = ((((x * (1.0 / 120.0) + 1.0 / 24.0) * x + 1.0 / 6.0) * x + 0.5) * x + 1.0) * x;
@@ -137,19 +193,9 @@ impl<S: Simd> Maths<S> for Floats<S> {
     }
 
     #[inline(always)]
-    fn log_of_two(self) -> Self {
-        // Split off the exponent so that the rest lies in √½..√2, then use the atanh series.
-        let bits: Ints<S> = self.bitcast();
-        let exponent = (bits - core::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-        let rest: Self = (bits - (exponent << 23)).bitcast();
-        let x = (rest - 1.0) / (rest + 1.0);
-        let series = ((x * x * 0.2 + 1.0 / 3.0) * x * x + 1.0) * x;
-        Self::float_from(exponent) + series * (2.0 * core::f32::consts::LOG2_E)
-    }
-
-    #[inline(always)]
     fn decay(self) -> Self {
-        (self * -core::f32::consts::LOG2_E).power_of_two()
+        // The limit keeps later products clear of subnormal numbers, which are slow.
+        (self.min(20.0) * -core::f32::consts::LOG2_E).power_of_two()
     }
 }
 
@@ -193,6 +239,19 @@ impl<S: Simd> Vectors<S> {
             Some(full) => Self::load(simd, full),
             None => Self::load(simd, &padded(values)),
         }
+    }
+
+    /// The first three numbers of each four.
+    #[inline(always)]
+    pub(crate) fn from_quads(simd: S, quads: &[[f32; 4]; LANES]) -> Self {
+        let [x, y, z, _] = from_quads(simd, quads);
+        Self { x, y, z }
+    }
+
+    /// Each lane's vector, padded to four numbers.
+    #[inline(always)]
+    pub(crate) fn to_quads(self) -> [[f32; 4]; LANES] {
+        quads([self.x, self.y, self.z, self.z])
     }
 
     #[inline(always)]

@@ -27,7 +27,7 @@ pub struct RenderSettings {
     /// Default [`Shading::Lit`].
     pub shading: Shading,
     /// Texels along a side of the key light's shadow map, 32 to 2048, or 0 for no shadows and no
-    /// ambient occlusion. The other maps are smaller. Default 384.
+    /// ambient occlusion. The other maps are smaller. Default 448.
     pub shadow_size: u32,
     /// Multiplies all linear light, 0 or more. Default 1.
     pub exposure: f32,
@@ -46,7 +46,7 @@ impl Default for RenderSettings {
             height: 540,
             supersample: 2,
             shading: Shading::Lit,
-            shadow_size: 384,
+            shadow_size: 448,
             exposure: 1.0,
             highlight_roll_off: 0.4,
             dither: true,

@@ -1,11 +1,10 @@
 //! The second phase: draws the casters into the shadow maps.
 
-use super::{EMPTY, KEY, LAYER_EDGES, Map, Plane, TEXEL_LEN, bands, floor};
+use super::{EMPTY, KEY, Map, Plane, SLAB_LEN, TEXEL_LEN, bands, floor};
 use crate::fill::{Span, fill};
 use crate::frame::Context;
-use crate::lanes::{
-    Floats, LANES, Maths, Vectors, lane_numbers, load, load_padded, runs, set_bits, splat, store,
-};
+use crate::lanes::{Floats, Ints, LANES, Maths, Quad, Vectors};
+use crate::lanes::{gather_pairs, lane_numbers, load_padded, quads, runs, set_bits, splat};
 use crate::survey::{Bounds, Kind, Rect, Survey};
 use core::ops::Range;
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -16,8 +15,10 @@ const SOFT_STRANDS: usize = 16_384;
 const MAX_STRIDE: usize = 8;
 /// The greatest distance between the samples of a segment, in texels.
 const SAMPLE_SPACING: f32 = 3.0;
-/// Hair this many texels behind a triangle is dark anyway.
+/// Hair this many texels behind a triangle is dark anyway, and is left out.
 const BURIED: f32 = 6.0;
+/// Added to the far side of every slab, in texels, so that a lone hair does not shadow itself.
+const SOFTNESS: f32 = 2.0;
 
 pub(crate) fn cast(
     level: Level,
@@ -35,8 +36,8 @@ pub(crate) fn cast(
         let mut canvas = Canvas { map: *map, rows: band.rows, texels };
         canvas.clear();
         canvas.draw_triangles(context, survey);
-        dispatch!(level, simd => canvas.draw_strands::<_, false>(simd, context, survey, stride));
-        dispatch!(level, simd => canvas.draw_strands::<_, true>(simd, context, survey, stride));
+        dispatch!(level, simd => canvas.draw_strands(simd, context, survey, stride));
+        canvas.fit_slabs();
         floor::blur_rows(context, map, canvas.rows, canvas.texels);
     }
 }
@@ -51,8 +52,7 @@ struct Canvas<'a> {
 impl Canvas<'_> {
     fn clear(&mut self) {
         for row in self.texels.chunks_exact_mut(self.map.row_len()) {
-            row[..LANES * self.map.size].fill(0.0);
-            row[self.map.plane(Plane::Hair)].fill(EMPTY);
+            row[..SLAB_LEN * self.map.size].fill(0.0);
             row[self.map.plane(Plane::Solid)].fill(EMPTY);
             row[self.map.plane(Plane::Underside)].fill(-EMPTY);
         }
@@ -92,9 +92,8 @@ impl Canvas<'_> {
         }
     }
 
-    /// Finds the first hair in each texel or, with `LAYERS`, adds the hair behind it to the layers.
     #[inline(always)]
-    fn draw_strands<S: Simd, const LAYERS: bool>(
+    fn draw_strands<S: Simd>(
         &mut self,
         simd: S,
         context: &Context<'_>,
@@ -123,7 +122,7 @@ impl Canvas<'_> {
                     let points =
                         self.map.points(Vectors::load_padded(simd, &batch.points[run.clone()]));
                     let widths = load_padded(simd, &batch.widths[run.clone()]) * density;
-                    self.draw_run::<S, LAYERS>(simd, points, widths, run.len() - 1);
+                    self.draw_run(simd, points, widths, run.len() - 1);
                 }
             }
         }
@@ -131,102 +130,86 @@ impl Canvas<'_> {
 
     /// Spreads the area of each segment over the texels around samples along it.
     #[inline(always)]
-    fn draw_run<S: Simd, const LAYERS: bool>(
-        &mut self,
-        simd: S,
-        from: Vectors<S>,
-        widths: Floats<S>,
-        segments: usize,
-    ) {
+    fn draw_run<S: Simd>(&mut self, simd: S, from: Vectors<S>, widths: Floats<S>, segments: usize) {
         let real = lane_numbers(simd).simd_lt(segments as f32);
         let step = from.next_lane() - from;
         let length = real.select((step.x * step.x + step.y * step.y).sqrt(), splat(simd, 0.0));
         let samples =
             ((length.reduce_max() * (1.0 / SAMPLE_SPACING)) as usize).min(self.map.size) + 1;
         let share = 1.0 / samples as f32;
-        // Rows count from the one above the band, whose samples still reach into it.
-        let (above, height) = (self.rows.start as f32 - 1.0, self.rows.len());
         for sample in 0..samples {
             let along = splat(simd, (sample as f32 + 0.5) * share);
-            let at = from + step * along;
-            let (x, y) = (at.x, at.y - above);
-            let inside = x.simd_ge(0.0)
-                & x.simd_lt((self.map.size - 1) as f32)
-                & y.simd_ge(0.0)
-                & y.simd_lt((height + 1) as f32);
-            let (column, row) = (x.whole(), y.whole());
             let area = (widths.mix(widths.next_lane(), along) * length * share).within(0.0, 1e6);
-            let (across, down) = (x - Floats::float_from(column), y - Floats::float_from(row));
-            let lower = area * down;
-            let areas = [(area - lower).to_array(), lower.to_array()];
-            let (column, row) = (column.to_array(), row.to_array());
-            let (across, depth) = (across.to_array(), at.z.to_array());
-            for lane in set_bits((real & inside).to_bitmask() as u32) {
-                let lane = lane % LANES;
-                for (below, areas) in areas.iter().enumerate() {
-                    let row = (row[lane] as usize + below).wrapping_sub(1);
-                    if row < height {
-                        let right = areas[lane] * across[lane];
-                        let pair = [areas[lane] - right, right];
-                        self.deposit::<S, LAYERS>(
-                            simd,
-                            row,
-                            column[lane] as usize,
-                            depth[lane],
-                            pair,
-                        );
-                    }
+            self.deposit(simd, from + step * along, area);
+        }
+    }
+
+    /// Adds eight samples of hair to the sums of the four texels around each.
+    #[inline(always)]
+    fn deposit<S: Simd>(&mut self, simd: S, at: Vectors<S>, area: Floats<S>) {
+        let (map, zero) = (&self.map, splat(simd, 0.0));
+        let (x, y) = (at.x.within(0.0, map.size as f32 - 1.01), at.y.within(0.0, map.size as f32));
+        let area = (x.simd_eq(at.x) & y.simd_eq(at.y)).select(area, zero);
+        let (column, row) = (x.whole(), y.whole());
+        let (across, down) = (x - Floats::float_from(column), y - Floats::float_from(row));
+        let depth = at.z.within(-1e6, 1e6);
+
+        let (mut starts, mut areas) = ([[0; LANES]; 2], [[[0.0; LANES]; 2]; 2]);
+        let mut total = zero;
+        for (below, share) in [1.0 - down, down].into_iter().enumerate() {
+            let wanted = row + (below as i32 - self.rows.start as i32);
+            let row = wanted.max(0).min(self.rows.len() as i32 - 1);
+            let area = row.simd_eq(wanted).select(area * share, zero);
+            let start: Ints<S> = row * map.row_len() as i32;
+            let solid =
+                gather_pairs(self.texels, start + column + map.plane(Plane::Solid).start as i32);
+            let left = ((solid.0 - depth + BURIED) * 0.25).saturate() * area * (1.0 - across);
+            let right = ((solid.1 - depth + BURIED) * 0.25).saturate() * area * across;
+            starts[below] = (start + column * SLAB_LEN as i32).to_array();
+            areas[below] = [left.to_array(), right.to_array()];
+            total += left + right;
+        }
+        let terms =
+            quads([zero + 1.0, depth, depth * depth, (depth * -map.falloff).power_of_two()]);
+        for lane in set_bits(total.simd_gt(0.0).to_bitmask() as u32) {
+            let lane = lane % LANES;
+            let terms = Quad::load_array(simd, terms[lane]);
+            for (starts, areas) in starts.iter().zip(&areas) {
+                let pair = &mut self.texels[starts[lane] as u32 as usize..][..2 * SLAB_LEN];
+                for (sums, areas) in pair.chunks_exact_mut(SLAB_LEN).zip(areas) {
+                    (Quad::from_slice(simd, sums) + terms * areas[lane]).store_slice(sums);
                 }
             }
         }
     }
 
-    /// Adds one sample to two neighbouring texels.
-    #[inline(always)]
-    fn deposit<S: Simd, const LAYERS: bool>(
-        &mut self,
-        simd: S,
-        row: usize,
-        column: usize,
-        depth: f32,
-        areas: [f32; 2],
-    ) {
-        let start = row * self.map.row_len();
-        let hair = start + self.map.plane(Plane::Hair).start + column;
-        if !LAYERS {
-            for first in &mut self.texels[hair..hair + 2] {
-                *first = if depth < *first { depth } else { *first };
+    /// Turns each texel's sums into a slab that spans two standard deviations each way.
+    fn fit_slabs(&mut self) {
+        let size = self.map.size;
+        let fading = 1.0 / (self.map.falloff * core::f32::consts::LN_2);
+        for row in self.texels.chunks_exact_mut(self.map.row_len()) {
+            let (slabs, planes) = row.split_at_mut(SLAB_LEN * size);
+            let (solid, underside) = planes.split_at_mut(size);
+            for ((slab, &solid), underside) in
+                slabs.as_chunks_mut().0.iter_mut().zip(&*solid).zip(underside)
+            {
+                let [opacity, depths, squares, nearness] = *slab;
+                if opacity < 1e-4 {
+                    *slab = [0.0, 0.0, 0.0, solid];
+                    continue;
+                }
+                let mean = depths / opacity;
+                let spread = 2.0 * libm::sqrtf((squares / opacity - mean * mean).max(0.0));
+                // Two coats far apart spread wider than either, so a soft minimum of the depths
+                // keeps the slab from starting in the empty air before the first.
+                let mut half = spread;
+                if spread > 2.0 * fading {
+                    let front = -fading * (libm::logf(nearness / opacity) + 2.0);
+                    half = spread.min(mean - front).max(0.0);
+                }
+                *slab = [mean - half, 1.0 / (2.0 * half + SOFTNESS), opacity, solid];
+                *underside = if solid < EMPTY { *underside } else { mean };
             }
-            return;
-        }
-        let solid = &self.texels[hair + self.map.size..][..2];
-        if (depth - BURIED > solid[0]) & (depth - BURIED > solid[1]) {
-            return;
-        }
-        for (side, area) in areas.into_iter().enumerate() {
-            let at = start + (column + side) * LANES;
-            let shares = layer_shares(simd, depth - self.texels[hair + side]);
-            store(load(simd, self.texels, at) + shares * area, self.texels, at);
         }
     }
-}
-
-/// Shares a hair between the two layers that start on either side of it. The shares change
-/// smoothly with depth, so a moving hair never jumps from one layer to the next.
-#[inline(always)]
-fn layer_shares<S: Simd>(simd: S, behind: f32) -> Floats<S> {
-    /// How fast each layer's share rises before its start, and falls after it.
-    const SLOPES: [[f32; LANES]; 2] = {
-        let (mut slopes, mut layer) = ([[0.0; LANES]; 2], 1);
-        while layer < LANES {
-            let slope = 1.0 / (LAYER_EDGES[layer] - LAYER_EDGES[layer - 1]);
-            (slopes[0][layer], slopes[1][layer - 1]) = (slope, -slope);
-            layer += 1;
-        }
-        slopes
-    };
-    let past_start = behind - load(simd, &LAYER_EDGES, 0);
-    let (rising, falling) =
-        (past_start * load(simd, &SLOPES[0], 0), past_start * load(simd, &SLOPES[1], 0));
-    (rising.min(falling) + 1.0).max(0.0)
 }

@@ -1,15 +1,16 @@
 //! Soft shadows on the ground. Each is a wide blur of all that blocks the light, darkened by a
 //! narrow blur of what is close to the ground, so that it is sharp only around the feet.
 
-use super::{EMPTY, Map, Plane, SKY, TEXEL_LEN, bands};
-use crate::{frame::Context, lanes::LANES};
+use super::{EMPTY, Map, Plane, SKY, SLAB_LEN, TEXEL_LEN, bands};
+use crate::frame::Context;
 use core::ops::Range;
 use glam::Vec3;
 
 /// How far above the ground a caster counts as close, as a share of the map's side.
 const CONTACT_REACH: f32 = 0.06;
-/// How much of the sky a caster hides when it is not close.
-const DISTANT_SKY_COVER: f32 = 0.75;
+/// How much of the sky a caster hides for its area, when it is close and when it is not. Something
+/// that stands on the ground hides it from the side as well.
+const SKY_COVER: (f32, f32) = (1.8, 0.85);
 
 /// The offsets and weights of a bell-shaped blur.
 fn taps(radius: usize) -> impl Iterator<Item = (isize, f32)> {
@@ -47,18 +48,19 @@ pub(super) fn blur_rows(context: &Context<'_>, map: &Map, rows: Range<usize>, te
     let up = Vec3::from(map.axes.map(|axis| axis.dot(context.view.up))) / map.texels_per_unit;
     let (origin, per_reach) = (map.point(ground.centre), 1.0 / (CONTACT_REACH * map.size as f32));
     for (y, row) in rows.zip(texels.chunks_exact_mut(map.row_len())) {
-        let (layers, planes) = row.split_at_mut(LANES * map.size);
+        let (slabs, planes) = row.split_at_mut(SLAB_LEN * map.size);
         let mut planes = planes.chunks_exact_mut(map.size);
-        let [hair, solid, underside, contact, cover] =
+        let [solid, underside, contact, cover] =
             core::array::from_fn(|_| planes.next().unwrap_or_default());
         // Until they are blurred, cover waits in the contact plane, and contact in the underside's.
-        for (x, layers) in layers.chunks_exact(LANES).enumerate() {
+        for (x, &[_, _, opacity, _]) in slabs.as_chunks().0.iter().enumerate() {
             let (blocked, depth) = if solid[x] < EMPTY {
                 (1.0, underside[x])
-            } else if hair[x] < EMPTY {
-                (1.0 - libm::expf(-layers.iter().sum::<f32>()), hair[x])
+            } else if opacity > 0.0 {
+                (1.0 - libm::expf(-opacity), underside[x])
             } else {
-                (0.0, 0.0)
+                (contact[x], underside[x]) = (0.0, 0.0);
+                continue;
             };
             let height = (Vec3::new(x as f32 + 0.5, y as f32 + 0.5, depth) - origin).dot(up);
             let closeness = (1.0 - height * per_reach).clamp(0.0, 1.0);
@@ -81,7 +83,7 @@ pub(crate) fn soften(
         let floor = floors.split_off_mut(..band.texels()).unwrap_or_default();
         let Some(map) = &context.maps[band.map] else { continue };
         let texels = &texels[map.offset * TEXEL_LEN..];
-        let strength = if band.map == SKY { DISTANT_SKY_COVER } else { 1.0 };
+        let (close, distant) = if band.map == SKY { SKY_COVER } else { (1.0, 1.0) };
         for (y, row) in band.rows.zip(floor.chunks_exact_mut(map.size)) {
             for (piece, lit) in row.chunks_mut(PIECE).enumerate() {
                 let blur = |plane: Plane, radius: usize| {
@@ -97,7 +99,7 @@ pub(crate) fn soften(
                 let (contact, cover) =
                     (blur(Plane::Contact, narrow(map)), blur(Plane::Cover, map.blur));
                 for ((lit, contact), cover) in lit.iter_mut().zip(contact).zip(cover) {
-                    *lit = (1.0 - contact) * (1.0 - cover * strength);
+                    *lit = (1.0 - contact * close).max(0.0) * (1.0 - cover * distant);
                 }
             }
         }

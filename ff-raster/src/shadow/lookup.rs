@@ -1,10 +1,12 @@
 //! How much of each light reaches a point.
 
-use super::{LAYER_EDGES, Map, Maps, Plane, TEXEL_LEN};
-use crate::lanes::{
-    Floats, Ints, LANES, Mask, Maths, Vectors, gather_pairs, load, set_bits, splat,
-};
+use super::{Map, Maps, Plane, SLAB_LEN, TEXEL_LEN};
+use crate::lanes::{Floats, Ints, Mask, Maths, Vectors, apart, gather_pairs, gather_quads, splat};
 use fearless_simd::prelude::*;
+
+/// How far behind a triangle its shadow on hair starts, and how far it takes to darken, in texels.
+const SHADOW_BIAS: f32 = 1.0;
+const SHADOW_FADE: f32 = 3.0;
 
 /// The finished shadow maps.
 #[derive(Clone, Copy)]
@@ -12,6 +14,8 @@ pub(crate) struct Shadows<'a> {
     pub maps: &'a Maps,
     pub texels: &'a [f32],
     pub floors: &'a [f32],
+    /// Whether the scene has any strands.
+    pub hairy: bool,
 }
 
 /// The block of texels around each of eight points.
@@ -46,17 +50,8 @@ impl Shadows<'_> {
     pub(crate) fn on_hair<S: Simd>(&self, simd: S, light: usize, points: Vectors<S>) -> Floats<S> {
         let Some(map) = &self.maps[light] else { return splat(simd, 1.0) };
         let at = map.points(points);
-        let block = Footprint::new(map, at);
-        let solid = self.solid_index(map, &block);
-        // A hair has no normal to lift it off the skin, so the shadow starts late and fades in.
-        let mut rows = [at.z; 2];
-        for (below, lit) in rows.iter_mut().enumerate() {
-            let (left, right) = gather_pairs(self.texels, solid + (below * map.row_len()) as i32);
-            let (left, right) = ((left - at.z) * 0.3 + 1.3, (right - at.z) * 0.3 + 1.3);
-            *lit = left.saturate().mix(right.saturate(), block.across);
-        }
-        let open = rows[0].mix(rows[1], block.down);
-        self.through_hair(simd, map, &block, at.z, open)
+        let (open, opacity) = self.slabs(map, at);
+        open * opacity.decay()
     }
 
     /// The share of a light that reaches points on triangles.
@@ -69,24 +64,42 @@ impl Shadows<'_> {
         normals: Vectors<S>,
     ) -> Floats<S> {
         let Some(map) = &self.maps[light] else { return splat(simd, 1.0) };
+        let open = apart(
+            simd,
+            #[inline(always)]
+            || self.past_triangles(simd, map, points, normals),
+        );
+        if !self.hairy || !open.simd_gt(0.0).any_true() {
+            return open;
+        }
+        open * self.slabs(map, map.points(points)).1.decay()
+    }
+
+    /// Filters four by four texels, since bare skin shows a map's steps more than fur does.
+    #[inline(always)]
+    fn past_triangles<S: Simd>(
+        &self,
+        simd: S,
+        map: &Map,
+        points: Vectors<S>,
+        normals: Vectors<S>,
+    ) -> Floats<S> {
         // Lifted along the normal by the filter's reach, so that a slope does not shadow itself.
         let lifted = map.points(points + normals * splat(simd, 1.8 / map.texels_per_unit));
         let block = Footprint::new(map, lifted);
-        let solid = self.solid_index(map, &block) - (map.row_len() + 1) as i32;
+        let start = map.offset * TEXEL_LEN + map.plane(Plane::Solid).start;
+        let solid = (block.row - 1) * map.row_len() as i32 + block.column + (start as i32 - 1);
         let (across, down) = (spline_weights(block.across), spline_weights(block.down));
-        let mut open = splat(simd, 0.0);
+        let (mut open, limit) = (splat(simd, 0.0), lifted.z.within(-1e9, 1e9) - 2.5);
         for (row, down) in down.into_iter().enumerate() {
-            for pair in [0, 2] {
-                let (left, right) =
-                    gather_pairs(self.texels, solid + (row * map.row_len() + pair) as i32);
-                let (left, right) =
-                    ((left - lifted.z) * 0.5 + 1.25, (right - lifted.z) * 0.5 + 1.25);
-                open +=
-                    (left.saturate() * across[pair] + right.saturate() * across[pair + 1]) * down;
+            let depths = gather_quads(self.texels, solid + (row * map.row_len()) as i32);
+            let mut sum = splat(simd, 0.0);
+            for (depth, across) in depths.into_iter().zip(across) {
+                sum += (depth - limit).max(0.0).min(2.0) * across;
             }
+            open += sum * down;
         }
-        let at = map.points(points);
-        self.through_hair(simd, map, &Footprint::new(map, at), at.z, open)
+        block.inside.select(open * 0.5, splat(simd, 1.0))
     }
 
     /// The share of a light that reaches points on the ground.
@@ -111,47 +124,40 @@ impl Shadows<'_> {
         block.inside.select(lit, full)
     }
 
+    /// The share of light that gets past the triangles, and the optical depth of the hair in front.
     #[inline(always)]
-    fn solid_index<S: Simd>(&self, map: &Map, block: &Footprint<S>) -> Ints<S> {
-        let start = map.offset * TEXEL_LEN + map.plane(Plane::Solid).start;
-        block.row * map.row_len() as i32 + block.column + start as i32
+    fn slabs<S: Simd>(&self, map: &Map, at: Vectors<S>) -> (Floats<S>, Floats<S>) {
+        apart(
+            at.x.simd,
+            #[inline(always)]
+            || self.read_slabs(map, at),
+        )
     }
 
-    /// Dims `open`, the light that gets past the triangles, by the hair in front of `depth`.
     #[inline(always)]
-    fn through_hair<S: Simd>(
-        &self,
-        simd: S,
-        map: &Map,
-        block: &Footprint<S>,
-        depth: Floats<S>,
-        open: Floats<S>,
-    ) -> Floats<S> {
-        let starts = load(simd, &LAYER_EDGES, 0);
-        let per_thickness = 1.0 / (load(simd, &LAYER_EDGES, 1) - starts);
-        let row_start =
-            (block.row * map.row_len() as i32 + (map.offset * TEXEL_LEN) as i32).to_array();
-        let (column, depth) = (block.column.to_array(), depth.within(-1e9, 1e9).to_array());
-        let (across, down) = (block.across.to_array(), block.down.to_array());
-        let mut opacity = [0.0; LANES];
-        for lane in set_bits((block.inside & open.simd_gt(0.0)).to_bitmask() as u32) {
-            let lane = lane % LANES;
-            let column = column[lane] as u32 as usize;
-            let past_start = depth[lane] - starts;
-            let mut rows = [starts; 2];
-            for (below, row) in rows.iter_mut().enumerate() {
-                let start = row_start[lane] as u32 as usize + below * map.row_len();
-                let first = &self.texels[start + map.plane(Plane::Hair).start + column..][..2];
-                let layers = &self.texels[start + column * LANES..][..2 * LANES];
-                let left = ((past_start - first[0]) * per_thickness).max(0.0).min(1.0)
-                    * load(simd, layers, 0);
-                let right = ((past_start - first[1]) * per_thickness).max(0.0).min(1.0)
-                    * load(simd, layers, LANES);
-                *row = left.mix(right, splat(simd, across[lane]));
+    fn read_slabs<S: Simd>(&self, map: &Map, at: Vectors<S>) -> (Floats<S>, Floats<S>) {
+        let block = Footprint::new(map, at);
+        let (depth, zero) = (at.z.within(-1e9, 1e9), splat(at.z.simd, 0.0));
+        let first = block.row * map.row_len() as i32
+            + block.column * SLAB_LEN as i32
+            + (map.offset * TEXEL_LEN) as i32;
+        // A hair has no normal to lift it off the skin, so a triangle's shadow starts late.
+        let dark = depth - (SHADOW_BIAS + SHADOW_FADE);
+        let (mut open, mut opacity) = (zero, zero);
+        for (row, down) in [(0, 1.0 - block.down), (map.row_len(), block.down)] {
+            for (column, across) in [(0, 1.0 - block.across), (SLAB_LEN, block.across)] {
+                let [start, per_thickness, total, solid] =
+                    gather_quads(self.texels, first + (row + column) as i32);
+                let (weight, through) =
+                    (across * down, ((depth - start) * per_thickness).max(0.0).min(1.0));
+                opacity += through * through * (3.0 - through - through) * total * weight;
+                open += (solid - dark).max(0.0).min(SHADOW_FADE) * weight;
             }
-            opacity[lane] = rows[0].mix(rows[1], splat(simd, down[lane])).reduce_sum();
         }
-        block.inside.select(open * Floats::load_array(simd, opacity).decay(), splat(simd, 1.0))
+        (
+            block.inside.select(open * (1.0 / SHADOW_FADE), zero + 1.0),
+            block.inside.select(opacity, zero),
+        )
     }
 }
 

@@ -1,8 +1,11 @@
-//! Deep opacity maps (Yuksel and Keyser, 2008), one for each light and one for the sky.
+//! Transmittance maps, one for each light and one for the sky.
 //!
-//! A texel holds the depth of the first triangle, and the opacity of the hair in eight layers that
-//! start at the first hair and thicken with depth. Map space counts texels on all three axes, with
-//! z away from the light, so nothing depends on the scene's unit of length.
+//! A texel holds the depth of the first triangle, and a slab that stands for the hair in front of
+//! it: where that starts, how thick it is, and its optical depth. The slab comes from sums over the
+//! hair, so it takes one pass in any order, and it moves smoothly when the hair does.
+//!
+//! Map space counts texels on all three axes, with z away from the light, so nothing depends on the
+//! scene's unit of length.
 
 mod cast;
 mod floor;
@@ -25,14 +28,16 @@ pub(crate) const FILL: usize = 1;
 pub(crate) const SKY: usize = 3;
 pub(crate) type Maps = [Option<Map>; MAPS];
 
-/// A row of a map is its texels' layers, and then these planes, each with one number a texel.
+/// The numbers that lookups read from a texel: the slab's start, one over its thickness, its
+/// optical depth, and the first triangle's depth. While hair is cast, they hold its sums.
+const SLAB_LEN: usize = 4;
+
+/// A row of a map is its texels' slabs, and then these planes, each with one number a texel.
 #[derive(Clone, Copy)]
 enum Plane {
-    /// The depth of the first hair.
-    Hair = LANES as isize,
     /// The depth of the first triangle.
-    Solid,
-    /// The depth of the last triangle.
+    Solid = SLAB_LEN as isize,
+    /// The depth of the last triangle or, failing that, of the hair.
     Underside,
     /// How much light is blocked close to the ground, blurred a little along the row.
     Contact,
@@ -43,8 +48,6 @@ pub(crate) const TEXEL_LEN: usize = Plane::Cover as usize + 1;
 
 /// The depth of nothing.
 const EMPTY: f32 = 1e30;
-/// Where the layers start and end, in texels behind the first hair.
-const LAYER_EDGES: [f32; LANES + 1] = [0.0, 1.0, 2.5, 4.5, 8.0, 14.0, 26.0, 52.0, 120.0];
 /// How many bands each map is cast in.
 const BANDS: [usize; MAPS] = [8, 2, 4, 2];
 
@@ -64,6 +67,8 @@ pub(crate) struct Map {
     texels_per_unit: f32,
     /// The radius of the widest blur on the ground, in texels.
     blur: usize,
+    /// How fast a hair's say in where the slab starts fades with depth, in halvings per texel.
+    falloff: f32,
 }
 
 impl Map {
@@ -116,7 +121,7 @@ pub(crate) fn fit(context: &Context<'_>, clusters: &[Cluster]) -> Maps {
         let side = square_to(towards, view.up);
         let axes = [side, towards.cross(side), -towards];
         let spans = axes.map(|axis| axis.abs().dot(max - min));
-        let blur = size / [64, 12, 32, 10][index] + 1;
+        let blur = size / [64, 12, 20, 10][index] + 1;
         // The margin leaves room for the blur. The floor on the span keeps depths in range.
         let span = spans[0].max(spans[1]).max(1e-3 * spans[2]).max(1e-9);
         let texels_per_unit = (size - 2 * (blur + 2)) as f32 / span;
@@ -127,6 +132,7 @@ pub(crate) fn fit(context: &Context<'_>, clusters: &[Cluster]) -> Maps {
             axes: axes.map(|axis| axis * texels_per_unit),
             texels_per_unit,
             blur,
+            falloff: (180.0 / (spans[2] * texels_per_unit)).min(0.5),
         })
     })
 }

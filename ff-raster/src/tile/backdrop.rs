@@ -1,10 +1,15 @@
 //! The ground and the background, which show wherever a tile is still clear.
 
 use super::Painter;
-use crate::lanes::{Floats, Maths, Vectors};
+use crate::lanes::{LANES, Maths, Vectors, lane_numbers, load, splat, store};
 use crate::shadow::SKY;
-use crate::{Ground, Shading};
+use crate::{Background, Ground, Shading};
+use core::ops::Range;
 use fearless_simd::prelude::*;
+use glam::{Vec2, Vec3};
+
+/// How much longer than a row of samples the buffers of [`Painter::backdrop_row`] must be.
+pub(super) const SLACK: usize = 3 * LANES;
 
 impl Painter<'_> {
     /// The ground and the eye's height above it, if it is seen from above.
@@ -15,25 +20,72 @@ impl Painter<'_> {
         (height > 1e-12).then_some((ground, height))
     }
 
-    /// The linear colour behind everything, at eight places in a row of the screen.
+    /// The background's colour in a row of pixels.
     #[inline(always)]
-    pub(super) fn backdrop<S: Simd>(&self, simd: S, x: Floats<S>, y: f32) -> Vectors<S> {
-        let (scene, view) = (&self.context.scene, &self.context.view);
-        let (top, bottom) = (scene.background.top, scene.background.bottom);
-        let background = Vectors::splat(simd, top + (bottom - top) * (0.5 * y / view.centre.y));
-        let Some((ground, eye_height)) = self.ground() else { return background };
+    pub(super) fn background(&self, row: usize) -> Vec3 {
+        let Background { top, bottom } = self.context.scene.background;
+        top + (bottom - top) * ((row as f32 + 0.5) / self.context.settings.height as f32)
+    }
 
-        let rays = view.rays(x, y);
-        let drop = -rays.along(view.up);
-        if !drop.simd_gt(1e-6).any_true() {
-            return background;
+    /// Writes the backdrop behind some pixels of a row, and returns where in `planes` the first is.
+    /// Returns `None` instead when there is only background.
+    ///
+    /// The ground is smooth, so a large image shades only every second or fourth pixel of a row.
+    #[inline(always)]
+    pub(super) fn backdrop_row<S: Simd>(
+        &self,
+        simd: S,
+        columns: Range<usize>,
+        row: usize,
+        planes: &mut [&mut [f32]; 3],
+    ) -> Option<usize> {
+        let (ground, eye_height) = self.ground()?;
+        let (settings, view) = (&self.context.settings, &self.context.view);
+        let side = settings.supersample as f32;
+        let y = (row as f32 + 0.5) * side;
+        // The camera is level, so every ray of a row drops alike.
+        let drop = -view.ray(Vec2::new(view.centre.x, y)).dot(view.up);
+        if drop < 1e-6 {
+            return None;
         }
-        let position = rays * (eye_height / drop.max(1e-6)) + view.eye;
+        let doublings = u32::from(settings.height >= 360) + u32::from(settings.height >= 500);
+        let first = columns.start >> doublings << doublings;
+        let knots = |doublings: u32| (columns.end - 1 - first).div_ceil(1 << doublings) + 1;
+        let background = self.background(row);
+        for knot in (0..knots(doublings)).step_by(LANES) {
+            let x =
+                (lane_numbers(simd) + knot as f32) * (1 << doublings) as f32 + (first as f32 + 0.5);
+            let position = view.rays(x * side, y) * splat(simd, eye_height / drop) + view.eye;
+            // It thins out towards the horizon too, which would otherwise be a hard line.
+            let colour =
+                self.shade_ground(simd, ground, position, (drop * 20.0).min(1.0), background);
+            for (plane, channel) in planes.iter_mut().zip([colour.x, colour.y, colour.z]) {
+                store(channel, plane, knot);
+            }
+        }
+        for left in (0..doublings).rev() {
+            for plane in planes.iter_mut() {
+                double(simd, plane, knots(left + 1));
+            }
+        }
+        Some(columns.start - first)
+    }
+
+    #[inline(always)]
+    fn shade_ground<S: Simd>(
+        &self,
+        simd: S,
+        ground: &Ground,
+        position: Vectors<S>,
+        presence: f32,
+        background: Vec3,
+    ) -> Vectors<S> {
+        let (scene, view) = (&self.context.scene, &self.context.view);
+        let background = Vectors::splat(simd, background);
         let offset = position - ground.centre;
         let inside =
             (1.0 - offset.dot(offset) * (1.0 / (ground.radius * ground.radius))).saturate();
-        // It also thins out towards the horizon, which would otherwise be a hard line.
-        let presence = inside * inside * inside * (drop * 50.0).saturate();
+        let presence = inside * inside * inside * presence;
         if !presence.simd_gt(0.0).any_true() {
             return background;
         }
@@ -54,5 +106,18 @@ impl Painter<'_> {
             colour = colour * arriving * (open * 0.5 + 0.5);
         }
         background + (colour - background) * presence
+    }
+}
+
+/// Puts the mean of each two neighbours between them, in place.
+#[inline(always)]
+fn double<S: Simd>(simd: S, values: &mut [f32], len: usize) {
+    let mut next = splat(simd, 0.0);
+    for group in (0..len.div_ceil(LANES)).rev() {
+        let these = load(simd, values, group * LANES);
+        let (low, high) = these.interleave((these + these.slide::<1>(next)) * 0.5);
+        store(low, values, 2 * group * LANES);
+        store(high, values, (2 * group + 1) * LANES);
+        next = these;
     }
 }

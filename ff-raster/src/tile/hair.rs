@@ -91,8 +91,8 @@ impl Painter<'_> {
         for knots in knots.chunks_mut(LANES) {
             let full = knots.first_chunk().copied().unwrap_or_else(|| padded(knots));
             let light = self.light_fibres(simd, &batch.material, &Fibres::load(simd, batch, &full));
-            for (lane, knot) in knots.iter_mut().enumerate() {
-                paint(knot, light.lane(lane));
+            for (knot, colour) in knots.iter_mut().zip(light.to_quads()) {
+                *knot = bytemuck::cast(colour);
             }
         }
     }

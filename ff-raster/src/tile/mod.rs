@@ -42,6 +42,8 @@ struct Samples<'a> {
     light: [&'a mut [f32]; 3],
     /// The least nearness in each cell, in rows of `stride / CELL`.
     farthest: &'a mut [f32],
+    /// The red, green and blue of the backdrop in one row of pixels.
+    backdrop: [&'a mut [f32]; 3],
 }
 
 /// One job's scratch.
@@ -62,9 +64,10 @@ impl<'a> Workspace<'a> {
     }
 
     pub(crate) fn words(layout: &Layout) -> usize {
-        let (_, plane, cells) = Self::shape(layout);
+        let (stride, plane, cells) = Self::shape(layout);
         6 * words::<f32>(plane)
             + words::<f32>(cells)
+            + 3 * words::<f32>(stride + backdrop::SLACK)
             + Queue::words(layout.segments)
             + 2 * words::<[u32; 2]>(layout.clusters)
     }
@@ -81,6 +84,7 @@ impl<'a> Workspace<'a> {
                 clear: take(scratch, plane),
                 light: core::array::from_fn(|_| take(scratch, plane)),
                 farthest: take(scratch, cells),
+                backdrop: core::array::from_fn(|_| take(scratch, stride + backdrop::SLACK)),
             },
             queue: Queue::new(layout.segments, scratch),
             row: take(scratch, layout.clusters),

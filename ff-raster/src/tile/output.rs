@@ -2,7 +2,7 @@
 
 use super::{Painter, Samples};
 use crate::RenderSettings;
-use crate::lanes::{Floats, Ints, LANES, Maths, Vectors, lane_numbers, load, splat, store};
+use crate::lanes::{Floats, Ints, LANES, Maths, Vectors, load, splat, store};
 use fearless_simd::{dispatch, prelude::*};
 
 /// Bayer's ordered dither, for four rows.
@@ -41,25 +41,27 @@ impl Painter<'_> {
                 |lane| DITHER[(top + y) % 4][(left + lane) % 4],
             );
             let rounding = if settings.dither { dither * 0.06 + 0.05 } else { splat(simd, 0.5) };
-            for (group, pixels) in row[left..left + width].chunks_mut(LANES).enumerate() {
+            let row = &mut row[left..left + width];
+            let background = Vectors::splat(simd, self.background(top + y));
+            let ground =
+                self.backdrop_row(simd, left..left + width, top + y, &mut samples.backdrop);
+            let mut packed = [[0; 4]; LANES];
+            for (group, pixels) in row.chunks_mut(LANES).enumerate() {
                 let x = group * LANES;
-                let centres = (lane_numbers(simd) + ((left + x) as f32 + 0.5)) * side as f32;
-                let mut colour =
-                    self.backdrop(simd, centres, ((top + y) as f32 + 0.5) * side as f32);
-                if !empty {
-                    let ([red, green, blue], at) = (&samples.light, start + x);
-                    let drawn = Vectors {
-                        x: load(simd, red, at),
-                        y: load(simd, green, at),
-                        z: load(simd, blue, at),
+                // Bare background is the same all along the row.
+                if group == 0 || !empty || ground.is_some() {
+                    let mut colour = match ground {
+                        Some(first) => load_colours(simd, &samples.backdrop, first + x),
+                        None => background,
                     };
-                    colour = drawn + colour * load(simd, samples.clear, at);
+                    if !empty {
+                        colour = load_colours(simd, &samples.light, start + x)
+                            + colour * load(simd, samples.clear, start + x);
+                    }
+                    packed = bytemuck::cast(
+                        encode(colour, settings, rounding).to_array().map(i32::to_le),
+                    );
                 }
-                let packed = encode(colour.x, settings, rounding)
-                    | encode(colour.y, settings, rounding) << 8
-                    | encode(colour.z, settings, rounding) << 16
-                    | 0xff << 24;
-                let packed = packed.to_array().map(i32::to_le_bytes);
                 match pixels.first_chunk_mut() {
                     Some(full) => *full = packed,
                     None => pixels.copy_from_slice(&packed[..pixels.len()]),
@@ -67,6 +69,11 @@ impl Painter<'_> {
             }
         }
     }
+}
+
+#[inline(always)]
+fn load_colours<S: Simd>(simd: S, [red, green, blue]: &[&mut [f32]; 3], at: usize) -> Vectors<S> {
+    Vectors { x: load(simd, red, at), y: load(simd, green, at), z: load(simd, blue, at) }
 }
 
 /// Averages `side` rows of samples into `width` pixels, left at the start of the first row.
@@ -93,16 +100,33 @@ fn average<S: Simd>(simd: S, plane: &mut [f32], stride: usize, side: usize, widt
     }
 }
 
-/// Exposes linear light, eases its highlights, and gives the sRGB level.
+/// Exposes linear light, eases its highlights, and packs it as sRGB, red lowest.
 #[inline(always)]
-fn encode<S: Simd>(light: Floats<S>, settings: &RenderSettings, rounding: Floats<S>) -> Ints<S> {
-    let mut light = (light * settings.exposure).within(1e-9, 1e9);
-    let shoulder = settings.highlight_roll_off;
-    let over = light - (1.0 - shoulder);
-    if over.simd_gt(0.0).any_true() {
-        let eased = over * shoulder / (over + shoulder) + (1.0 - shoulder);
-        light = over.simd_gt(0.0).select(eased, light);
+fn encode<S: Simd>(light: Vectors<S>, settings: &RenderSettings, rounding: Floats<S>) -> Ints<S> {
+    let mut channels = [light.x, light.y, light.z];
+    for channel in &mut channels {
+        *channel = (*channel * settings.exposure).within(0.0, 1e9);
     }
-    let curve = (light.log_of_two() * (1.0 / 2.4)).power_of_two() * 1.055 - 0.055;
-    (light.simd_le(0.003_130_8).select(light * 12.92, curve) * 255.0 + rounding).whole()
+    let shoulder = settings.highlight_roll_off;
+    let knee = 1.0 - shoulder;
+    if channels[0].max(channels[1]).max(channels[2]).simd_gt(knee).any_true() {
+        for channel in &mut channels {
+            let over = *channel - knee;
+            *channel =
+                over.simd_gt(0.0).select(over * shoulder / (over + shoulder) + knee, *channel);
+        }
+    }
+    let [red, green, blue] = channels;
+    level(red, rounding) | level(green, rounding) << 8 | level(blue, rounding) << 16 | 0xff << 24
+}
+
+/// The sRGB level. The curve is a polynomial in the fourth root, good to 0.003 of a level.
+#[inline(always)]
+fn level<S: Simd>(light: Floats<S>, rounding: Floats<S>) -> Ints<S> {
+    let square = light.sqrt();
+    let root = square.sqrt();
+    let curve = (root * 42.068_37 - 15.715_575)
+        + (root * -142.176_7 + 317.274_57) * square
+        + (root * -16.003_543 + 69.551_82) * light;
+    (light.simd_le(0.003_130_8).select(light * (12.92 * 255.0), curve) + rounding).whole()
 }

@@ -6,7 +6,7 @@ use crate::shadow::{FILL, SKY};
 use crate::survey::CLUSTER;
 use crate::{Mesh, Shading};
 use fearless_simd::{dispatch, prelude::*};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A};
 
 /// A triangle, ready to be met by rays from the eye.
 #[derive(Default)]
@@ -14,14 +14,13 @@ struct Facet {
     identity: u32,
     mesh: usize,
     vertices: [usize; 3],
-    /// The first corner, from the eye.
-    corner: Vec3,
-    /// Of unit length, on the eye's side.
-    normal: Vec3,
-    /// The gradients of the second and third corners' weights.
-    gradients: [Vec3; 2],
+    /// The corners' weights, up to a common factor, are linear on the screen. These are their values
+    /// at the tile's first sample, and what they gain per sample across and down.
+    weights: [Vec3A; 3],
+    positions: [Vec3A; 3],
     /// Turned to the eye's side of the triangle.
-    normals: [Vec3; 3],
+    normals: [Vec3A; 3],
+    colours: [Vec3A; 3],
 }
 
 /// Up to eight places on one mesh that wait to be lit.
@@ -29,10 +28,10 @@ struct Facet {
 struct Spots {
     len: usize,
     mesh: usize,
-    position: [Vec3; LANES],
-    normal: [Vec3; LANES],
+    position: [[f32; 4]; LANES],
+    normal: [[f32; 4]; LANES],
     /// The vertex colour times the texture.
-    paint: [Vec3; LANES],
+    paint: [[f32; 4]; LANES],
     /// The sample that takes each result, and how many samples it counts for.
     sample: [usize; LANES],
     weight: [f32; LANES],
@@ -40,7 +39,16 @@ struct Spots {
 
 impl Painter<'_> {
     pub(super) fn shade_surfaces(&self, samples: &mut Samples<'_>) {
-        let side = self.context.settings.supersample as usize;
+        // The usual sizes get loops of their own, unrolled.
+        match self.context.settings.supersample {
+            1 => self.shade_pixels(samples, 1),
+            2 => self.shade_pixels(samples, 2),
+            side => self.shade_pixels(samples, side as usize),
+        }
+    }
+
+    #[inline(always)]
+    fn shade_pixels(&self, samples: &mut Samples<'_>, side: usize) {
         let corner = Vec2::new(samples.rect.left as f32, samples.rect.top as f32) + 0.5;
         let mut facet = Facet { identity: NO_TRIANGLE, ..Facet::default() };
         let mut spots = Spots::default();
@@ -58,7 +66,7 @@ impl Painter<'_> {
                         continue;
                     }
                     if identity != facet.identity {
-                        facet = self.facet(identity);
+                        facet = self.facet(identity, corner);
                     }
                     if spots.len == LANES || facet.mesh != spots.mesh {
                         self.light_spots(&mut spots, samples);
@@ -66,7 +74,7 @@ impl Painter<'_> {
                     }
                     let lane = spots.len;
                     (spots.position[lane], spots.normal[lane], spots.paint[lane]) =
-                        self.meet(&facet, corner + centroid);
+                        self.meet(&facet, centroid);
                     (spots.sample[lane], spots.weight[lane]) = (sample, weight);
                     spots.len += 1;
                 }
@@ -75,52 +83,58 @@ impl Painter<'_> {
         self.light_spots(&mut spots, samples);
     }
 
-    fn facet(&self, identity: u32) -> Facet {
+    fn facet(&self, identity: u32, origin: Vec2) -> Facet {
         let cluster = &self.survey.clusters[identity as usize / CLUSTER];
         let mesh = &self.context.scene.meshes[cluster.owner as usize];
         let vertices = mesh.triangles[cluster.items().start + identity as usize % CLUSTER]
             .map(|vertex| vertex as usize);
         let [a, b, c] = vertices.map(|vertex| mesh.positions[vertex]);
-        let (corner, area) = (a - self.context.view.eye, (b - a).cross(c - a));
-        let per_area = area.length_recip();
-        let wound = area * per_area;
-        let normal = if wound.dot(corner) > 0.0 { -wound } else { wound };
-        let normals = vertices.map(|vertex| mesh.normals.get(vertex).copied().unwrap_or(normal));
-        let backwards = (normals[0] + normals[1] + normals[2]).dot(normal) < 0.0;
+        let view = &self.context.view;
+        let (corner, area) = (a - view.eye, (b - a).cross(c - a));
+        let sign = if area.dot(corner) > 0.0 { 1.0 } else { -1.0 };
+        // Möller and Trumbore's weights, whose small edges keep their precision far from the eye.
+        let (second, third) = ((c - a).cross(corner) * sign, corner.cross(b - a) * sign);
+        let weights = |ray: Vec3| {
+            let (second, third) = (ray.dot(second), ray.dot(third));
+            Vec3A::new(ray.dot(area) * sign - second - third, second, third)
+        };
+        let step = 1.0 / view.focal;
+        let flat = (area * -sign).normalize_or_zero();
+        let normals = vertices.map(|vertex| mesh.normals.get(vertex).copied().unwrap_or(flat));
+        let turn = if (normals[0] + normals[1] + normals[2]).dot(flat) < 0.0 { -1.0 } else { 1.0 };
         Facet {
             identity,
             mesh: cluster.owner as usize,
             vertices,
-            corner,
-            normal,
-            gradients: [(c - a).cross(wound) * per_area, wound.cross(b - a) * per_area],
-            normals: if backwards { normals.map(|normal| -normal) } else { normals },
+            weights: [
+                weights(view.ray(origin)),
+                weights(view.right) * step,
+                weights(view.down) * step,
+            ],
+            positions: [a.into(), b.into(), c.into()],
+            // A touch of the face's own normal stands in where the vertices' are zero or cancel.
+            normals: normals.map(|normal| (normal * turn + flat * 1e-6).into()),
+            colours: vertices
+                .map(|vertex| mesh.colours.get(vertex).map_or(Vec3A::ONE, |&colour| colour.into())),
         }
     }
 
-    /// The position, normal and paint of a triangle at a place on the screen.
+    /// The position, normal and paint of a triangle at a place in the tile.
     #[inline(always)]
-    fn meet(&self, facet: &Facet, screen: Vec2) -> (Vec3, Vec3, Vec3) {
-        let mesh = &self.context.scene.meshes[facet.mesh];
-        let ray = self.context.view.ray(screen);
-        let offset = ray * (facet.corner.dot(facet.normal) / ray.dot(facet.normal)) - facet.corner;
+    fn meet(&self, facet: &Facet, at: Vec2) -> ([f32; 4], [f32; 4], [f32; 4]) {
         // Snapped edges and edge-on triangles can put the ray outside, or nowhere.
-        let limit = |weight: f32, most: f32| {
-            if weight > 0.0 { if weight < most { weight } else { most } } else { 0.0 }
-        };
-        let second = limit(offset.dot(facet.gradients[0]), 1.0);
-        let third = limit(offset.dot(facet.gradients[1]), 1.0 - second);
-        let first = 1.0 - second - third;
-        let [a, b, c] = facet.vertices;
-        let mix = |values: &[Vec3]| values[a] * first + values[b] * second + values[c] * third;
-        let mut paint = if mesh.colours.is_empty() { Vec3::ONE } else { mix(mesh.colours) };
-        if let Some((texture, uvs)) = mesh.texture {
-            paint *= texture.sample(uvs[a] * first + uvs[b] * second + uvs[c] * third);
+        let least = Vec3A::splat(1e-36);
+        let weights = facet.weights[0] + facet.weights[1] * at.x + facet.weights[2] * at.y;
+        let weights = Vec3A::select(weights.cmpgt(least), weights, least);
+        let [first, second, third] = (weights / (weights.x + weights.y + weights.z)).to_array();
+        let mix = |[a, b, c]: [Vec3A; 3]| a * first + b * second + c * third;
+        let mut paint = mix(facet.colours);
+        if let Some((texture, uvs)) = self.context.scene.meshes[facet.mesh].texture {
+            let [a, b, c] = facet.vertices;
+            paint *= Vec3A::from(texture.sample(uvs[a] * first + uvs[b] * second + uvs[c] * third));
         }
-        let normal =
-            facet.normals[0] * first + facet.normals[1] * second + facet.normals[2] * third;
-        // A touch of the face's own normal stands in where the vertices' are zero or cancel.
-        (mix(mesh.positions), normal + facet.normal * 1e-6, paint)
+        let wide = |value: Vec3A| value.extend(0.0).to_array();
+        (wide(mix(facet.positions)), wide(mix(facet.normals)), wide(paint))
     }
 
     fn light_spots(&self, spots: &mut Spots, samples: &mut Samples<'_>) {
@@ -129,13 +143,15 @@ impl Painter<'_> {
         }
         let mesh = &self.context.scene.meshes[spots.mesh];
         let colours = match self.context.settings.shading {
-            Shading::Unlit => {
-                spots.paint.map(|paint| paint * (mesh.material.colour + mesh.material.emission))
-            }
+            Shading::Unlit => spots.paint.map(|paint| {
+                (Vec3::from_slice(&paint) * (mesh.material.colour + mesh.material.emission))
+                    .extend(0.0)
+                    .to_array()
+            }),
             Shading::Lit => dispatch!(self.level, simd => self.light_surface(simd, mesh, spots)),
         };
         for (lane, colour) in colours.into_iter().enumerate().take(spots.len) {
-            for (plane, value) in samples.light.iter_mut().zip(colour.to_array()) {
+            for (plane, value) in samples.light.iter_mut().zip(colour) {
                 plane[spots.sample[lane]] += value * spots.weight[lane];
             }
         }
@@ -144,11 +160,11 @@ impl Painter<'_> {
 
     /// Lambert's law under a GGX gloss.
     #[inline(always)]
-    fn light_surface<S: Simd>(&self, simd: S, mesh: &Mesh<'_>, spots: &Spots) -> [Vec3; LANES] {
+    fn light_surface<S: Simd>(&self, simd: S, mesh: &Mesh<'_>, spots: &Spots) -> [[f32; 4]; LANES] {
         let (material, view) = (&mesh.material, &self.context.view);
         let (position, paint) =
-            (Vectors::load(simd, &spots.position), Vectors::load(simd, &spots.paint));
-        let normal = Vectors::load(simd, &spots.normal).normalise();
+            (Vectors::from_quads(simd, &spots.position), Vectors::from_quads(simd, &spots.paint));
+        let normal = Vectors::from_quads(simd, &spots.normal).normalise();
         let to_eye = (Vectors::splat(simd, view.eye) - position).normalise();
         let cos_eye = normal.dot(to_eye).within(1e-3, 1.0);
         // Lights have some size, so even a mirror shows them a few degrees wide.
@@ -187,10 +203,7 @@ impl Painter<'_> {
         let mirrored_rise = rise * cos_eye * 2.0 - to_eye.along(view.up);
         let mirrored = self.ambient((mirrored_rise * 2.0 + 0.5).saturate(), above, openness);
         total = total + mirrored * (fresnel(cos_eye, 1.0 - material.roughness) * material.specular);
-        core::array::from_fn(
-            #[inline(always)]
-            |lane| total.lane(lane),
-        )
+        total.to_quads()
     }
 }
 
