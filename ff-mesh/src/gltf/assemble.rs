@@ -125,7 +125,7 @@ fn add_binding(
             if mirrored { [a, c, b] } else { [a, b, c] }.map(|vertex| vertex + first_vertex as u32)
         }));
         model.parts.push(GltfPart {
-            name: (*name).into(),
+            name: name.chars().take(256).collect(),
             vertices: first_vertex..mesh.positions.len(),
             triangles: first_triangle..mesh.triangles.len(),
             base_colour: material.base_colour,

@@ -62,7 +62,7 @@ pub struct GltfMesh {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GltfPart {
-    /// The name of its node, or else of its mesh. It may be empty.
+    /// The name of its node, or else of its mesh, cut to 256 characters. It may be empty.
     pub name: String,
     /// Its vertices in the mesh.
     pub vertices: Range<usize>,

@@ -4,6 +4,8 @@
 mod capsules;
 mod common;
 mod editing;
+#[cfg(feature = "gltf")]
+mod gltf;
 mod sculpt_errors;
 mod sculpt_surface;
 mod sculpt_weights;

@@ -3,5 +3,7 @@
 mod blend;
 mod clip;
 mod common;
+#[cfg(feature = "gltf")]
+mod gltf;
 mod rules;
 mod skeleton;

@@ -122,7 +122,8 @@ fn strided(
     let length = (count - 1).saturating_mul(stride as u64).saturating_add(size as u64);
     let used = section(bytes, offset, length).ok_or_else(|| {
         let size = bytes.len();
-        let problem = format!("{count} from byte {offset} run past a buffer view of {size} bytes");
+        let problem =
+            format!("{count} elements at {offset} run past a buffer view of {size} bytes");
         GltfError::invalid("count", problem)
     })?;
     Ok(used.chunks(stride))

@@ -11,7 +11,11 @@ use crate::GltfError;
 pub(super) fn parse(text: &str) -> Result<Root, GltfError> {
     // Some exporters pad a GLB's JSON chunk with zeros rather than spaces.
     let mut json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| {
-        let cause = if error.is_eof() { "it is truncated" } else { "it is neither GLB nor JSON" };
+        let cause = match text.trim_start().starts_with('{') {
+            true if error.is_eof() => "it is truncated",
+            true => "its JSON is malformed",
+            false => "it is neither GLB nor a JSON object",
+        };
         GltfError::invalid("the file", format!("{cause} ({error})"))
     })?;
     check_support(&json)?;
