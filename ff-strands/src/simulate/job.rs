@@ -133,8 +133,10 @@ impl SimulationJob<'_> {
         let mut colliders = Colliders::new(body.capsules);
         let model = &mut [Row3::default(); MAX_POINTS][..points];
         let len = Part::<S>::LEN;
-        let outputs = guide_points.chunks_mut(len * points).zip(guide_axes.chunks_mut(len));
-        for (first, (guide_points, guide_axes)) in (0..).step_by(len).zip(outputs) {
+        let mut outputs = guide_points.chunks_mut(len * points).zip(guide_axes.chunks_mut(len));
+        for first in (0..state.len() / points * LANES).step_by(len) {
+            // The last block's spare lanes are stepped too, so that the state is the same at any width.
+            let (guide_points, guide_axes) = outputs.next().unwrap_or_default();
             let (part, index) = (Part::at(simd, first), first_block + first / LANES);
             let block = &groom.blocks[index];
             let (carried, state) = state[first / LANES * points..][..points].split_at_mut(1);
