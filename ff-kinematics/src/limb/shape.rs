@@ -83,6 +83,9 @@ impl Shape {
         let opening = self.opening(hinge, distance);
         let upper = first + opening * third;
         let (upper_length, lower_length) = (upper.length(), lower.length());
+        // Rounding must not decide which way equal bones fold.
+        let equal = (upper_length - lower_length).abs() < NO_LENGTH;
+        let lower_length = if equal { upper_length } else { lower_length };
         let distance =
             distance.min(upper_length + lower_length).max((upper_length - lower_length).abs());
 

@@ -1,21 +1,8 @@
 use ff_kinematics::glam::{Affine3A, Mat3, Quat, Vec3};
-use ff_kinematics::{Error, SimdLevel, local_to_model_at};
+use ff_kinematics::{Error, local_to_model_at};
 use proptest::prelude::*;
 
-use crate::rig::{Rig, assert_close, bits, config, rigs};
-
-fn levels() -> Vec<SimdLevel> {
-    let best = SimdLevel::try_detect().unwrap_or(SimdLevel::baseline());
-    let mut levels = vec![SimdLevel::fallback(), SimdLevel::baseline(), best];
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    levels.extend(
-        best.as_sse4_2()
-            .map(SimdLevel::Sse4_2)
-            .into_iter()
-            .chain(best.as_avx2().map(SimdLevel::Avx2)),
-    );
-    levels
-}
+use crate::rig::{Rig, assert_close, bits, config, levels, rigs};
 
 proptest! {
     #![proptest_config(config())]

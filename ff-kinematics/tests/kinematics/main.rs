@@ -1,6 +1,15 @@
 //! Tests of the public API.
 
+mod body;
+mod elbow;
+mod feet;
 mod forward;
+mod limb;
+mod lines;
+mod look_at;
 mod pin;
 mod reverse;
 mod rig;
+mod turn;
+mod upper_body;
+mod upper_body_rig;

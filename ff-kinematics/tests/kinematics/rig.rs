@@ -1,7 +1,7 @@
 //! Random rigs, and a plain evaluation of them to compare with.
 
 use ff_kinematics::glam::{Affine3A, Mat4, Quat, Vec3};
-use ff_kinematics::{Error, local_to_model};
+use ff_kinematics::{Error, SimdLevel, local_to_model};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -86,4 +86,17 @@ pub(crate) fn assert_close(found: &[Affine3A], expected: &[Affine3A], tolerance:
 
 pub(crate) fn bits(model: &[Affine3A]) -> Vec<[u32; 12]> {
     model.iter().map(|transform| transform.to_cols_array().map(f32::to_bits)).collect()
+}
+
+pub(crate) fn levels() -> Vec<SimdLevel> {
+    let best = SimdLevel::try_detect().unwrap_or(SimdLevel::baseline());
+    let mut levels = vec![SimdLevel::fallback(), SimdLevel::baseline(), best];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    levels.extend(
+        best.as_sse4_2()
+            .map(SimdLevel::Sse4_2)
+            .into_iter()
+            .chain(best.as_avx2().map(SimdLevel::Avx2)),
+    );
+    levels
 }
