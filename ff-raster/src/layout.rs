@@ -1,5 +1,6 @@
 //! How the image is cut up, and how the scratch buffer is shared out.
 
+use crate::lanes::LANES;
 use crate::survey::{Bounds, CLUSTER, Cluster};
 use crate::{Error, RenderSettings, Scene, Shading, check, shadow, tile::Workspace};
 use bytemuck::Pod;
@@ -58,7 +59,9 @@ impl Layout {
             clusters,
             map_sizes: if shadows { shadow::sizes(settings.shadow_size as usize) } else { [0; _] },
             tile: tile_pixels * supersample,
-            segments: point_counts.fold(scene.lines.len(), usize::saturating_add).min(MAX_SEGMENTS),
+            segments: point_counts
+                .fold(scene.lines.len().saturating_mul(LANES - 1), usize::saturating_add)
+                .min(MAX_SEGMENTS),
             strip_rows,
             strips: height.div_ceil(strip_rows),
             scratch_len: 0,

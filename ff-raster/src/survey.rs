@@ -108,8 +108,8 @@ impl Bounds {
         } else {
             let screen = view.screen_points(seen);
             let (min, max) = (screen.least(), screen.greatest());
-            // A slanted ribbon reaches √2 radii along an axis.
-            let margin = 1.5 * (radius * view.focal * max.z + samples);
+            // A slanted ribbon reaches up to 1.6 radii along an axis.
+            let margin = 1.7 * (radius * view.focal * max.z + samples);
             (Rect::around(min.truncate() - margin, max.truncate() + margin), max.z)
         };
         Self {

@@ -10,11 +10,12 @@ use core::ops::Range;
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::Vec3;
 
-/// The small maps sample about this many strands, but no fewer than one in [`MAX_STRIDE`].
+/// The key's map and the others sample at least this many strands, and one in [`MAX_STRIDE`].
+const KEY_STRANDS: usize = 49_152;
 const SOFT_STRANDS: usize = 16_384;
 const MAX_STRIDE: usize = 8;
 /// The greatest distance between the samples of a segment, in texels.
-const SAMPLE_SPACING: f32 = 3.0;
+const SAMPLE_SPACING: f32 = 2.5;
 /// Hair this many texels behind a triangle is dark anyway, and is left out.
 const BURIED: f32 = 6.0;
 /// Added to the far side of every slab, in texels, so that a lone hair does not shadow itself.
@@ -31,8 +32,8 @@ pub(crate) fn cast(
     for band in bands(&context.layout, numbers) {
         let texels = texels.split_off_mut(..band.texels() * TEXEL_LEN).unwrap_or_default();
         let Some(map) = &context.maps[band.map] else { continue };
-        let stride =
-            if band.map == KEY { 1 } else { (strands / SOFT_STRANDS).clamp(1, MAX_STRIDE) };
+        let stride = (strands / if band.map == KEY { KEY_STRANDS } else { SOFT_STRANDS })
+            .clamp(1, MAX_STRIDE);
         let mut canvas = Canvas { map: *map, rows: band.rows, texels };
         canvas.clear();
         canvas.draw_triangles(context, survey);
@@ -118,11 +119,13 @@ impl Canvas<'_> {
                     continue;
                 }
                 let root = item.first_point as usize;
+                // Strands sample at different places, or a tidy groom would cast stripes.
+                let phase = f32::from(((strand / stride) as u16).wrapping_mul(40_503)) / 65_536.0;
                 for run in runs(root..root + batch.point_counts[strand] as usize) {
                     let points =
                         self.map.points(Vectors::load_padded(simd, &batch.points[run.clone()]));
                     let widths = load_padded(simd, &batch.widths[run.clone()]) * density;
-                    self.draw_run(simd, points, widths, run.len() - 1);
+                    self.draw_run(simd, points, widths, run.len() - 1, phase);
                 }
             }
         }
@@ -130,7 +133,14 @@ impl Canvas<'_> {
 
     /// Spreads the area of each segment over the texels around samples along it.
     #[inline(always)]
-    fn draw_run<S: Simd>(&mut self, simd: S, from: Vectors<S>, widths: Floats<S>, segments: usize) {
+    fn draw_run<S: Simd>(
+        &mut self,
+        simd: S,
+        from: Vectors<S>,
+        widths: Floats<S>,
+        segments: usize,
+        phase: f32,
+    ) {
         let real = lane_numbers(simd).simd_lt(segments as f32);
         let step = from.next_lane() - from;
         let length = real.select((step.x * step.x + step.y * step.y).sqrt(), splat(simd, 0.0));
@@ -138,7 +148,7 @@ impl Canvas<'_> {
             ((length.reduce_max() * (1.0 / SAMPLE_SPACING)) as usize).min(self.map.size) + 1;
         let share = 1.0 / samples as f32;
         for sample in 0..samples {
-            let along = splat(simd, (sample as f32 + 0.5) * share);
+            let along = splat(simd, (sample as f32 + phase) * share);
             let area = (widths.mix(widths.next_lane(), along) * length * share).within(0.0, 1e6);
             self.deposit(simd, from + step * along, area);
         }

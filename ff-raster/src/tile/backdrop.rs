@@ -52,13 +52,14 @@ impl Painter<'_> {
         let first = columns.start >> doublings << doublings;
         let knots = |doublings: u32| (columns.end - 1 - first).div_ceil(1 << doublings) + 1;
         let background = self.background(row);
+        // It thins out towards the horizon too, which would otherwise be a hard line.
+        let below = (drop * 16.0).min(1.0);
+        let presence = below * below * (3.0 - 2.0 * below);
         for knot in (0..knots(doublings)).step_by(LANES) {
             let x =
                 (lane_numbers(simd) + knot as f32) * (1 << doublings) as f32 + (first as f32 + 0.5);
             let position = view.rays(x * side, y) * splat(simd, eye_height / drop) + view.eye;
-            // It thins out towards the horizon too, which would otherwise be a hard line.
-            let colour =
-                self.shade_ground(simd, ground, position, (drop * 20.0).min(1.0), background);
+            let colour = self.shade_ground(simd, ground, position, presence, background);
             for (plane, channel) in planes.iter_mut().zip([colour.x, colour.y, colour.z]) {
                 store(channel, plane, knot);
             }

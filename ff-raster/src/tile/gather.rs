@@ -2,7 +2,7 @@
 
 use super::ribbon::{Pieces, Ribbon, Ribbons};
 use super::{Painter, Samples, blend, sort};
-use crate::lanes::{LANES, Vectors, load_padded, runs, set_bits, splat};
+use crate::lanes::{LANES, Vectors, apart, lane_numbers, load_padded, runs, set_bits, splat};
 use crate::layout::{take, words};
 use crate::survey::Kind;
 use bytemuck::{Pod, Zeroable};
@@ -144,8 +144,16 @@ impl Painter<'_> {
             for place in set_bits(entry[1]) {
                 let index = cluster.items().start + place;
                 if cluster.kind() == Kind::Lines {
-                    let ribbons =
-                        Ribbons::new(simd, &self.line_piece(simd, index), samples.rect, 0.0);
+                    let ribbons = Ribbons::new(
+                        simd,
+                        &apart(
+                            simd,
+                            #[inline(always)]
+                            || self.line_pieces(simd, index),
+                        ),
+                        samples.rect,
+                        0.0,
+                    );
                     let knot = Knot { point: 0, root: index as u32, tip: 0, batch: Knot::LINE };
                     if !self.enqueue(&ribbons, slab, knot, queue, samples) {
                         return false;
@@ -162,7 +170,8 @@ impl Painter<'_> {
                 for run in runs(root as usize..end as usize) {
                     let points = Vectors::load_padded(simd, &batch.points[run.clone()]);
                     let widths = load_padded(simd, &batch.widths[run.clone()]);
-                    let pieces = Pieces::project(simd, view, points, widths, run.len() - 1);
+                    let mut pieces = Pieces::project(simd, view, points, widths, run.len() - 1);
+                    pieces.joined = [run.start > root as usize, run.end < end as usize];
                     let ribbons = Ribbons::new(simd, &pieces, samples.rect, hidden_below);
                     let knot =
                         Knot { point: run.start as u32, root, tip: end - 1, batch: cluster.owner };
@@ -194,11 +203,18 @@ impl Painter<'_> {
         true
     }
 
+    /// A line is cut into pieces, so that each sorts at its own depth among the hairs.
     #[inline(always)]
-    fn line_piece<S: Simd>(&self, simd: S, index: usize) -> Pieces<S> {
+    fn line_pieces<S: Simd>(&self, simd: S, index: usize) -> Pieces<S> {
         let line = &self.context.scene.lines[index];
-        let points = Vectors::load_padded(simd, &[line.from, line.to]);
-        let mut piece = Pieces::project(simd, &self.context.view, points, splat(simd, 0.0), 1);
+        let view = &self.context.view;
+        let [from, to] = [line.from, line.to].map(|end| view.view_point(end));
+        let length = (view.screen_point(to) - view.screen_point(from)).truncate().length();
+        let count = if from.z.min(to.z) < view.near { LANES } else { (length * 0.25) as usize }
+            .clamp(1, LANES - 1);
+        let along = lane_numbers(simd).min(count as f32) / count as f32;
+        let points = Vectors::scale(line.from, 1.0 - along) + Vectors::scale(line.to, along);
+        let mut piece = Pieces::project(simd, view, points, splat(simd, 0.0), count);
         piece.radii = [splat(simd, 0.5 * line.width * self.context.settings.supersample as f32); 2];
         for end in [&mut piece.from, &mut piece.to] {
             end.z = if line.on_top { splat(simd, ON_TOP) } else { end.z * LINE_LIFT };

@@ -36,6 +36,8 @@ pub(super) struct Pieces<S: Simd> {
     pub to: Vectors<S>,
     pub radii: [Floats<S>; 2],
     pub real: Mask<S>,
+    /// Whether the strand goes on before the first piece, and after the eighth point.
+    pub joined: [bool; 2],
 }
 
 impl<S: Simd> Pieces<S> {
@@ -55,7 +57,13 @@ impl<S: Simd> Pieces<S> {
         if !behind.any_true() {
             let from = view.screen_points(seen);
             let radii = radii * from.z;
-            return Self { from, to: from.next_lane(), radii: [radii, radii.next_lane()], real };
+            return Self {
+                from,
+                to: from.next_lane(),
+                radii: [radii, radii.next_lane()],
+                real,
+                joined: [false; 2],
+            };
         }
         let next = seen.next_lane();
         let next_behind = next.z.simd_lt(view.near);
@@ -69,7 +77,7 @@ impl<S: Simd> Pieces<S> {
             behind.select(cut_radii, radii) * from.z,
             next_behind.select(cut_radii, radii.next_lane()) * to.z,
         ];
-        Self { from, to, radii, real }
+        Self { from, to, radii, real, joined: [false; 2] }
     }
 }
 
@@ -87,9 +95,12 @@ impl Ribbons {
     /// Anything with a nearness under `hidden_below` is dropped.
     #[inline(always)]
     pub(super) fn new<S: Simd>(simd: S, pieces: &Pieces<S>, tile: Rect, hidden_below: f32) -> Self {
-        let &Pieces { from, to, radii, real } = pieces;
+        let &Pieces { from, to, radii, real, joined } = pieces;
         let step = to - from;
-        let steep = step.y.abs().simd_gt(step.x.abs());
+        // Near a diagonal a piece keeps to its strand's axis, since a change of axis leaves a notch.
+        let (across, down) = (step.x.abs(), step.y.abs());
+        let lean = real.select(down - across, splat(simd, 0.0)).reduce_sum();
+        let steep = down.simd_gt(across * if lean > 0.0 { 0.8 } else { 1.25 });
         let (x, y) = (from.x - tile.left as f32, from.y - tile.top as f32);
         let (width, height) = (splat(simd, tile.width() as f32), splat(simd, tile.height() as f32));
         let (origin, length) = (steep.select(y, x), steep.select(step.y, step.x));
@@ -103,10 +114,15 @@ impl Ribbons {
         // Two pieces that each half cover a sample would blend to less than the whole. So a joint
         // between pieces that head the same way moves to the nearest edge between samples.
         let heading = steep.select(splat(simd, 2.0), splat(simd, 1.0)).copysign(length);
-        let heading = (real & length.abs().simd_ge(1.0)).select(heading, lane_numbers(simd) + 3.0);
-        let first =
-            heading.simd_eq(heading.slide::<7>(heading)).select(origin.round_ties_even(), origin);
-        let last = heading.simd_eq(heading.next_lane()).select(last.round_ties_even(), last);
+        let long = real & length.abs().simd_ge(1.0);
+        let heading = long.select(heading, lane_numbers(simd) + 3.0);
+        let lane = |joined: bool, lane: usize| if joined { lane as f32 } else { -1.0 };
+        let before = heading.simd_eq(heading.slide::<7>(heading))
+            | (long & lane_numbers(simd).simd_eq(lane(joined[0], 0)));
+        let after = heading.simd_eq(heading.next_lane())
+            | (long & lane_numbers(simd).simd_eq(lane(joined[1], LANES - 2)));
+        let first = before.select((origin + 0.5).floor(), origin);
+        let last = after.select((last + 0.5).floor(), last);
         let (start, end) =
             (first.min(last).max(0.0), first.max(last).min(steep.select(height, width)));
 

@@ -1,0 +1,11 @@
+//! Pictures checked against analytic answers and plain references.
+#![cfg(feature = "alloc")]
+
+mod bad_input;
+mod colour;
+mod common;
+mod lighting;
+mod lines;
+mod rules;
+mod strands;
+mod triangles;
