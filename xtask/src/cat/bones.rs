@@ -15,6 +15,11 @@ impl Side {
     /// Left, then right.
     pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
 
+    /// The side that a point is on.
+    pub fn nearest(point: Vec3) -> Self {
+        if point.x < 0.0 { Self::Right } else { Self::Left }
+    }
+
     /// The sign of this side's X coordinates.
     pub fn sign(self) -> f32 {
         match self {
@@ -57,8 +62,20 @@ pub enum Bone {
     HindPaw(Side),
 }
 
-/// The middle of the skull. The face is laid out around it.
-pub(super) const SKULL: Vec3 = vec3(0.0, 0.585, 0.665);
+/// The middle of the skull, which is the origin of face space.
+pub(super) const SKULL: Vec3 = vec3(0.0, 0.585, 0.675);
+/// Metres per unit of face space, in which the head is laid out so that it can be sized as one.
+pub(super) const HEAD_SCALE: f32 = 1.2;
+
+/// Takes a point from face space to model space.
+pub(super) fn from_face(point: Vec3) -> Vec3 {
+    SKULL + HEAD_SCALE * point
+}
+
+/// Takes a point from model space to face space, folded over to the left side.
+pub(super) fn to_left_face(point: Vec3) -> Vec3 {
+    (point.with_x(point.x.abs()) - SKULL) / HEAD_SCALE
+}
 
 /// Where each tail bone starts, then the tip.
 pub(super) const TAIL: [Vec3; 8] = [
@@ -158,11 +175,11 @@ impl Bone {
             Self::Chest => vec3(0.0, 0.665, 0.16),
             Self::LowerNeck => vec3(0.0, 0.675, 0.32),
             Self::UpperNeck => vec3(0.0, 0.63, 0.45),
-            Self::Head => SKULL + vec3(0.0, 0.005, -0.085),
-            Self::Jaw => SKULL + vec3(0.0, -0.055, -0.01),
+            Self::Head => from_face(vec3(0.0, 0.005, -0.085)),
+            Self::Jaw => from_face(vec3(0.0, -0.055, -0.01)),
             // A lid turns about the middle of its eyeball.
-            Self::Lid(side) => SKULL + side.of(vec3(0.051, 0.016, 0.074)),
-            Self::Ear(side) => SKULL + side.of(vec3(0.072, 0.062, -0.022)),
+            Self::Lid(side) => from_face(side.of(vec3(0.049, 0.015, 0.071))),
+            Self::Ear(side) => from_face(side.of(vec3(0.074, 0.058, -0.015))),
             Self::Tail(index) => TAIL[index],
             Self::Shoulder(side) => side.of(vec3(0.075, 0.775, 0.19)),
             Self::UpperArm(side) => side.of(vec3(0.128, 0.585, 0.3)),

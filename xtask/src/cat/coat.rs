@@ -5,7 +5,7 @@ use ff_raster::HairMaterial;
 use ff_strands::{Groom, GroomSettings, Root, SimulationSettings, Skin};
 use glam::{Vec3, vec3};
 
-use super::bones::{Bone, SKULL, Side};
+use super::bones::{SKULL, Side, from_face, to_left_face};
 use super::head::{self, NOSE};
 use super::pattern::{self, smoothstep};
 use crate::model::{Coat, Growth, Model};
@@ -74,9 +74,9 @@ fn coat_length(at: Vec3) -> f32 {
     let on_tail = smoothstep(-0.52, -0.7, at.z);
     let legs = 0.24 + 0.76 * smoothstep(0.05, 0.55, at.y);
     let body = legs + (1.35 - legs) * on_tail;
-    let face = 0.13 + 0.87 * smoothstep(0.03, 0.27, at.distance(NOSE));
-    let eyes = 0.35 + 0.65 * smoothstep(0.03, 0.075, pattern::distance_to_eye(at));
-    let ears = 1.0 - 0.62 * on_ear(at);
+    let face = 0.16 + 0.84 * smoothstep(0.03, 0.3, to_left_face(at).distance(NOSE));
+    let eyes = 0.35 + 0.65 * smoothstep(0.035, 0.085, pattern::distance_to_eye(at));
+    let ears = 1.0 - 0.7 * head::on_ear(to_left_face(at));
     let soles = smoothstep(0.004, 0.014, at.y);
     body * face * eyes * ears * soles * (1.0 - pattern::bare(at))
 }
@@ -84,37 +84,28 @@ fn coat_length(at: Vec3) -> f32 {
 /// A collar from behind the cheeks to the shoulders, which runs on as hackles and as a bib.
 fn ruff_length(at: Vec3) -> f32 {
     let behind_face =
-        smoothstep(SKULL.z + 0.005, SKULL.z - 0.06, at.z + 0.55 * (at.y - SKULL.y + 0.03));
+        smoothstep(SKULL.z - 0.005, SKULL.z - 0.09, at.z + 0.55 * (at.y - SKULL.y + 0.03));
     let collar = smoothstep(0.27, 0.43, at.z) * smoothstep(0.42, 0.52, at.y);
     let hackles = smoothstep(-0.15, 0.25, at.z)
         * smoothstep(0.065, 0.025, at.x.abs())
         * smoothstep(0.7, 0.75, at.y);
-    let length = behind_face * collar.max(0.85 * hackles) * (1.0 - on_ear(at));
+    let length = behind_face * collar.max(0.85 * hackles) * (1.0 - head::on_ear(to_left_face(at)));
     // Any shorter and the coat would hide it.
     length * smoothstep(0.15, 0.3, length)
 }
 
-/// From 0 on the skull to 1 on an ear.
-fn on_ear(at: Vec3) -> f32 {
-    let from_base = at.with_x(at.x.abs()) - Bone::Ear(Side::Left).position();
-    let along = from_base.dot(head::ear_axis(Side::Left).normalize());
-    smoothstep(0.012, 0.035, along)
-        * smoothstep(0.15, 0.125, from_base.length())
-        * smoothstep(-0.075, -0.055, from_base.z)
-}
-
 /// Fur flows away from the nose, back along the body, down the legs and out along the toes.
 fn comb(at: Vec3) -> Vec3 {
-    let from_nose = (at - NOSE).normalize_or_zero();
+    let from_nose = (at - from_face(NOSE)).normalize_or_zero();
     let along_body = vec3(0.0, -0.4, -1.0).normalize();
     let on_leg = smoothstep(0.6, 0.38, at.y)
         * smoothstep(-0.62, -0.52, at.z)
         * smoothstep(0.05, 0.09, at.x.abs());
     let down_leg = vec3(0.0, -1.0, -0.3).lerp(vec3(0.0, -0.5, 1.0), smoothstep(0.09, 0.04, at.y));
-    let up_ear = head::ear_axis(if at.x < 0.0 { Side::Right } else { Side::Left }).normalize();
+    let up_ear = head::ear_axis(Side::nearest(at)).normalize();
     let tail_rise = Vec3::Y * smoothstep(-0.85, -1.05, at.z);
     (along_body + tail_rise)
         .lerp(down_leg, on_leg)
-        .lerp(from_nose, smoothstep(0.4, 0.2, at.distance(NOSE)))
-        .lerp(up_ear, on_ear(at))
+        .lerp(from_nose, smoothstep(0.4, 0.2, to_left_face(at).distance(NOSE)))
+        .lerp(up_ear, head::on_ear(to_left_face(at)))
 }

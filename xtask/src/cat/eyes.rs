@@ -7,16 +7,16 @@ use std::ops::Range;
 use ff_mesh::Mesh;
 use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
-use super::bones::{Bone, Side};
+use super::bones::{Bone, HEAD_SCALE, Side};
 use super::patch::{circle, patch};
 use super::pattern::smoothstep;
 use crate::model::Image;
 
 /// The eyeball's radius, in metres.
-pub const RADIUS: f32 = 0.0225;
+pub const RADIUS: f32 = 0.022 * HEAD_SCALE;
 
 /// The upper lid's reach when open, in radians above the line of sight.
-const UPPER_LID: Range<f32> = 0.36..2.6;
+const UPPER_LID: Range<f32> = 0.3..2.6;
 /// The lower lid's reach. It does not move.
 const LOWER_LID: Range<f32> = -1.7..-0.5;
 /// How far the upper lid turns to close, in radians. It ends a little over the lower one.
@@ -77,8 +77,8 @@ pub(super) fn iris() -> Image {
 fn iris_colour(uv: Vec2) -> Vec3 {
     let at = 2.0 * uv - 1.0;
     let fibres = libm::sinf(37.0 * libm::atan2f(at.y, at.x));
-    let inner = vec3(0.62, 0.55, 0.05);
-    let outer = vec3(0.85, 0.36, 0.015);
+    let inner = vec3(0.6, 0.42, 0.03);
+    let outer = vec3(0.6, 0.18, 0.008);
     let iris = inner.lerp(outer, smoothstep(0.1, 0.7, at.length())) * (0.92 + 0.08 * fibres);
     let pupil_half_width = 0.15 * (1.0 - at.y * at.y / 0.42);
     let outside_pupil = smoothstep(-0.02, 0.02, at.x.abs() - pupil_half_width);

@@ -23,7 +23,7 @@ pub use bones::{Bone, Side};
 use crate::model::{self, Growth, Model, Part};
 
 /// From the nose to the tip of the tail, in metres.
-pub const LENGTH: f32 = 1.93;
+pub const LENGTH: f32 = 1.97;
 
 const CAPSULES: usize = 29;
 
@@ -70,7 +70,7 @@ fn surface() -> Result<(Mesh, Vec<Part>)> {
         .with_specular(3.0)
         .with_emission(Vec3::splat(0.55));
     let lids = Material::new(vec3(0.03, 0.022, 0.018)).with_specular(0.1);
-    let ivory = Material::new(vec3(0.72, 0.66, 0.52)).with_roughness(0.3).with_specular(0.8);
+    let ivory = Material::new(vec3(0.5, 0.44, 0.32)).with_roughness(0.3).with_specular(0.8);
     let parts = vec![
         Part { colours, ..add(&[body], skin)? },
         Part { image: Some(Arc::new(eyes::iris())), ..add(&Side::BOTH.map(eyes::ball), wet)? },

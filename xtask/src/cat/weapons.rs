@@ -6,19 +6,19 @@ use ff_mesh::Mesh;
 use glam::{Vec3, vec3};
 
 use super::body::{TOE_RADII, toes};
-use super::bones::{Bone, SKULL, Side};
+use super::bones::{Bone, Side, from_face};
 use super::patch::{circle, patch};
 
 /// A fang and eight claws.
 pub(super) fn build(side: Side) -> Vec<Mesh> {
-    let gum = SKULL + side.of(vec3(0.031, -0.052, 0.124));
+    let gum = from_face(side.of(vec3(0.032, -0.046, 0.122)));
     let mut pieces = vec![hook(
         Bone::Head,
         [8, 3],
         gum,
-        0.0075,
-        side.of(vec3(0.002, -0.058, 0.014)),
-        -0.016 * Vec3::Z,
+        0.0105,
+        side.of(vec3(0.002, -0.082, 0.024)),
+        -0.024 * Vec3::Z,
     )];
     for paw in [Bone::ForePaw(side), Bone::HindPaw(side)] {
         for (centre, direction) in toes(paw) {

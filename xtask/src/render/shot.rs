@@ -47,12 +47,19 @@ impl Stage {
         let subject: Vec<_> =
             poses.iter().flat_map(|pose| featured.iter().map(|&vertex| pose[vertex])).collect();
         let (toward_camera, margin) = match shot {
-            Shot::Full => (vec3(0.85, 0.16, 0.8), 1.22),
+            Shot::Full => (vec3(0.8, 0.1, 0.95), 1.24),
             Shot::Face => (vec3(0.3, 0.02, 1.0), 1.45),
             Shot::Flank => (vec3(1.0, 0.08, 0.05), 1.25),
         };
         let camera = Self::camera_on(&subject, toward_camera, margin, size);
-        Ok(Self::with_floor_under(&everything, camera))
+        // Clips let a toe dip through the floor now and then, so the lowest pose would lift the rest.
+        let mut soles: Vec<_> = poses.iter().map(|pose| bounds(pose).0.y).collect();
+        soles.sort_by(f32::total_cmp);
+        let mut stage = Self::with_floor_under(&everything, camera);
+        if let Some(ground) = &mut stage.ground {
+            ground.centre.y = soles[soles.len() / 2];
+        }
+        Ok(stage)
     }
 
     /// A camera that shows all of `points` from a direction. A `margin` of 1 just fits them.

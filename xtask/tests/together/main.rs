@@ -1,5 +1,8 @@
 //! Tests that need two crates or real data.
 
+mod cat;
+mod frame;
 mod gltf;
 mod idle;
+mod render_command;
 mod rig;

@@ -1,0 +1,93 @@
+//! The design's rules, on the whole frame.
+
+use std::time::Duration;
+
+use glam::{Affine3A, Quat, Vec3};
+use xtask::character::{Character, Controls};
+use xtask::model::{self, Growth, Model};
+
+use crate::cat::CAT;
+
+const STEP: Duration = Duration::from_micros(16_667);
+
+fn windy_walk() -> Controls {
+    let motion = Affine3A::from_rotation_translation(Quat::from_rotation_y(0.01), 0.02 * Vec3::Z);
+    Controls { wind: 4.0 * Vec3::X, motion, ..Controls::default() }
+}
+
+fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+/// The bits of every render strand after some more frames.
+fn play(
+    character: &mut Character,
+    model: &Model,
+    controls: &Controls,
+    frames: usize,
+) -> Vec<[u32; 3]> {
+    for _ in 0..frames {
+        character.step(model, controls, STEP).unwrap();
+    }
+    let points = character.furs.iter().flat_map(|fur| fur.points());
+    points.map(|point| point.to_array().map(f32::to_bits)).collect()
+}
+
+#[test]
+fn a_frame_allocates_nothing() {
+    let mut cat = Character::new(&CAT, 1).unwrap();
+    let allocations = on_threads(1, || {
+        allocation_counter::measure(|| {
+            (0..3).for_each(|_| cat.step(&CAT, &windy_walk(), STEP).unwrap())
+        })
+    });
+    assert_eq!(allocations.count_total, 0);
+}
+
+#[test]
+fn a_snapshot_replays_on_any_number_of_threads() {
+    let mut cat = Character::new(&CAT, 1).unwrap();
+    let earlier = play(&mut cat, &CAT, &windy_walk(), 5);
+    let mut snapshot = cat.clone();
+
+    let later = on_threads(1, || play(&mut cat, &CAT, &windy_walk(), 10));
+    assert!(later != earlier);
+    assert!(later == on_threads(3, || play(&mut snapshot, &CAT, &windy_walk(), 10)));
+}
+
+#[test]
+fn a_nan_pose_is_named_and_leaves_no_trace() {
+    let mut cat = Character::new(&CAT, 1).unwrap();
+    play(&mut cat, &CAT, &windy_walk(), 2);
+    let mut untouched = cat.clone();
+
+    cat.model_pose[7].translation.y = f32::NAN;
+    let message = cat.deform(&CAT, &windy_walk(), STEP).unwrap_err().to_string();
+    assert!(message.contains("joint 7"), "{message}");
+    assert!(play(&mut cat, &CAT, &windy_walk(), 2) == play(&mut untouched, &CAT, &windy_walk(), 2));
+}
+
+#[test]
+fn fur_stays_on_every_sample_model_through_every_clip() {
+    for name in ["Fox.glb", "cesium_man.gltf", "rigged_simple.gltf"] {
+        let Some(path) = xtask::data::for_test(&format!("gltf/{name}")) else { return };
+        let model = model::open(&path, Some(Growth { strands: 0.02, seed: 1 })).unwrap();
+        assert!(!model.clips.is_empty());
+        for clip in 0..model.clips.len() {
+            let mut character = Character::new(&model, 1).unwrap();
+            play(&mut character, &model, &Controls { clip: Some(clip), ..Controls::default() }, 20);
+
+            let groom = model.coats[0].groom.view();
+            assert_eq!(groom.strand_count(), 2_000);
+            for (strand, points) in groom.strands().iter().zip(character.furs[0].points().chunks(8))
+            {
+                let root = strand.root.sample(groom.triangles(), character.surface.positions());
+                assert!(
+                    points[0].distance(root) < 1e-4 * model.size,
+                    "{name}: a root left the skin"
+                );
+                assert!(points[7].distance(root) < 0.07 * model.size, "{name}: a strand stretched");
+            }
+        }
+    }
+}
