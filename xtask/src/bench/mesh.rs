@@ -1,5 +1,73 @@
 //! The benchmarks of `ff-mesh`.
 
-use super::Contest;
+use std::hint::black_box;
+use std::rc::Rc;
+use std::time::Duration;
 
-pub(super) const CONTESTS: &[Contest] = &[];
+use anyhow::{Result, ensure};
+use ff_mesh::{Skin, SkinnedSurface};
+use glam::Affine3A;
+
+use super::{Contest, Sides};
+use crate::character::{Character, Controls};
+use crate::{baseline, cat};
+
+pub(super) const CONTESTS: &[Contest] =
+    &[Contest { name: "mesh/skin", against: "per-vertex glam loop", prepare: skin }];
+
+type Skinner = dyn FnMut(&Skin, &[Affine3A]);
+
+const FRAMES: usize = 32;
+const FRAME_TIME: Duration = Duration::from_millis(250);
+
+fn skin() -> Result<Sides> {
+    let cat = cat::build(None)?;
+    let mut character = Character::bare(&cat, 1)?;
+    let mut poses = Vec::new();
+    for _ in 0..FRAMES {
+        character.animate(&cat, &Controls::default(), FRAME_TIME)?;
+        poses.push(character.model_pose.clone());
+    }
+    check_agreement(&cat.skin, &poses)?;
+
+    let mut surface = SkinnedSurface::new(&cat.skin);
+    let (mut positions, mut normals) = (surface.positions().to_vec(), surface.normals().to_vec());
+    let mut palette = Vec::new();
+    let workload = format!(
+        "positions and normals of the generated cat, idling: {} vertices on {} joints",
+        positions.len(),
+        cat.skin.pose_indices().len()
+    );
+    let shared = Rc::new((cat.skin, poses));
+    let side = |mut work: Box<Skinner>| -> Box<dyn FnMut()> {
+        let (shared, mut frame) = (Rc::clone(&shared), 0);
+        Box::new(move || {
+            frame = (frame + 1) % FRAMES;
+            work(&shared.0, black_box(&shared.1[frame]));
+        })
+    };
+    Ok(Sides {
+        workload,
+        ours: side(Box::new(move |skin, pose| {
+            surface.update(skin, pose).expect("every pose has been skinned once already");
+            black_box(&surface);
+        })),
+        theirs: side(Box::new(move |skin, pose| {
+            baseline::mesh::skin(skin, pose, &mut positions, &mut normals, &mut palette);
+            black_box((&positions, &normals));
+        })),
+    })
+}
+
+fn check_agreement(skin: &Skin, poses: &[Vec<Affine3A>]) -> Result<()> {
+    let mut surface = SkinnedSurface::new(skin);
+    let (mut positions, mut normals) = (surface.positions().to_vec(), surface.normals().to_vec());
+    for (frame, pose) in poses.iter().enumerate() {
+        surface.update(skin, pose)?;
+        baseline::mesh::skin(skin, pose, &mut positions, &mut normals, &mut Vec::new());
+        let ours = surface.positions().iter().chain(surface.normals());
+        let mut pairs = ours.zip(positions.iter().chain(&normals));
+        ensure!(pairs.all(|(a, b)| a.abs_diff_eq(*b, 1e-4)), "the sides differ in frame {frame}");
+    }
+    Ok(())
+}
