@@ -241,6 +241,11 @@ impl<S: Simd> Vectors<S> {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn load_planes(simd: S, [x, y, z]: &[&mut [f32]; 3], at: usize) -> Self {
+        Self { x: load(simd, x, at), y: load(simd, y, at), z: load(simd, z, at) }
+    }
+
     /// The first three numbers of each four.
     #[inline(always)]
     pub(crate) fn from_quads(simd: S, quads: &[[f32; 4]; LANES]) -> Self {

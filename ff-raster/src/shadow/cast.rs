@@ -1,6 +1,6 @@
 //! The second phase: draws the casters into the shadow maps.
 
-use super::{EMPTY, KEY, Map, Plane, SLAB_LEN, TEXEL_LEN, bands, floor};
+use super::{EMPTY, KEY, Map, Plane, SLAB_LEN, SOFTNESS, TEXEL_LEN, bands, floor};
 use crate::fill::{Span, fill};
 use crate::frame::Context;
 use crate::lanes::{Floats, Ints, LANES, Maths, Quad, Vectors};
@@ -18,8 +18,6 @@ const MAX_STRIDE: usize = 8;
 const SAMPLE_SPACING: f32 = 2.5;
 /// Hair this many texels behind a triangle is dark anyway, and is left out.
 const BURIED: f32 = 6.0;
-/// Added to the far side of every slab, in texels, so that a lone hair does not shadow itself.
-const SOFTNESS: f32 = 2.0;
 
 pub(crate) fn cast(
     level: Level,

@@ -1,6 +1,6 @@
 //! How much of each light reaches a point.
 
-use super::{Map, Maps, Plane, SLAB_LEN, TEXEL_LEN};
+use super::{Map, Maps, Plane, SLAB_LEN, SOFTNESS, TEXEL_LEN};
 use crate::lanes::{Floats, Ints, Mask, Maths, Vectors, apart, gather_pairs, gather_quads, splat};
 use fearless_simd::prelude::*;
 
@@ -72,7 +72,9 @@ impl Shadows<'_> {
         if !self.hairy || !open.simd_gt(0.0).any_true() {
             return open;
         }
-        open * self.slabs(map, map.points(points)).1.decay()
+        // Skin is under all of its own fur, even when that is shorter than a texel.
+        let at = map.points(points);
+        open * self.slabs(map, Vectors { z: at.z + SOFTNESS, ..at }).1.decay()
     }
 
     /// Filters four by four texels, since bare skin shows a map's steps more than fur does.

@@ -46,6 +46,8 @@ enum Plane {
 }
 pub(crate) const TEXEL_LEN: usize = Plane::Cover as usize + 1;
 
+/// Added to the far side of every slab, in texels, so that a lone hair does not shadow itself.
+const SOFTNESS: f32 = 2.0;
 /// The depth of nothing.
 const EMPTY: f32 = 1e30;
 /// How many bands each map is cast in.

@@ -1,6 +1,6 @@
 //! The ground and the background, which show wherever a tile is still clear.
 
-use super::Painter;
+use super::{Painter, tone};
 use crate::lanes::{LANES, Maths, Vectors, lane_numbers, load, splat, store};
 use crate::shadow::SKY;
 use crate::{Background, Ground, Shading};
@@ -24,7 +24,8 @@ impl Painter<'_> {
     #[inline(always)]
     pub(super) fn background(&self, row: usize) -> Vec3 {
         let Background { top, bottom } = self.context.scene.background;
-        top + (bottom - top) * ((row as f32 + 0.5) / self.context.settings.height as f32)
+        let settings = &self.context.settings;
+        tone::expose(top + (bottom - top) * ((row as f32 + 0.5) / settings.height as f32), settings)
     }
 
     /// Writes the backdrop behind some pixels of a row, and returns where in `planes` the first is.
@@ -106,7 +107,7 @@ impl Painter<'_> {
             // The maps hold distant lights, so dim them too where the sky is shut out.
             colour = colour * arriving * (open * 0.5 + 0.5);
         }
-        background + (colour - background) * presence
+        background + (tone::expose_lanes(colour, &self.context.settings) - background) * presence
     }
 }
 

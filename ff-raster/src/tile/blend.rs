@@ -154,10 +154,11 @@ impl Target<'_> {
         let clear = load(simd, self.clear, at);
         let shows = nearness.simd_ge(load(simd, self.nearness, at)) & clear.simd_gt(FULL);
         let taken = shows.select(share * clear, splat(simd, 0.0));
+        let light = Vectors::load_planes(simd, &self.light, at) + colour * taken;
         store(clear - taken, self.clear, at);
         let [red, green, blue] = &mut self.light;
-        store(load(simd, red, at) + taken * colour.x, red, at);
-        store(load(simd, green, at) + taken * colour.y, green, at);
-        store(load(simd, blue, at) + taken * colour.z, blue, at);
+        store(light.x, red, at);
+        store(light.y, green, at);
+        store(light.z, blue, at);
     }
 }

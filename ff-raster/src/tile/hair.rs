@@ -4,7 +4,7 @@
 //! surface, a wider and coloured one from the inside of the far wall, and light straight through.
 //! A diffuse term stands for light that has been through many hairs.
 
-use super::{Painter, gather::Knot};
+use super::{Painter, gather::Knot, tone};
 use crate::lanes::{Floats, LANES, Maths, Vectors, padded, splat};
 use crate::shadow::{FILL, SKY};
 use crate::{HairMaterial, Shading, Strands};
@@ -69,18 +69,15 @@ fn bell<S: Simd>(x: Floats<S>) -> Floats<S> {
 impl Painter<'_> {
     /// Replaces each knot with its colour.
     pub(super) fn shade_knots(&self, knots: &mut [Knot]) {
-        let scene = &self.context.scene;
+        let (scene, settings) = (&self.context.scene, &self.context.settings);
         for knots in knots.chunk_by_mut(|one, next| one.batch == next.batch) {
             if knots[0].batch == Knot::LINE {
-                knots
-                    .iter_mut()
-                    .for_each(|knot| paint(knot, scene.lines[knot.root as usize].colour));
-                continue;
-            }
-            let batch = &scene.strands[knots[0].batch as usize];
-            if self.context.settings.shading == Shading::Unlit {
-                knots.iter_mut().for_each(|knot| paint(knot, batch.colours[knot.point as usize]));
+                for knot in knots {
+                    let colour = tone::expose(scene.lines[knot.root as usize].colour, settings);
+                    *knot = bytemuck::cast(colour.extend(0.0).to_array());
+                }
             } else {
+                let batch = &scene.strands[knots[0].batch as usize];
                 dispatch!(self.level, simd => self.shade_batch(simd, batch, knots));
             }
         }
@@ -90,7 +87,15 @@ impl Painter<'_> {
     fn shade_batch<S: Simd>(&self, simd: S, batch: &Strands<'_>, knots: &mut [Knot]) {
         for knots in knots.chunks_mut(LANES) {
             let full = knots.first_chunk().copied().unwrap_or_else(|| padded(knots));
-            let light = self.light_fibres(simd, &batch.material, &Fibres::load(simd, batch, &full));
+            let light = match self.context.settings.shading {
+                Shading::Lit => {
+                    self.light_fibres(simd, &batch.material, &Fibres::load(simd, batch, &full))
+                }
+                Shading::Unlit => {
+                    Vectors::load(simd, &full.map(|knot| batch.colours[knot.point as usize]))
+                }
+            };
+            let light = tone::expose_lanes(light, &self.context.settings);
             for (knot, colour) in knots.iter_mut().zip(light.to_quads()) {
                 *knot = bytemuck::cast(colour);
             }
@@ -170,9 +175,4 @@ impl Painter<'_> {
         Vectors::scale(lighting.sky, skyward * (above * 0.55 + beside * 0.3 + 0.15))
             + Vectors::scale(lighting.bounce, (1.0 - skyward) * (beside * 0.6 + 0.4))
     }
-}
-
-#[inline(always)]
-fn paint(knot: &mut Knot, colour: Vec3) {
-    [knot.point, knot.root, knot.tip] = colour.to_array().map(f32::to_bits);
 }

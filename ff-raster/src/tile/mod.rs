@@ -13,6 +13,7 @@ mod ribbon;
 mod solids;
 mod sort;
 mod surface;
+mod tone;
 
 use crate::frame::Context;
 use crate::lanes::{LANES, set_bits};
@@ -38,7 +39,7 @@ struct Samples<'a> {
     triangle: &'a mut [u32],
     /// The share of each sample that nothing has been drawn over yet.
     clear: &'a mut [f32],
-    /// Linear red, green and blue so far.
+    /// Linear red, green and blue so far, already exposed.
     light: [&'a mut [f32]; 3],
     /// The least nearness in each cell, in rows of `stride / CELL`.
     farthest: &'a mut [f32],
@@ -60,7 +61,8 @@ impl<'a> Workspace<'a> {
     /// The stride, the samples in a plane and the cells.
     fn shape(layout: &Layout) -> (usize, usize, usize) {
         let stride = layout.tile.next_multiple_of(LANES) + LANES;
-        (stride, stride * layout.tile, stride / CELL * layout.tile.div_ceil(CELL))
+        // The odd size keeps the planes from sharing cache sets.
+        (stride, stride * layout.tile + 6 * LANES, stride / CELL * layout.tile.div_ceil(CELL))
     }
 
     pub(crate) fn words(layout: &Layout) -> usize {

@@ -1,7 +1,7 @@
 //! Averages a tile's samples, adds the backdrop, and encodes the pixels as sRGB.
 
 use super::{Painter, Samples};
-use crate::RenderSettings;
+
 use crate::lanes::{Floats, Ints, LANES, Maths, Vectors, load, splat, store};
 use fearless_simd::{dispatch, prelude::*};
 
@@ -51,16 +51,14 @@ impl Painter<'_> {
                 // Bare background is the same all along the row.
                 if group == 0 || !empty || ground.is_some() {
                     let mut colour = match ground {
-                        Some(first) => load_colours(simd, &samples.backdrop, first + x),
+                        Some(first) => Vectors::load_planes(simd, &samples.backdrop, first + x),
                         None => background,
                     };
                     if !empty {
-                        colour = load_colours(simd, &samples.light, start + x)
+                        colour = Vectors::load_planes(simd, &samples.light, start + x)
                             + colour * load(simd, samples.clear, start + x);
                     }
-                    packed = bytemuck::cast(
-                        encode(colour, settings, rounding).to_array().map(i32::to_le),
-                    );
+                    packed = bytemuck::cast(encode(colour, rounding).to_array().map(i32::to_le));
                 }
                 match pixels.first_chunk_mut() {
                     Some(full) => *full = packed,
@@ -69,11 +67,6 @@ impl Painter<'_> {
             }
         }
     }
-}
-
-#[inline(always)]
-fn load_colours<S: Simd>(simd: S, [red, green, blue]: &[&mut [f32]; 3], at: usize) -> Vectors<S> {
-    Vectors { x: load(simd, red, at), y: load(simd, green, at), z: load(simd, blue, at) }
 }
 
 /// Averages `side` rows of samples into `width` pixels, left at the start of the first row.
@@ -100,29 +93,19 @@ fn average<S: Simd>(simd: S, plane: &mut [f32], stride: usize, side: usize, widt
     }
 }
 
-/// Exposes linear light, eases its highlights, and packs it as sRGB, red lowest.
+/// Packs linear light as sRGB, red lowest.
 #[inline(always)]
-fn encode<S: Simd>(light: Vectors<S>, settings: &RenderSettings, rounding: Floats<S>) -> Ints<S> {
-    let mut channels = [light.x, light.y, light.z];
-    for channel in &mut channels {
-        *channel = (*channel * settings.exposure).within(0.0, 1e9);
-    }
-    let shoulder = settings.highlight_roll_off;
-    let knee = 1.0 - shoulder;
-    if channels[0].max(channels[1]).max(channels[2]).simd_gt(knee).any_true() {
-        for channel in &mut channels {
-            let over = *channel - knee;
-            *channel =
-                over.simd_gt(0.0).select(over * shoulder / (over + shoulder) + knee, *channel);
-        }
-    }
-    let [red, green, blue] = channels;
-    level(red, rounding) | level(green, rounding) << 8 | level(blue, rounding) << 16 | 0xff << 24
+fn encode<S: Simd>(light: Vectors<S>, rounding: Floats<S>) -> Ints<S> {
+    level(light.x, rounding)
+        | level(light.y, rounding) << 8
+        | level(light.z, rounding) << 16
+        | 0xff << 24
 }
 
 /// The sRGB level. The curve is a polynomial in the fourth root, good to 0.003 of a level.
 #[inline(always)]
 fn level<S: Simd>(light: Floats<S>, rounding: Floats<S>) -> Ints<S> {
+    let light = light.max(0.0).min(1.0);
     let square = light.sqrt();
     let root = square.sqrt();
     let curve = (root * 42.068_37 - 15.715_575)

@@ -1,6 +1,6 @@
 //! Shades what still shows of the triangles, once for each triangle in a pixel.
 
-use super::{NO_TRIANGLE, Painter, Samples};
+use super::{NO_TRIANGLE, Painter, Samples, tone};
 use crate::lanes::{Floats, LANES, Maths, Vectors, splat};
 use crate::shadow::{FILL, SKY};
 use crate::survey::CLUSTER;
@@ -142,14 +142,7 @@ impl Painter<'_> {
             return;
         }
         let mesh = &self.context.scene.meshes[spots.mesh];
-        let colours = match self.context.settings.shading {
-            Shading::Unlit => spots.paint.map(|paint| {
-                (Vec3::from_slice(&paint) * (mesh.material.colour + mesh.material.emission))
-                    .extend(0.0)
-                    .to_array()
-            }),
-            Shading::Lit => dispatch!(self.level, simd => self.light_surface(simd, mesh, spots)),
-        };
+        let colours = dispatch!(self.level, simd => self.shade_spots(simd, mesh, spots));
         for (lane, colour) in colours.into_iter().enumerate().take(spots.len) {
             for (plane, value) in samples.light.iter_mut().zip(colour) {
                 plane[spots.sample[lane]] += value * spots.weight[lane];
@@ -158,9 +151,21 @@ impl Painter<'_> {
         spots.len = 0;
     }
 
+    #[inline(always)]
+    fn shade_spots<S: Simd>(&self, simd: S, mesh: &Mesh<'_>, spots: &Spots) -> [[f32; 4]; LANES] {
+        let (settings, material) = (&self.context.settings, &mesh.material);
+        let light = match settings.shading {
+            Shading::Lit => self.light_surface(simd, mesh, spots),
+            Shading::Unlit => {
+                Vectors::from_quads(simd, &spots.paint) * (material.colour + material.emission)
+            }
+        };
+        tone::expose_lanes(light, settings).to_quads()
+    }
+
     /// Lambert's law under a GGX gloss.
     #[inline(always)]
-    fn light_surface<S: Simd>(&self, simd: S, mesh: &Mesh<'_>, spots: &Spots) -> [[f32; 4]; LANES] {
+    fn light_surface<S: Simd>(&self, simd: S, mesh: &Mesh<'_>, spots: &Spots) -> Vectors<S> {
         let (material, view) = (&mesh.material, &self.context.view);
         let (position, paint) =
             (Vectors::from_quads(simd, &spots.position), Vectors::from_quads(simd, &spots.paint));
@@ -202,8 +207,7 @@ impl Painter<'_> {
         total = total + albedo * self.ambient(rise * 0.5 + 0.5, above, openness);
         let mirrored_rise = rise * cos_eye * 2.0 - to_eye.along(view.up);
         let mirrored = self.ambient((mirrored_rise * 2.0 + 0.5).saturate(), above, openness);
-        total = total + mirrored * (fresnel(cos_eye, 1.0 - material.roughness) * material.specular);
-        total.to_quads()
+        total + mirrored * (fresnel(cos_eye, 1.0 - material.roughness) * material.specular)
     }
 }
 

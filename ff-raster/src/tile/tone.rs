@@ -1,0 +1,37 @@
+//! Exposure and the highlight roll-off.
+//!
+//! They act on each colour before it is blended. Applied to whole pixels, they would let something
+//! much brighter than white fill every pixel that it touches: jagged edges and sparkling hair.
+
+use crate::RenderSettings;
+use crate::lanes::{Maths, Vectors};
+use fearless_simd::prelude::*;
+use glam::Vec3;
+
+const BRIGHTEST: f32 = 1e9;
+/// Keeps a roll-off of zero from dividing zero by zero.
+const TINY: f32 = 1e-9;
+
+/// Light below the knee passes as it is, and the rest approaches white.
+#[inline(always)]
+pub(super) fn expose_lanes<S: Simd>(light: Vectors<S>, settings: &RenderSettings) -> Vectors<S> {
+    let shoulder = settings.highlight_roll_off;
+    let mut channels = [light.x, light.y, light.z];
+    for channel in &mut channels {
+        let exposed = (*channel * settings.exposure).within(0.0, BRIGHTEST);
+        let below = exposed.min(1.0 - shoulder);
+        let over = exposed - below;
+        *channel = below + over * shoulder / (over + (shoulder + TINY));
+    }
+    let [x, y, z] = channels;
+    Vectors { x, y, z }
+}
+
+/// [`expose_lanes`] for one finite colour.
+pub(super) fn expose(light: Vec3, settings: &RenderSettings) -> Vec3 {
+    let shoulder = settings.highlight_roll_off;
+    let exposed = (light * settings.exposure).clamp(Vec3::ZERO, Vec3::splat(BRIGHTEST));
+    let below = exposed.min(Vec3::splat(1.0 - shoulder));
+    let over = exposed - below;
+    below + over * shoulder / (over + (shoulder + TINY))
+}
