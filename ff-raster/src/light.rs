@@ -89,10 +89,10 @@ pub struct Lighting {
 impl Default for Lighting {
     fn default() -> Self {
         Self {
-            key: Light::from_camera(Vec3::new(-0.55, 0.65, 0.55), Vec3::new(2.1, 1.9, 1.62)),
+            key: Light::from_camera(Vec3::new(-0.53, 0.6, 0.6), Vec3::new(2.2, 2.0, 1.7)),
             fill: Light::from_camera(Vec3::new(0.7, 0.05, 0.7), Vec3::new(0.26, 0.3, 0.38))
                 .with_shadow(0.8),
-            rim: Light::from_camera(Vec3::new(0.45, 0.4, -0.8), Vec3::new(1.7, 1.9, 2.3)),
+            rim: Light::from_camera(Vec3::new(0.33, 0.52, -0.8), Vec3::new(2.4, 2.7, 3.3)),
             sky: Vec3::new(0.24, 0.27, 0.34),
             bounce: Vec3::new(0.1, 0.085, 0.07),
         }
@@ -172,7 +172,7 @@ impl Default for Ground {
 impl Ground {
     /// A dark grey floor around `centre`.
     pub const fn new(centre: Vec3, radius: f32) -> Self {
-        Self { centre, radius, colour: Vec3::new(0.036, 0.036, 0.039) }
+        Self { centre, radius, colour: Vec3::new(0.028, 0.028, 0.028) }
     }
 
     /// Multiplies every length by `factor`: 100 turns metres into centimetres.

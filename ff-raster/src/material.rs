@@ -64,13 +64,13 @@ pub struct HairMaterial {
     pub secondary: f32,
     /// The strength of light that comes through the hair from behind, 0 or more. Default 1.
     pub transmission: f32,
-    /// The spread of the highlights along the hair, 0 (silk) to 1 (wool). Default 0.35.
+    /// The spread of the highlights along the hair, 0 (silk) to 1 (wool). Default 0.3.
     pub roughness: f32,
     /// The tilt of the hair's scales, which parts the two highlights, ±1 radian. Default 0.06.
     pub shift: f32,
     /// How much highlights differ from strand to strand, 0 to 1. Default 0.5.
     pub variation: f32,
-    /// How much light is lost at the root, on top of shadows, 0 to 1. Default 0.5.
+    /// How much light is lost at the root, on top of shadows, 0 to 1. Default 0.6.
     pub root_occlusion: f32,
     /// Multiplies the light that the strands block, 0 (no shadow) or more. Default 1.
     pub shadow_density: f32,
@@ -82,10 +82,10 @@ impl Default for HairMaterial {
             specular: 1.0,
             secondary: 1.0,
             transmission: 1.0,
-            roughness: 0.35,
+            roughness: 0.3,
             shift: 0.06,
             variation: 0.5,
-            root_occlusion: 0.5,
+            root_occlusion: 0.6,
             shadow_density: 1.0,
         }
     }

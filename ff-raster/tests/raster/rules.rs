@@ -96,7 +96,7 @@ fn a_tiny_scene_fits_a_microcontroller() {
     let (meshes, strands) = ([Mesh::new(&corners, &[], &QUAD)], [hair.batch()]);
     let scene = stage().with_meshes(&meshes).with_strands(&strands);
     let settings = RenderSettings::new(64, 64).with_supersample(1).with_tile_size(16);
-    assert!(4 * scratch_len(&scene, &settings.with_shadow_size(0)).unwrap() < 72 << 10);
+    assert!(4 * scratch_len(&scene, &settings.with_shadow_size(0)).unwrap() < 20 << 10);
 }
 
 #[test]
