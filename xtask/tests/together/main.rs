@@ -4,5 +4,6 @@ mod cat;
 mod frame;
 mod gltf;
 mod idle;
+mod mesh;
 mod render_command;
 mod rig;
