@@ -1,0 +1,68 @@
+//! Fur on your own model: read it, play a clip with the idle on top, and draw the last frame.
+//!
+//! `cargo run --release --example furred_model -- Fox.glb`
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use ff_idle::{BindingTable, Director, IdleSettings, RigSettings, Roles};
+use ff_kinematics::local_to_model;
+use ff_mesh::{GltfMesh, SkinnedSurface};
+use ff_raster::{Camera, Material, Mesh, RenderSettings, Renderer, Scene, Strands};
+use ff_rig::{GltfRig, Playback, Pose};
+use ff_strands::{Body, Fur, Groom, GroomSettings, Root, SimulationSettings, Skin};
+use glam::{Affine3A, Vec3};
+
+fn main() -> Result<()> {
+    let path = std::env::args().nth(1).context("name a skinned .glb or .gltf file")?;
+
+    // Assets, made once and shared by every character.
+    let (rig, file) = (GltfRig::open(&path)?, GltfMesh::open(&path)?);
+    let (skeleton, mesh, skin) = (&rig.skeleton, &file.mesh, file.skin(&rig.nodes)?);
+    let clip = rig.clips.first().context("the file has no clips")?;
+
+    let colour = |root: Root| {
+        file.colour_at(root.triangle as usize, root.weights().into()).unwrap_or(Vec3::ONE)
+    };
+    let hide = Skin::new(&mesh.positions, &mesh.normals, &mesh.triangles).with_colour(&colour);
+    let size = hide.size();
+    let look =
+        GroomSettings::default().with_root_colour(Vec3::splat(0.6)).with_tip_colour(Vec3::ONE);
+    let groom = Groom::grow(&hide, &look.scaled(size))?;
+    let weather = SimulationSettings::default().with_wind(Vec3::X).scaled(size);
+
+    let (parents, mut pose) = (skeleton.parents(), skeleton.rest().clone());
+    let mut model_pose = vec![Affine3A::IDENTITY; parents.len()];
+    local_to_model(parents, &pose.translations, &pose.rotations, &pose.scales, &mut model_pose)?;
+    let roles = Roles::guess(skeleton.names(), parents)?;
+    let proportions = RigSettings::default().with_size(size);
+    let bindings = BindingTable::for_rig(parents, &model_pose, &roles, &proportions)?;
+
+    // One character.
+    let mut director = Director::new(7, &IdleSettings::default())?;
+    let (mut surface, mut fur) = (SkinnedSurface::new(&skin), Fur::new(&groom));
+
+    // Its frames. Nothing here allocates.
+    let time_step = Duration::from_secs(1) / 60;
+    for frame in 0..60 {
+        clip.sample(skeleton, time_step * frame, Playback::Loop, &mut pose)?;
+        let Pose { translations, rotations, scales } = &mut pose;
+        bindings.apply(&director.step(time_step)?, translations, rotations, scales)?;
+        local_to_model(parents, translations, rotations, scales, &mut model_pose)?;
+        surface.update(&skin, &model_pose)?;
+        fur.step(&groom, &weather, &Body::new(surface.positions(), surface.normals()), time_step)?;
+    }
+
+    // Hand these slices to your own renderer, or to ours.
+    let dark = Material::new(Vec3::splat(0.1));
+    let meshes =
+        [Mesh::new(surface.positions(), surface.normals(), &mesh.triangles).with_material(dark)];
+    let strands =
+        [Strands::new(fur.points(), groom.point_counts(), groom.widths(), groom.colours())];
+    let (low, high) = mesh.bounds().context("the mesh is empty")?;
+    let middle = low.midpoint(high);
+    let camera = Camera::look_at(middle + size * Vec3::new(1.5, 0.3, 1.0), middle);
+    let mut renderer = Renderer::new(RenderSettings::new(960, 540))?;
+    let rgba = renderer.render(&Scene::new(camera).with_meshes(&meshes).with_strands(&strands))?;
+    xtask::render::write_png("out/furred_model.png".as_ref(), [960, 540], rgba)
+}
