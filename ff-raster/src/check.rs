@@ -86,6 +86,7 @@ pub(crate) fn settings(settings: &RenderSettings) -> Result<(), Error> {
             (matches!(settings.supersample, 1..=8), "supersample", "from 1 to 8"),
             (matches!(shadow_size, 0 | 32..=2048), "shadow_size", "0, or from 32 to 2048"),
             (matches!(settings.tile_size, 8..=256), "tile_size", "from 8 to 256"),
+            (matches!(settings.max_strips, 1..=1024), "max_strips", "from 1 to 1024"),
             (not_negative(settings.exposure), "exposure", NOT_NEGATIVE),
             (unit(settings.highlight_roll_off), "highlight_roll_off", UNIT),
         ],

@@ -7,8 +7,6 @@ use bytemuck::Pod;
 
 /// Words in a cache line. Every part of the scratch starts on one.
 const LINE: usize = 16;
-/// The most jobs that draw at once, each in a workspace of its own.
-const MAX_WORKSPACES: usize = 32;
 /// The most strand segments sorted at once. A fuller tile is drawn in slabs of depth.
 const MAX_SEGMENTS: usize = 24_576;
 const MAX_ITEMS: usize = 1 << 30;
@@ -53,7 +51,8 @@ impl Layout {
         let (height, supersample) = (settings.height as usize, settings.supersample as usize);
         let tile_pixels =
             (settings.tile_size as usize / supersample).min(height.max(settings.width as usize));
-        let strip_rows = height.div_ceil(tile_pixels).div_ceil(MAX_WORKSPACES) * tile_pixels;
+        let strip_rows =
+            height.div_ceil(tile_pixels).div_ceil(settings.max_strips as usize) * tile_pixels;
         let shadows = settings.shading == Shading::Lit && settings.shadow_size > 0;
         let mut layout = Self {
             clusters,

@@ -37,6 +37,9 @@ pub struct RenderSettings {
     pub dither: bool,
     /// Samples along a side of a tile, 8 to 256. Smaller tiles need less scratch. Default 64.
     pub tile_size: u32,
+    /// The most strips of the image that can be drawn at once, 1 to 1024. Each takes scratch of its
+    /// own, so 1 suits a single thread that is short of memory. Default 32.
+    pub max_strips: u32,
 }
 
 impl Default for RenderSettings {
@@ -51,6 +54,7 @@ impl Default for RenderSettings {
             highlight_roll_off: 0.4,
             dither: true,
             tile_size: 64,
+            max_strips: 32,
         }
     }
 }
@@ -74,5 +78,6 @@ impl RenderSettings {
         with_highlight_roll_off: highlight_roll_off: f32,
         with_dither: dither: bool,
         with_tile_size: tile_size: u32,
+        with_max_strips: max_strips: u32,
     }
 }

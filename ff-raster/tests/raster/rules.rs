@@ -96,7 +96,12 @@ fn a_tiny_scene_fits_a_microcontroller() {
     let (meshes, strands) = ([Mesh::new(&corners, &[], &QUAD)], [hair.batch()]);
     let scene = stage().with_meshes(&meshes).with_strands(&strands);
     let settings = RenderSettings::new(64, 64).with_supersample(1).with_tile_size(16);
-    assert!(4 * scratch_len(&scene, &settings.with_shadow_size(0)).unwrap() < 20 << 10);
+    let small = settings.with_shadow_size(0).with_max_strips(1).with_shading(Shading::Unlit);
+    let (mut pixels, mut scratch) = ([0; 64 * 64 * 4], [0; (20 << 10) / 4]);
+    render(&scene, &small, &mut pixels, &mut scratch).unwrap();
+    assert!(
+        pixels.contains(&0) && pixels[..] == Picture::of(&scene, small.with_max_strips(32)).bytes
+    );
 }
 
 #[test]
