@@ -7,9 +7,9 @@ use fearless_simd::{dispatch, f32x4};
 use glam::{Vec2, Vec3};
 
 use crate::check::{self, HUGE, first_beyond};
-use crate::lanes::{Run, best_level, load_padded};
+use crate::lanes::{Run, apart, best_level, padded, padded_pair, padded_run, run_start};
 use crate::split::split_evenly;
-use crate::tables::{RUN, Strand, kink_phases};
+use crate::tables::{Profiles, RUN, Strand, kink_phases};
 use crate::{Error, GroomView, SimdLevel};
 
 /// Builds the render strands: [`prepare_interpolation`], then [`InterpolationJob::run`].
@@ -48,8 +48,8 @@ pub fn prepare_interpolation<'a>(
     check::length("guide_axes", guide_axes.len(), groom.guide_count())?;
     check::length("points", points.len(), groom.strand_point_count())?;
     check::vertices("position", positions)?;
-    let guide_axes = guide_axes.as_flattened();
-    for (vectors, per_guide) in [(guide_points, groom.points_per_guide()), (guide_axes, 2)] {
+    let axes = guide_axes.as_flattened();
+    for (vectors, per_guide) in [(guide_points, groom.points_per_guide()), (axes, 2)] {
         // Wider than the limit on vertices, so that whatever the simulation writes is accepted.
         if let Some(index) = first_beyond(bytemuck::cast_slice(vectors), 1e4 * HUGE) {
             return Err(Error::BadGuide { guide: index / 3 / per_guide });
@@ -72,7 +72,7 @@ struct Sources<'a> {
     groom: GroomView<'a>,
     positions: &'a [Vec3],
     guide_points: &'a [Vec3],
-    guide_axes: &'a [Vec3],
+    guide_axes: &'a [[Vec3; 2]],
 }
 
 impl InterpolationJob<'_> {
@@ -104,12 +104,12 @@ impl InterpolationJob<'_> {
 
     #[inline(always)]
     fn run_with<S: Simd>(self, simd: S) {
-        let Sources { groom, .. } = self.sources;
-        let strands = &groom.strands()[self.first_strand..][..self.strand_count()];
-        for (index, strand) in strands.iter().enumerate() {
-            // A run may spill into the next strand's points, which that strand then overwrites.
-            let points = &mut self.points[index * groom.points_per_guide()..];
-            build_strand(simd, &self.sources, strand, self.first_strand + index, points);
+        let strands = &self.sources.groom.strands()[self.first_strand..][..self.strand_count()];
+        let Self { sources, first_strand, points } = self;
+        if sources.groom.points_per_guide() == RUN {
+            apart!(simd, sources.build_single_runs(simd, strands, first_strand, points));
+        } else {
+            apart!(simd, sources.build_any_runs(simd, strands, first_strand, points));
         }
     }
 }
@@ -123,53 +123,88 @@ impl fmt::Debug for InterpolationJob<'_> {
     }
 }
 
-#[inline(always)]
-fn build_strand<S: Simd>(
-    simd: S,
-    &Sources { groom, positions, guide_points, guide_axes }: &Sources<'_>,
-    strand: &Strand,
-    index: usize,
-    points: &mut [Vec3],
-) {
-    let [a, b, c] = groom.triangles()[strand.root.triangle as usize];
-    let [u, v, w] = strand.root.weights();
-    let root = load_padded(simd, positions, a as usize) * u
-        + load_padded(simd, positions, b as usize) * v
-        + load_padded(simd, positions, c as usize) * w;
+impl Sources<'_> {
+    /// The usual case, in which a strand is exactly one run.
+    #[inline(always)]
+    fn build_single_runs<S: Simd>(
+        self,
+        simd: S,
+        strands: &[Strand],
+        first: usize,
+        points: &mut [Vec3],
+    ) {
+        let (guides, profiles) = (self.guide_points.as_chunks::<RUN>().0, &self.groom.profiles[0]);
+        let guides = &guides[..self.guide_axes.len()];
+        for (index, (strand, points)) in
+            strands.iter().zip(points.as_chunks_mut::<RUN>().0).enumerate()
+        {
+            let [a, b, c] = strand.guides;
+            let runs = [&guides[a as usize], &guides[b as usize], &guides[c as usize]];
+            let roots =
+                [run_start(simd, runs[0]), run_start(simd, runs[1]), run_start(simd, runs[2])];
+            self.blend(simd, strand, first + index, profiles, roots, runs).store(points);
+        }
+    }
 
-    let dominant = strand.guides[0] as usize;
-    let axes = [
-        load_padded(simd, guide_axes, 2 * dominant),
-        load_padded(simd, guide_axes, 2 * dominant + 1),
-    ];
-    let stray = along(axes, strand.stray);
-    let kinks = [along(axes, strand.kinks[0]), along(axes, strand.kinks[1])];
-    let [coarse, fine] = kink_phases(index);
+    #[inline(always)]
+    fn build_any_runs<S: Simd>(
+        self,
+        simd: S,
+        strands: &[Strand],
+        first: usize,
+        points: &mut [Vec3],
+    ) {
+        let count = self.groom.points_per_guide();
+        for (index, strand) in strands.iter().enumerate() {
+            let [a, b, c] = strand.guides.map(|guide| &self.guide_points[guide as usize * count..]);
+            let roots = [padded(simd, a[0]), padded(simd, b[0]), padded(simd, c[0])];
+            for (start, profiles) in (0..).step_by(RUN).zip(self.groom.profiles) {
+                let runs =
+                    [&padded_run(&a[start..]), &padded_run(&b[start..]), &padded_run(&c[start..])];
+                // A run may spill into the next strand's points, which that strand then overwrites.
+                let points = &mut points[index * count + start..];
+                self.blend(simd, strand, first + index, profiles, roots, runs).store(points);
+            }
+        }
+    }
 
-    // Taking the guides' roots off once here turns their points into offsets for free.
-    let [first, second, third] = strand.guides.map(|g| g as usize * groom.points_per_guide());
-    let [w0, w1, w2] = strand.weights;
-    let length = w0 + w1 + w2;
-    let dominant_root = load_padded(simd, guide_points, first);
-    let own_base = root
-        - (dominant_root * w0
-            + load_padded(simd, guide_points, second) * w1
-            + load_padded(simd, guide_points, third) * w2);
-    let clump_base = dominant_root * (1.0 - length);
+    /// One run of a strand's points, from its guides' roots and their points in the same run.
+    #[inline(always)]
+    fn blend<S: Simd>(
+        &self,
+        simd: S,
+        strand: &Strand,
+        index: usize,
+        profiles: &Profiles,
+        guide_roots: [f32x4<S>; 3],
+        [dominant, second, third]: [&[Vec3; RUN]; 3],
+    ) -> Run<S> {
+        let [a, b, c] = self.groom.triangles()[strand.root.triangle as usize];
+        let Vec2 { x: v, y: w } = strand.root.barycentrics;
+        let corner = padded(simd, self.positions[a as usize]);
+        let root = corner
+            + (padded(simd, self.positions[b as usize]) - corner) * v
+            + (padded(simd, self.positions[c as usize]) - corner) * w;
+        let axes = padded_pair(simd, &self.guide_axes[strand.guides[0] as usize]);
 
-    for (run, profiles) in groom.profiles.iter().enumerate() {
-        let start = run * RUN;
-        let leader = Run::load_at(simd, guide_points, first + start);
+        // Taking the guides' roots off once here turns their points into offsets for free.
+        let [w0, w1, w2] = strand.weights;
+        let own_base = root - (guide_roots[0] * w0 + guide_roots[1] * w1 + guide_roots[2] * w2);
+        let dominant = Run::load(simd, dominant);
         let own = Run::repeat(own_base)
-            + leader * w0
-            + Run::load_at(simd, guide_points, second + start) * w1
-            + Run::load_at(simd, guide_points, third + start) * w2;
-        let gathered = Run::repeat(clump_base) + leader * length;
+            + dominant * w0
+            + Run::load(simd, second) * w1
+            + Run::load(simd, third) * w2;
+        let length = w0 + w1 + w2;
+        let gathered = Run::repeat(guide_roots[0] * (1.0 - length)) + dominant * length;
         let clumped = own + (gathered - own) * (Run::load(simd, &profiles.clump) * strand.clump);
-        let wander = Run::repeat(stray) * Run::load(simd, &profiles.stray)
-            + Run::repeat(kinks[0]) * Run::load(simd, &profiles.kinks[0][coarse])
-            + Run::repeat(kinks[1]) * Run::load(simd, &profiles.kinks[1][fine]);
-        (clumped + wander).store(&mut points[start..]);
+
+        let [coarse, fine] = kink_phases(index);
+        clumped
+            + Run::repeat(along(axes, strand.stray)) * Run::load(simd, &profiles.stray)
+            + Run::repeat(along(axes, strand.kinks[0]))
+                * Run::load(simd, &profiles.kinks[0][coarse])
+            + Run::repeat(along(axes, strand.kinks[1])) * Run::load(simd, &profiles.kinks[1][fine])
     }
 }
 

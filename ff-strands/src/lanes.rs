@@ -27,7 +27,7 @@ pub(crate) fn best_level() -> Level {
 }
 
 #[cfg(feature = "alloc")]
-pub(crate) fn set_lane<const N: usize>(rows: &mut [Row; N], lane: usize, values: [f32; N]) {
+pub(crate) fn set_lane<T, const N: usize>(rows: &mut [[T; LANES]; N], lane: usize, values: [T; N]) {
     for (row, value) in rows.iter_mut().zip(values) {
         row[lane] = value;
     }
@@ -110,17 +110,85 @@ impl<S: Simd> Part<S> {
 
 /// A vector and one more float, whose value means nothing.
 #[inline(always)]
-pub(crate) fn load_padded<S: Simd>(simd: S, vectors: &[Vec3], index: usize) -> f32x4<S> {
-    if index + 1 < vectors.len() {
-        f32x4::from_slice(simd, &bytemuck::cast_slice(&vectors[index..index + 2])[..4])
-    } else {
-        f32x4::load_array(simd, last_padded(vectors))
+pub(crate) fn padded<S: Simd>(simd: S, Vec3 { x, y, z }: Vec3) -> f32x4<S> {
+    f32x4::load_array(simd, [x, y, z, 0.0])
+}
+
+/// The first of two or more vectors, padded, in one load.
+#[inline(always)]
+pub(crate) fn run_start<S: Simd>(simd: S, vectors: &[Vec3]) -> f32x4<S> {
+    f32x4::from_slice(simd, &bytemuck::cast_slice(vectors)[..4])
+}
+
+#[inline(always)]
+pub(crate) fn padded_pair<S: Simd>(simd: S, pair: &[Vec3; 2]) -> [f32x4<S>; 2] {
+    [run_start(simd, pair), padded(simd, pair[1])]
+}
+
+/// Transposes two 4×4 matrices at once: one in the low halves and one in the high halves.
+#[inline(always)]
+fn transpose_halves<S: Simd>(simd: S, [a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    macro_rules! shuffle {
+        ($($from:ident[$lane:literal]),*) => {
+            f32x8::load_array(simd, [$($from[$lane],)* $($from[$lane + 4],)*])
+        };
+    }
+    let (ab_low, ab_high) = (shuffle!(a[0], b[0], a[1], b[1]), shuffle!(a[2], b[2], a[3], b[3]));
+    let (cd_low, cd_high) = (shuffle!(c[0], d[0], c[1], d[1]), shuffle!(c[2], d[2], c[3], d[3]));
+    let (p, q, r, s) = (ab_low, cd_low, ab_high, cd_high);
+    [
+        shuffle!(p[0], p[1], q[0], q[1]),
+        shuffle!(p[2], p[3], q[2], q[3]),
+        shuffle!(r[0], r[1], s[0], s[1]),
+        shuffle!(r[2], r[3], s[2], s[3]),
+    ]
+}
+
+/// Fills each lane of `rows` with the vector at that lane's index.
+#[inline(always)]
+pub(crate) fn gather<S: Simd>(simd: S, vectors: &[Vec3], indices: &[u32; LANES], rows: &mut Row3) {
+    for first in [0, 8] {
+        let mut pairs = [f32x8::splat(simd, 0.0); 4];
+        for (lane, pair) in pairs.iter_mut().enumerate() {
+            *pair = padded(simd, vectors[indices[first + lane] as usize])
+                .combine(padded(simd, vectors[indices[first + lane + 4] as usize]));
+        }
+        for (row, values) in rows.iter_mut().zip(transpose_halves(simd, pairs)) {
+            values.store_slice(&mut row[first..first + 8]);
+        }
+    }
+}
+
+/// Writes all of the first lane's vectors, then the second's, for as many lanes as `out` holds.
+/// There are at least two vectors per lane.
+#[inline(always)]
+pub(crate) fn write_by_lane<S: Simd>(simd: S, vectors: &[Row3], out: &mut [Vec3]) {
+    let (rows, out): (&[Row], &mut [f32]) = (vectors.as_flattened(), bytemuck::cast_slice_mut(out));
+    if out.len() != rows.len() * LANES {
+        return write_some_lanes(rows, out);
+    }
+    for (first, out) in [0, 8].into_iter().zip(out.chunks_exact_mut(8 * rows.len())) {
+        for group in 0..rows.len().div_ceil(4) {
+            // The last group overlaps the one before, if the rows do not come in fours.
+            let start = (4 * group).min(rows.len() - 4);
+            let mut columns = [f32x8::splat(simd, 0.0); 4];
+            for (column, row) in columns.iter_mut().zip(&rows[start..start + 4]) {
+                *column = f32x8::from_slice(simd, &row[first..first + 8]);
+            }
+            for (lane, pair) in transpose_halves(simd, columns).into_iter().enumerate() {
+                let (low, high) = pair.split();
+                low.store_slice(&mut out[lane * rows.len() + start..][..4]);
+                high.store_slice(&mut out[(lane + 4) * rows.len() + start..][..4]);
+            }
+        }
     }
 }
 
 #[cold]
-fn last_padded(vectors: &[Vec3]) -> [f32; 4] {
-    vectors.last().map_or([0.0; 4], |last| [last.x, last.y, last.z, 0.0])
+fn write_some_lanes(rows: &[Row], out: &mut [f32]) {
+    for (lane, out) in out.chunks_exact_mut(rows.len()).enumerate() {
+        out.iter_mut().zip(rows).for_each(|(out, row)| *out = row[lane]);
+    }
 }
 
 /// One vector per lane, in registers.
@@ -132,34 +200,6 @@ pub(crate) struct Wide3<S: Simd> {
 }
 
 impl<S: Simd> Wide3<S> {
-    /// Transposes one padded vector per lane.
-    #[inline(always)]
-    pub(crate) fn from_padded(simd: S, vectors: &[[f32; 4]; LANES]) -> Self {
-        let (floats, len) = (vectors.as_flattened(), Part::<S>::LEN);
-        let (xz_low, yw_low) = Wide::<S>::from_slice(simd, &floats[..len])
-            .deinterleave(Wide::<S>::from_slice(simd, &floats[len..2 * len]));
-        let (xz_high, yw_high) = Wide::<S>::from_slice(simd, &floats[2 * len..3 * len])
-            .deinterleave(Wide::<S>::from_slice(simd, &floats[3 * len..4 * len]));
-        let (x, z) = xz_low.deinterleave(xz_high);
-        Self { x, y: yw_low.unzip_low(yw_high), z }
-    }
-
-    /// Transposes to one padded vector per lane.
-    #[inline(always)]
-    pub(crate) fn to_padded(self) -> [[f32; 4]; LANES] {
-        let (xz_low, xz_high) = self.x.interleave(self.z);
-        let (yy_low, yy_high) = self.y.interleave(self.y);
-        let (first, second) = xz_low.interleave(yy_low);
-        let (third, fourth) = xz_high.interleave(yy_high);
-        let mut vectors = [[0.0; 4]; LANES];
-        let (floats, len) = (vectors.as_flattened_mut(), Part::<S>::LEN);
-        first.store_slice(&mut floats[..len]);
-        second.store_slice(&mut floats[len..2 * len]);
-        third.store_slice(&mut floats[2 * len..3 * len]);
-        fourth.store_slice(&mut floats[3 * len..4 * len]);
-        vectors
-    }
-
     #[inline(always)]
     pub(crate) fn lane(self, lane: usize) -> Vec3 {
         Vec3::new(self.x[lane], self.y[lane], self.z[lane])
@@ -269,15 +309,6 @@ impl<S: Simd> Run<S> {
         ])
     }
 
-    /// The run that starts at `first`, with zeros for whatever lies past the end.
-    #[inline(always)]
-    pub(crate) fn load_at(simd: S, points: &[Vec3], first: usize) -> Self {
-        match points.get(first..first + RUN).and_then(<[Vec3]>::first_chunk) {
-            Some(run) => Self::load(simd, run),
-            None => Self::load(simd, &padded_run(&points[first..])),
-        }
-    }
-
     /// Writes as much of the run as fits.
     #[inline(always)]
     pub(crate) fn store(self, points: &mut [Vec3]) {
@@ -301,9 +332,13 @@ impl<S: Simd> Run<S> {
     }
 }
 
-#[cold]
-fn padded_run(points: &[Vec3]) -> [Vec3; RUN] {
-    core::array::from_fn(|index| points.get(index).copied().unwrap_or_default())
+/// The first run of `points`, with zeros for whatever lies past the end.
+#[inline(always)]
+pub(crate) fn padded_run(points: &[Vec3]) -> [Vec3; RUN] {
+    match points.first_chunk() {
+        Some(run) => *run,
+        None => core::array::from_fn(|index| points.get(index).copied().unwrap_or_default()),
+    }
 }
 
 #[cold]

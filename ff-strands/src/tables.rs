@@ -94,21 +94,15 @@ pub(crate) struct Look {
     pub(crate) colours: [Vec3; 2],
 }
 
-/// Where a guide sits: what the solver reads one guide at a time.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Anchor {
-    pub(crate) vertices: [u32; 3],
-    pub(crate) triangle: u32,
-    pub(crate) weights: [f32; 3],
-    pub(crate) comb: [f32; 2],
-}
-
 /// Sixteen neighbouring [`Guide`]s, field by field. The last block repeats its last guide.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct GuideBlock {
-    pub(crate) anchors: [Anchor; LANES],
+    pub(crate) triangle: [u32; LANES],
+    /// The triangle's vertices, repeated here to save the solver a look-up.
+    pub(crate) corners: [[u32; LANES]; 3],
+    pub(crate) barycentrics: [Row; 2],
+    pub(crate) comb: [Row; 2],
     pub(crate) segment_length: Row,
     pub(crate) chord: Row3,
     pub(crate) give: Row,
@@ -120,10 +114,10 @@ pub(crate) struct GuideBlock {
 
 impl GuideBlock {
     pub(crate) fn guide(&self, lane: usize) -> Guide {
-        let Anchor { triangle, weights, comb, .. } = self.anchors[lane];
+        let barycentrics = self.barycentrics.map(|row| row[lane]).into();
         Guide {
-            root: Root { triangle, barycentrics: Vec2::new(weights[1], weights[2]) },
-            comb: comb.into(),
+            root: Root { triangle: self.triangle[lane], barycentrics },
+            comb: self.comb.map(|row| row[lane]).into(),
             segment_length: self.segment_length[lane],
             chord: self.chord.map(|row| row[lane]).into(),
             give: self.give[lane],
@@ -136,17 +130,15 @@ impl GuideBlock {
 
     #[cfg(feature = "alloc")]
     pub(crate) fn set_guide(&mut self, lane: usize, guide: &Guide, triangles: &[[u32; 3]]) {
-        let triangle = guide.root.triangle;
-        self.anchors[lane] = Anchor {
-            vertices: triangles[triangle as usize],
-            triangle,
-            weights: guide.root.weights(),
-            comb: guide.comb.into(),
-        };
+        use crate::lanes::set_lane;
+        self.triangle[lane] = guide.root.triangle;
+        set_lane(&mut self.corners, lane, triangles[guide.root.triangle as usize]);
+        set_lane(&mut self.barycentrics, lane, guide.root.barycentrics.into());
+        set_lane(&mut self.comb, lane, guide.comb.into());
         self.segment_length[lane] = guide.segment_length;
-        crate::lanes::set_lane(&mut self.chord, lane, guide.chord.into());
+        set_lane(&mut self.chord, lane, guide.chord.into());
         self.give[lane] = guide.give;
-        crate::lanes::set_lane(&mut self.gust_phase, lane, guide.gust_phase.into());
+        set_lane(&mut self.gust_phase, lane, guide.gust_phase.into());
         for (slot, (capsule, depth)) in guide.overlaps.into_iter().enumerate() {
             self.overlap_capsules[slot][lane] = capsule as f32;
             self.overlap_depths[slot][lane] = depth;

@@ -62,9 +62,15 @@ impl<'a> GroomView<'a> {
 
     fn indices_are_in_range(&self) -> bool {
         let Header { vertex_count, guide_count, triangle_count, .. } = *self.header;
-        let mut anchors = self.blocks.iter().flat_map(|block| &block.anchors);
+        let sits_on_its_triangle = |block: &GuideBlock, lane: usize| {
+            let corners = block.corners.map(|row| row[lane]);
+            self.triangles.get(block.triangle[lane] as usize) == Some(&corners)
+        };
         self.triangles.as_flattened().iter().all(|&vertex| vertex < vertex_count)
-            && anchors.all(|at| self.triangles.get(at.triangle as usize) == Some(&at.vertices))
+            && self
+                .blocks
+                .iter()
+                .all(|block| (0..LANES).all(|lane| sits_on_its_triangle(block, lane)))
             && self.strands.iter().all(|strand| {
                 strand.root.triangle < triangle_count
                     && strand.guides.iter().all(|&guide| guide < guide_count)

@@ -21,6 +21,11 @@ struct Cores<S: Simd> {
 }
 
 impl<S: Simd> Cores<S> {
+    #[inline(always)]
+    fn splat(part: Part<S>, [start, axis, dual]: &[Vec3; 3]) -> Self {
+        Self { start: part.splat3(*start), axis: part.splat3(*axis), dual: part.splat3(*dual) }
+    }
+
     /// From the nearest point of the core to `point`.
     #[inline(always)]
     fn offset_to(&self, point: Wide3<S>) -> Wide3<S> {
@@ -38,13 +43,22 @@ struct Group {
     radius: Row,
 }
 
-/// A step's capsules, and which of them are within reach of the current block.
+/// A capsule that the current guides can reach.
+#[derive(Clone, Copy, Default)]
+struct Near {
+    /// Its radius, as each guide sees it.
+    radii: Row,
+    /// Its start, axis and dual.
+    core: [Vec3; 3],
+    /// How many segments from the root are too short to touch it.
+    clear_segments: usize,
+}
+
+/// A step's capsules, and which of them are within reach of the current guides.
 pub(super) struct Colliders {
     groups: [Group; MAX_CAPSULES / LANES],
     count: usize,
-    near: [u8; MAX_CAPSULES],
-    /// Each near capsule's radius, as each guide of the block sees it.
-    near_radii: [Row; MAX_CAPSULES],
+    near: [Near; MAX_CAPSULES],
     near_count: usize,
 }
 
@@ -62,28 +76,10 @@ impl Colliders {
             }
             group.radius[lane] = radius;
         }
-        Self {
-            groups,
-            count: capsules.len(),
-            near: [0; MAX_CAPSULES],
-            near_radii: [[0.0; LANES]; MAX_CAPSULES],
-            near_count: 0,
-        }
+        Self { groups, count: capsules.len(), near: [Near::default(); MAX_CAPSULES], near_count: 0 }
     }
 
-    /// One capsule's core, in every lane.
-    #[inline(always)]
-    fn core<S: Simd>(&self, part: Part<S>, index: usize) -> Cores<S> {
-        let (group, lane) = (&self.groups[index % MAX_CAPSULES / LANES], index % LANES);
-        let pick = |[x, y, z]: &Row3| Vec3::new(x[lane], y[lane], z[lane]);
-        Cores {
-            start: part.splat3(pick(&group.start)),
-            axis: part.splat3(pick(&group.axis)),
-            dual: part.splat3(pick(&group.dual)),
-        }
-    }
-
-    /// Keeps the capsules that guides of this `length` can reach from `roots`.
+    /// Keeps the capsules that guides of this `length`, in so many `segments`, can reach from `roots`.
     #[inline(always)]
     pub(super) fn cull<S: Simd>(
         &mut self,
@@ -91,8 +87,10 @@ impl Colliders {
         block: &GuideBlock,
         roots: Wide3<S>,
         length: Wide<S>,
+        segments: usize,
     ) {
         self.near_count = 0;
+        let segments_per_unit = length.recip() * segments as f32;
         let len = Part::<S>::LEN;
         let centre = part.splat3((roots.lane(len / 4) + roots.lane(3 * len / 4)) * 0.5);
         let reach = ((roots - centre).length() + length).reduce_max();
@@ -109,7 +107,7 @@ impl Colliders {
             let mut candidates = offset.dot(offset).simd_lt(limit * limit).to_bitmask() & used;
             while candidates != 0 {
                 let index = first + candidates.trailing_zeros() as usize;
-                self.consider(part, index, block, roots, length);
+                self.consider(part, index, block, roots, length, segments_per_unit);
                 candidates &= candidates - 1;
             }
         }
@@ -123,36 +121,47 @@ impl Colliders {
         block: &GuideBlock,
         roots: Wide3<S>,
         length: Wide<S>,
+        segments_per_unit: Wide<S>,
     ) {
+        let (group, lane) = (&self.groups[index / LANES], index % LANES);
+        let pick = |[x, y, z]: &Row3| Vec3::new(x[lane], y[lane], z[lane]);
+        let core = [pick(&group.start), pick(&group.axis), pick(&group.dual)];
+        let distance = Cores::splat(part, &core).offset_to(roots).length();
+        let mut radius = part.splat(group.radius[lane]);
+        if !distance.simd_lt((radius + length) * CULL_MARGIN).any_true() {
+            return;
+        }
         // A capsule only approximates the body. To each guide it is thinner by as much as it
         // overlapped that guide when groomed, and it never takes in the root, which cannot leave.
-        let mut radius = part.splat(self.groups[index / LANES].radius[index % LANES]);
         for (capsules, depths) in block.overlap_capsules.iter().zip(&block.overlap_depths) {
             let overlapped = part.load(capsules).simd_eq(index as f32);
             radius -= overlapped.select(part.load(depths), part.splat(0.0));
         }
-        let distance = self.core(part, index).offset_to(roots).length();
         let radius = radius.max(0.0).min(distance);
-        if distance.simd_lt((radius + length) * CULL_MARGIN).any_true() {
-            self.near[self.near_count] = index as u8;
-            part.store(radius, &mut self.near_radii[self.near_count]);
-            self.near_count += 1;
-        }
+        let gap = (distance * (1.0 / CULL_MARGIN) - radius) * segments_per_unit;
+        let near = &mut self.near[self.near_count];
+        part.store(radius, &mut near.radii);
+        (near.core, near.clear_segments) = (core, gap.reduce_min() as u8 as usize);
+        self.near_count += 1;
     }
 
-    /// Swings a segment about its leader until its end is outside each near capsule in turn, so its
+    /// Swings segment `index` about its leader until its end is outside each near capsule in turn, so its
     /// length stays exact. Returns the lanes that touched one.
     #[inline(always)]
     pub(super) fn deflect<S: Simd>(
         &self,
         part: Part<S>,
         frames: &Frames<S>,
+        index: usize,
         segment: &mut Segment<S>,
     ) -> Mask<S> {
         let mut touched = Mask::<S>::splat(part.simd, false);
-        for (&index, radius) in self.near[..self.near_count].iter().zip(&self.near_radii) {
-            let offset = self.core(part, index.into()).offset_to(segment.model_end);
-            let (squared, radius) = (offset.dot(offset), part.load(radius));
+        for near in &self.near[..self.near_count] {
+            if index < near.clear_segments {
+                continue;
+            }
+            let offset = Cores::splat(part, &near.core).offset_to(segment.model_end);
+            let (squared, radius) = (offset.dot(offset), part.load(&near.radii));
             let inside = squared.simd_lt(radius * radius);
             if inside.any_true() {
                 let distance = squared.max(TINY).sqrt();

@@ -4,8 +4,25 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::Body;
-use crate::lanes::{LANES, Part, TINY, Wide3, load_padded};
+use crate::lanes::{Part, Row3, TINY, Wide3, gather};
 use crate::tables::GuideBlock;
+
+/// The corners of the triangles that a block's guides grow on.
+#[derive(Default)]
+pub(super) struct Corners {
+    positions: [Row3; 3],
+    normals: [Row3; 3],
+}
+
+impl Corners {
+    #[inline(always)]
+    pub(super) fn fetch<S: Simd>(&mut self, simd: S, block: &GuideBlock, body: &Body<'_>) {
+        for (corner, vertices) in block.corners.iter().enumerate() {
+            gather(simd, body.positions, vertices, &mut self.positions[corner]);
+            gather(simd, body.normals, vertices, &mut self.normals[corner]);
+        }
+    }
+}
 
 /// The orthonormal frames of a block's roots, in model space.
 #[derive(Clone, Copy)]
@@ -18,27 +35,20 @@ pub(super) struct Frames<S: Simd> {
 
 impl<S: Simd> Frames<S> {
     #[inline(always)]
-    pub(super) fn on_skin(part: Part<S>, block: &GuideBlock, body: &Body<'_>) -> Self {
-        // Equal lengths let one bounds check serve both slices.
-        let (positions, normals) = (body.positions, &body.normals[..body.positions.len()]);
-        let [mut origins, mut ups, mut combs] = [[[0.0; 4]; LANES]; 3];
-        for (lane, anchor) in block.anchors[part.lanes()].iter().enumerate() {
-            let [a, b, c] = anchor.vertices.map(|vertex| vertex as usize);
-            let [u, v, w] = anchor.weights;
-            let corner = load_padded(part.simd, positions, a);
-            let to_b = load_padded(part.simd, positions, b) - corner;
-            let to_c = load_padded(part.simd, positions, c) - corner;
-            let up = load_padded(part.simd, normals, a) * u
-                + load_padded(part.simd, normals, b) * v
-                + load_padded(part.simd, normals, c) * w;
-            origins[lane] = (corner + to_b * v + to_c * w).to_array();
-            combs[lane] = (to_b * anchor.comb[0] + to_c * anchor.comb[1]).to_array();
-            ups[lane] = up.to_array();
-        }
-        let normal = unit_normal(part, Wide3::from_padded(part.simd, &ups));
-        let comb = unit_tangent(part, Wide3::from_padded(part.simd, &combs), normal);
+    pub(super) fn on_skin(part: Part<S>, block: &GuideBlock, corners: &Corners) -> Self {
+        let (v, w) = (part.load(&block.barycentrics[0]), part.load(&block.barycentrics[1]));
+        let [a, b, c] = &corners.normals;
+        let u = part.splat(1.0) - v - w;
+        let normal = part.load3(a).scale(u) + part.load3(b).scale(v) + part.load3(c).scale(w);
+        let normal = unit_normal(part, normal);
+
+        let [a, b, c] = &corners.positions;
+        let corner = part.load3(a);
+        let (to_b, to_c) = (part.load3(b) - corner, part.load3(c) - corner);
+        let comb = to_b.scale(part.load(&block.comb[0])) + to_c.scale(part.load(&block.comb[1]));
+        let comb = unit_tangent(part, comb, normal);
         Self {
-            origin: Wide3::from_padded(part.simd, &origins),
+            origin: corner + to_b.scale(v) + to_c.scale(w),
             comb,
             side: normal.cross(comb),
             normal,

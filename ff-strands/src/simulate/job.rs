@@ -8,11 +8,11 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::capsules::Colliders;
-use super::frames::Frames;
+use super::frames::{Corners, Frames};
 use super::plan::Plan;
 use super::solver::Chains;
 use super::{Body, GuideState, SimulationSettings, forces};
-use crate::lanes::{LANES, Part, Row3, apart, best_level};
+use crate::lanes::{LANES, Part, Row3, apart, best_level, write_by_lane};
 use crate::split::split_evenly;
 use crate::{Error, GroomView, MAX_POINTS, SimdLevel, check};
 
@@ -132,50 +132,37 @@ impl SimulationJob<'_> {
         let points = groom.points_per_guide();
         let mut colliders = Colliders::new(body.capsules);
         let model = &mut [Row3::default(); MAX_POINTS][..points];
-        let len = Part::<S>::LEN;
-        let mut outputs = guide_points.chunks_mut(len * points).zip(guide_axes.chunks_mut(len));
-        for first in (0..state.len() / points * LANES).step_by(len) {
-            // The last block's spare lanes are stepped too, so that the state is the same at any width.
-            let (guide_points, guide_axes) = outputs.next().unwrap_or_default();
-            let (part, index) = (Part::at(simd, first), first_block + first / LANES);
+        let (mut corners, mut axes) = (Corners::default(), [Row3::default(); 2]);
+        let outputs = guide_points.chunks_mut(LANES * points).zip(guide_axes.chunks_mut(LANES));
+        let blocks = (first_block..).zip(state.chunks_exact_mut(points)).zip(outputs);
+        for ((index, state), (guide_points, guide_axes)) in blocks {
             let block = &groom.blocks[index];
-            let (carried, state) = state[first / LANES * points..][..points].split_at_mut(1);
-            let segment_length = part.load(&block.segment_length);
-            let length = segment_length * (points - 1) as f32;
-
-            let frames = apart!(simd, Frames::on_skin(part, block, &body));
-            let bend =
-                apart!(simd, forces::bend(part, &plan, block, &frames, length, &mut carried[0]));
-            apart!(simd, colliders.cull(part, block, frames.origin, length));
             let shape = &groom.shapes[index * (points - 1)..][..points - 1];
-            let chains =
-                Chains { frames: &frames, colliders: &colliders, segment_length, bend, shape };
-            part.store3(frames.origin, &mut model[0]);
-            if plan.substeps == 0 {
-                chains.ride(part, state, &mut model[1..]);
-            }
-            for _ in 0..plan.substeps {
-                apart!(simd, chains.substep(part, &plan, state, &mut model[1..]));
-            }
-            apart!(simd, write_by_guide(part, model, guide_points));
+            let (carried, state) = state.split_at_mut(1);
+            apart!(simd, corners.fetch(simd, block, &body));
+            for first in (0..LANES).step_by(Part::<S>::LEN) {
+                let part = Part::at(simd, first);
+                let segment_length = part.load(&block.segment_length);
+                let length = segment_length * (points - 1) as f32;
+                let frames = &apart!(simd, Frames::on_skin(part, block, &corners));
+                let bend =
+                    apart!(simd, forces::bend(part, &plan, block, frames, length, &mut carried[0]));
+                apart!(simd, colliders.cull(part, block, frames.origin, length, points - 1));
 
-            let chord = frames.vector_to_model(part.load3(&block.chord));
-            part.store3(frames.side, &mut model[0]);
-            part.store3(chord.cross(frames.side), &mut model[1]);
-            apart!(simd, write_by_guide(part, &model[..2], guide_axes.as_flattened_mut()));
-        }
-    }
-}
-
-/// Writes all of the first lane's vectors, then the second's, for as many lanes as `out` holds.
-#[inline(always)]
-fn write_by_guide<S: Simd>(part: Part<S>, vectors: &[Row3], out: &mut [Vec3]) {
-    for (index, rows) in vectors.iter().enumerate() {
-        let lanes = part.load3(rows).to_padded();
-        for (lane, &[x, y, z, _]) in lanes[..Part::<S>::LEN].iter().enumerate() {
-            if let Some(vector) = out.get_mut(lane * vectors.len() + index) {
-                *vector = Vec3::new(x, y, z);
+                let chains = Chains { frames, colliders: &colliders, segment_length, bend, shape };
+                part.store3(frames.origin, &mut model[0]);
+                if plan.substeps == 0 {
+                    chains.ride(part, state, &mut model[1..]);
+                }
+                for _ in 0..plan.substeps {
+                    apart!(simd, chains.substep(part, &plan, state, &mut model[1..]));
+                }
+                let chord = frames.vector_to_model(part.load3(&block.chord));
+                part.store3(frames.side, &mut axes[0]);
+                part.store3(chord.cross(frames.side), &mut axes[1]);
             }
+            apart!(simd, write_by_lane(simd, model, guide_points));
+            apart!(simd, write_by_lane(simd, &axes, guide_axes.as_flattened_mut()));
         }
     }
 }

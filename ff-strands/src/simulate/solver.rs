@@ -37,7 +37,7 @@ impl<S: Simd> Chains<'_, S> {
         let mut leader = zero;
         let mut leader_velocity: Option<&mut Row3> = None;
         let points = self.shape.iter().zip(&plan.springs).zip(state).zip(model);
-        for (((groomed, spring), [displacement, velocity]), model) in points {
+        for (index, (((groomed, spring), [displacement, velocity]), model)) in points.enumerate() {
             let groomed = part.load3(groomed);
             let before = groomed + part.load3(displacement);
             let coasted = before + part.load3(velocity) * spring.coast;
@@ -53,7 +53,7 @@ impl<S: Simd> Chains<'_, S> {
 
             let direction = (predicted - leader).normalize();
             let mut segment = Segment::new(self.frames, leader, direction, self.segment_length);
-            let touched = self.colliders.deflect(part, self.frames, &mut segment);
+            let touched = self.colliders.deflect(part, self.frames, index, &mut segment);
 
             // Only momentum tugs on the leader. Handing back the spring's pull too would make the
             // two fight, and the strand would never be still.
