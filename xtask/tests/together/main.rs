@@ -7,3 +7,4 @@ mod idle;
 mod mesh;
 mod render_command;
 mod rig;
+mod strands;
