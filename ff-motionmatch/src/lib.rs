@@ -3,4 +3,39 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod adjust;
+mod baked;
+mod check;
+mod database;
+mod error;
+mod goal;
+mod index;
+mod matcher;
+mod root;
+mod setters;
+mod steering;
+mod trajectory;
+
+pub use fearless_simd::Level as SimdLevel;
 pub use glam;
+
+pub use adjust::{AdjustSettings, adjust_root, clamp_root};
+#[doc(hidden)]
+pub use baked::Aligned;
+pub use database::{Channel, Contacts, DatabaseView, Feature, Playhead};
+#[cfg(feature = "alloc")]
+pub use database::{
+    ClipSettings, Database, DatabaseSettings, Handedness, RootSource, Schema, Span,
+};
+pub use error::Error;
+pub use goal::Goal;
+pub use index::{Found, IndexView, Query, TagFilter};
+#[cfg(feature = "alloc")]
+pub use index::{Index, Rows};
+pub use matcher::{Matcher, MatcherSettings, Step};
+pub use root::Root;
+pub use steering::{Steering, SteeringSettings};
+pub use trajectory::Trajectory;

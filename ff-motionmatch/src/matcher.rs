@@ -1,0 +1,280 @@
+//! Decides when to search, and whether to jump to what is found.
+
+use core::time::Duration;
+
+use glam::Vec2;
+
+use crate::setters::setters;
+use crate::{Contacts, DatabaseView, Error, Feature, Found, Goal, Playhead, Query, Root, check};
+
+/// How eagerly a [`Matcher`] searches and jumps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct MatcherSettings {
+    /// Seconds between searches. From 0 to 3,600; default 0.1.
+    pub search_interval: f32,
+    /// Seconds after a jump in which only a forced search happens. From 0 to 3,600; default 0.25.
+    pub settle_time: f32,
+    /// A search is forced once the trajectory's last point has moved or turned by this many
+    /// standard deviations since the last search. Zero or more; default 0.75.
+    pub sharp_change: f32,
+    /// A jump must save this share of the playing row's cost. From 0 to 1; default 0.1.
+    pub keep_share: f32,
+    /// A jump must save this much cost as well. Zero or more; default 0.05.
+    pub keep_bias: f32,
+    /// Seconds back in the playing clip to which no jump goes, unless there is nowhere else. This
+    /// stops a few frames from being played over and over. Zero or more; default 0.6.
+    pub skip_behind: f32,
+    /// The same, for seconds ahead. Zero or more; default 0.2.
+    pub skip_ahead: f32,
+}
+
+impl Default for MatcherSettings {
+    fn default() -> Self {
+        Self {
+            search_interval: 0.1,
+            settle_time: 0.25,
+            sharp_change: 0.75,
+            keep_share: 0.1,
+            keep_bias: 0.05,
+            skip_behind: 0.6,
+            skip_ahead: 0.2,
+        }
+    }
+}
+
+impl MatcherSettings {
+    setters! {
+        with_search_interval => search_interval: f32,
+        with_settle_time => settle_time: f32,
+        with_sharp_change => sharp_change: f32,
+        with_keep_share => keep_share: f32,
+        with_keep_bias => keep_bias: f32,
+        with_skip_behind => skip_behind: f32,
+        with_skip_ahead => skip_ahead: f32,
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        for (what, seconds) in
+            [("`search_interval`", self.search_interval), ("`settle_time`", self.settle_time)]
+        {
+            check::require((0.0..=3600.0).contains(&seconds), what, "from 0 to 3600 seconds")?;
+        }
+        check::require((0.0..=1.0).contains(&self.keep_share), "`keep_share`", "from 0 to 1")?;
+        check::not_negative("`sharp_change`", self.sharp_change)?;
+        check::not_negative("`keep_bias`", self.keep_bias)?;
+        check::not_negative("`skip_behind`", self.skip_behind)?;
+        check::not_negative("`skip_ahead`", self.skip_ahead)
+    }
+}
+
+/// To the microsecond, so that 0.1 s is a whole number of 20 ms steps.
+fn duration(seconds: f32) -> Duration {
+    Duration::from_micros((f64::from(seconds) * 1e6 + 0.5) as u64)
+}
+
+/// What to play after one [`Matcher::step`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Step {
+    /// The pose to show.
+    pub playhead: Playhead,
+    /// After a jump, the pose that would have been shown without it: blend from there.
+    pub jumped_from: Option<Playhead>,
+    /// The goal's root, moved on by `motion`.
+    pub root: Root,
+    /// How the animation moved in this step, in the character space of the goal's root.
+    pub motion: Root,
+    /// The root at `playhead` in the clip's own model space. A sampled joint's place in the world
+    /// is `(root * clip_root.inverse()).to_affine() * joint`.
+    pub clip_root: Root,
+    /// Which feet are planted at `playhead`.
+    pub contacts: Contacts,
+    /// Whether this step searched.
+    pub searched: bool,
+    /// What the row at `playhead` costs, with its bias.
+    pub cost: f32,
+    /// The row whose pose was asked for.
+    pose_row: Option<usize>,
+}
+
+impl Step {
+    /// Each channel's part of [`cost`](Self::cost), given this step's database and goal. What is
+    /// left over is the row's bias.
+    pub fn channel_costs<'a>(
+        &self,
+        database: DatabaseView<'a>,
+        goal: &Goal<'_>,
+    ) -> Result<impl ExactSizeIterator<Item = f32> + use<'a>, Error> {
+        goal.check(&database)?;
+        check::index("row", self.pose_row.unwrap_or(0), database.row_count())?;
+        let wanted = goal.features(&database, self.root, self.pose_row);
+        let found = database.index.row(database.row_at(self.playhead)?);
+        let gaps = wanted.into_iter().zip(found).zip(database.index.scales());
+        let mut gaps = gaps.map(|((wanted, found), scale)| (wanted - found) * scale);
+        Ok(database.channels().map(move |channel| {
+            gaps.by_ref().take(channel.feature.columns()).map(|gap| gap * gap).sum()
+        }))
+    }
+}
+
+/// One character's place in a database. It is plain data: a copy is a snapshot.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Matcher {
+    /// May be changed between steps.
+    pub settings: MatcherSettings,
+    playhead: Option<Playhead>,
+    until_search: Duration,
+    /// What the last search aimed for, unless the playhead was set since.
+    aim: Option<Aim>,
+}
+
+impl Matcher {
+    /// A matcher whose first step picks the best row from the whole database.
+    pub fn new(settings: MatcherSettings) -> Self {
+        Self { settings, ..Self::default() }
+    }
+
+    /// What is playing, once anything is.
+    pub fn playhead(&self) -> Option<Playhead> {
+        self.playhead
+    }
+
+    /// Plays on from a moment of your choice. The next search comes after the settle time.
+    pub fn play(&mut self, playhead: Playhead) {
+        let until_search = duration(self.settings.settle_time);
+        *self = Self { playhead: Some(playhead), until_search, ..Self::new(self.settings) };
+    }
+
+    /// Makes the next step search.
+    pub fn force_search(&mut self) {
+        self.until_search = Duration::ZERO;
+    }
+
+    /// Forgets what was playing, as after a change of database.
+    pub fn reset(&mut self) {
+        *self = Self::new(self.settings);
+    }
+
+    /// Plays on by `dt`, then searches if that is due, if the goal has changed sharply, or if the
+    /// clip cannot go on: it is about to end, or to enter an excluded span, or fails the filter.
+    pub fn step(
+        &mut self,
+        database: DatabaseView<'_>,
+        goal: &Goal<'_>,
+        dt: Duration,
+    ) -> Result<Step, Error> {
+        self.settings.check()?;
+        goal.check(&database)?;
+        let motion = self.playhead.map_or(Ok(Root::IDENTITY), |at| database.motion(at, dt))?;
+        let root = goal.root * motion;
+        root.check("the root reached")?;
+        let playing = self.playhead.map(|at| database.advance(at, dt)).transpose()?;
+        let pose_row = playing.map(|at| database.row_at(at)).transpose()?;
+        let features = goal.features(&database, root, pose_row);
+        let query = Query::new(&features).with_filter(goal.filter);
+
+        // The playing row and its cost, if it can be kept. Looking a step ahead means that the
+        // jump comes while the old clip is still moving.
+        let mut kept = None;
+        if let Some((at, row)) = playing.zip(pose_row)
+            && goal.filter.accepts(database.index.tags_of(row))
+            && !database.cursor(at)?.runs_out_within(dt)
+        {
+            kept = Some(Found { row, cost: database.index.cost(&features, row)? });
+        }
+        let aim = Aim::of(&database, &features);
+        let is_sharp = |last: Aim| aim.change_from(last, &database) > self.settings.sharp_change;
+        let due = self.until_search <= dt;
+        let searched = due || kept.is_none() || self.aim.is_some_and(is_sharp);
+        let found = if searched { self.search(&database, query, playing, kept)? } else { None };
+        let cost = found.or(kept).ok_or(Error::NoCandidate)?.cost;
+        let target = found.map(|found| database.playhead_of(found.row)).transpose()?;
+        let playhead = target.or(playing).ok_or(Error::NoCandidate)?;
+        let step = Step {
+            playhead,
+            jumped_from: playing.filter(|&playing| playing != playhead),
+            root,
+            motion,
+            clip_root: database.root_at(playhead)?,
+            contacts: database.contacts_at(playhead)?,
+            searched,
+            cost,
+            pose_row,
+        };
+
+        self.playhead = Some(playhead);
+        if searched {
+            let settle = if found.is_some() { self.settings.settle_time } else { 0.0 };
+            // Lateness is made up, so that the rate of searches is the same at any frame rate.
+            let late = if due { dt - self.until_search } else { Duration::ZERO };
+            let wait = duration(self.settings.search_interval.max(settle));
+            (self.until_search, self.aim) = (wait.saturating_sub(late), Some(aim));
+        } else {
+            self.until_search -= dt;
+            self.aim.get_or_insert(aim);
+        }
+        Ok(step)
+    }
+
+    /// A row that is worth leaving `kept` for.
+    fn search(
+        &self,
+        database: &DatabaseView<'_>,
+        query: Query<'_>,
+        playing: Option<Playhead>,
+        kept: Option<Found>,
+    ) -> Result<Option<Found>, Error> {
+        let MatcherSettings { keep_share, keep_bias, skip_behind, skip_ahead, .. } = self.settings;
+        let Some(playing) = playing else { return database.index.search(&query) };
+        let skipped = database.cursor(playing)?.surroundings(skip_behind, skip_ahead);
+        let elsewhere = query.clone().with_skipped(&skipped);
+        match kept {
+            Some(Found { cost, .. }) => {
+                let below = cost - cost.abs() * keep_share - keep_bias;
+                database.index.search(&elsewhere.with_below(below))
+            }
+            None => match database.index.search(&elsewhere)? {
+                None => database.index.search(&query),
+                found => Ok(found),
+            },
+        }
+    }
+}
+
+/// The trajectory's last position and facing in character space, which answer the stick first.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Aim([Vec2; 2]);
+
+impl Aim {
+    fn of(database: &DatabaseView<'_>, features: &[f32]) -> Self {
+        Self(Self::channels(database).map(|channel| {
+            channel.map_or(Vec2::ZERO, |(column, _)| Vec2::from_slice(&features[column..]))
+        }))
+    }
+
+    /// In standard deviations.
+    fn change_from(self, last: Self, database: &DatabaseView<'_>) -> f32 {
+        let precisions = Self::channels(database).map(|channel| channel.map_or(0.0, |c| c.1));
+        let change = |part: usize| self.0[part].distance_squared(last.0[part]) * precisions[part];
+        libm::sqrtf(change(0).max(change(1)))
+    }
+
+    /// The first column and the precision of the latest position and the latest facing.
+    fn channels(database: &DatabaseView<'_>) -> [Option<(usize, f32)>; 2] {
+        let (mut found, mut latest, mut column) = ([None; 2], [f32::MIN; 2], 0);
+        for record in database.channels {
+            let feature = record.feature();
+            let part = usize::from(matches!(feature, Feature::TrajectoryFacing { .. }));
+            if let Some(time) = feature.trajectory_time().filter(|&time| time > latest[part]) {
+                (found[part], latest[part]) = (Some((column, record.precision)), time);
+            }
+            column += feature.columns();
+        }
+        found
+    }
+}

@@ -1,0 +1,207 @@
+//! A point that follows the stick on critically damped springs, and so knows its own future.
+
+use core::ops::{Add, Mul, Sub};
+use core::time::Duration;
+
+use glam::Vec3;
+
+use crate::root::{Ground, rotation_about, shortest};
+use crate::setters::setters;
+use crate::{Error, Root, Trajectory, check};
+
+/// How many past places are kept, and how far apart in time.
+const MEMORY: usize = 32;
+const TICK: Duration = Duration::from_micros(62_500);
+/// A critically damped spring let go from rest is halfway home when rate × time reaches this.
+const HALFWAY: f32 = 1.678_347;
+
+/// How quickly a [`Steering`] answers the stick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct SteeringSettings {
+    /// Seconds until half of a change in velocity is made. From 0.001 to 60; default 0.35.
+    pub velocity_half_life: f32,
+    /// Seconds until half of a turn is made. From 0.001 to 60; default 0.35.
+    pub facing_half_life: f32,
+    /// The axis of turns. Default +Y.
+    pub up: Vec3,
+    /// The facing of an unturned character. Default +Z.
+    pub forward: Vec3,
+}
+
+impl Default for SteeringSettings {
+    fn default() -> Self {
+        Self { velocity_half_life: 0.35, facing_half_life: 0.35, up: Vec3::Y, forward: Vec3::Z }
+    }
+}
+
+impl SteeringSettings {
+    setters! {
+        with_velocity_half_life => velocity_half_life: f32,
+        with_facing_half_life => facing_half_life: f32,
+        with_up => up: Vec3,
+        with_forward => forward: Vec3,
+    }
+
+    fn check(&self) -> Result<Ground, Error> {
+        for (what, half_life) in [
+            ("`velocity_half_life`", self.velocity_half_life),
+            ("`facing_half_life`", self.facing_half_life),
+        ] {
+            check::require((0.001..=60.0).contains(&half_life), what, "from 0.001 to 60 seconds")?;
+        }
+        Ground::new(self.up, self.forward)
+    }
+}
+
+/// The game's own idea of where the character is, moved by stick input. The springs are solved
+/// exactly, so it goes where it predicted at any frame rate.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Steering {
+    /// May be changed between steps.
+    pub settings: SteeringSettings,
+    position: Vec3,
+    velocity: Spring<Vec3>,
+    heading: Spring<f32>,
+    /// Positions and headings one tick apart, newest first.
+    past: [(Vec3, f32); MEMORY],
+    since_tick: Duration,
+}
+
+impl Steering {
+    /// At rest at the origin, facing forward.
+    pub fn new(settings: SteeringSettings) -> Self {
+        Self { settings, ..Self::default() }
+    }
+
+    /// Moves on by `dt` toward a `velocity` in world space. With no `facing` it turns the way of
+    /// that velocity, and finishes its last turn when the velocity is zero.
+    pub fn step(
+        &mut self,
+        velocity: Vec3,
+        facing: Option<Vec3>,
+        dt: Duration,
+    ) -> Result<(), Error> {
+        let ground = self.settings.check()?;
+        let facing = facing.unwrap_or(velocity);
+        check::vector("the velocity", velocity)?;
+        check::vector("the facing", facing)?;
+        let mut next = self.clone();
+        next.velocity.goal = velocity;
+        let goal = ground.heading(facing).unwrap_or(self.heading.goal);
+        next.heading.value = shortest(self.heading.value);
+        next.heading.goal = next.heading.value + shortest(goal - next.heading.value);
+        next.remember(dt);
+        let (position, velocity, heading) = next.after(dt.as_secs_f32());
+        check::vector("the position reached", position)?;
+        *self = Self { position, velocity, heading, ..next };
+        Ok(())
+    }
+
+    /// Where it will be at `times` in seconds from now if the stick stays as it is. Negative times
+    /// give where it was: two seconds are remembered, and a straight line leads into them.
+    pub fn predict(&self, times: &[f32]) -> Result<Trajectory, Error> {
+        let up = self.settings.check()?.up;
+        Trajectory::from_fn(times, |time| {
+            let (position, heading) = if time < 0.0 { self.before(-time) } else { self.at(time) };
+            Root::new(position, rotation_about(up, heading))
+        })
+    }
+
+    /// Where it is now, in world space.
+    pub fn root(&self) -> Root {
+        let up = self.settings.up.normalize_or(Vec3::Y);
+        Root::new(self.position, rotation_about(up, self.heading.value))
+    }
+
+    /// Its velocity now, in world space.
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity.value
+    }
+
+    /// Takes the position and velocity that the game's collisions left.
+    pub fn correct(&mut self, position: Vec3, velocity: Vec3) -> Result<(), Error> {
+        check::vector("the position", position)?;
+        check::vector("the velocity", velocity)?;
+        (self.position, self.velocity.value) = (position, velocity);
+        Ok(())
+    }
+
+    /// Puts it at rest at `root`, as if it had always been there.
+    pub fn teleport(&mut self, root: Root) -> Result<(), Error> {
+        let ground = self.settings.check()?;
+        root.check("the root")?;
+        let heading = ground.heading(root.rotation * ground.forward).unwrap_or(0.0);
+        *self = Self {
+            position: root.position,
+            heading: Spring { value: heading, rate: 0.0, goal: heading },
+            past: [(root.position, heading); MEMORY],
+            ..Self::new(self.settings)
+        };
+        Ok(())
+    }
+
+    fn after(&self, time: f32) -> (Vec3, Spring<Vec3>, Spring<f32>) {
+        let (velocity, travel) = self.velocity.after(self.settings.velocity_half_life, time);
+        let (heading, _) = self.heading.after(self.settings.facing_half_life, time);
+        (self.position + travel, velocity, heading)
+    }
+
+    fn at(&self, time: f32) -> (Vec3, f32) {
+        let (position, _, heading) = self.after(time);
+        (position, heading.value)
+    }
+
+    /// Notes the places at the ticks within the coming step.
+    fn remember(&mut self, dt: Duration) {
+        let elapsed = self.since_tick.as_nanos() + dt.as_nanos();
+        let ticks = (elapsed / TICK.as_nanos()).min(MEMORY as u128) as usize;
+        self.since_tick = Duration::from_nanos((elapsed % TICK.as_nanos()) as u64);
+        self.past.rotate_right(ticks);
+        for age in 0..ticks {
+            let time = dt.saturating_sub(self.since_tick + TICK * age as u32);
+            self.past[age] = self.at(time.as_secs_f32());
+        }
+    }
+
+    fn before(&self, age: f32) -> (Vec3, f32) {
+        let newest = self.since_tick.as_secs_f32();
+        let (later, earlier, fraction) = if age < newest {
+            ((self.position, self.heading.value), self.past[0], age / newest)
+        } else {
+            let ticks = (age - newest) / TICK.as_secs_f32();
+            let tick = (ticks as usize).min(MEMORY - 2);
+            (self.past[tick], self.past[tick + 1], ticks - tick as f32)
+        };
+        let turn = shortest(earlier.1 - later.1) * fraction.min(1.0);
+        (later.0 + (earlier.0 - later.0) * fraction, later.1 + turn)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Spring<T> {
+    value: T,
+    rate: T,
+    goal: T,
+}
+
+impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>> Spring<T> {
+    /// The spring `time` later, and the integral of its value until then.
+    fn after(self, half_life: f32, time: f32) -> (Self, T) {
+        // value(t) = goal + (offset + slope t) exp(−damping t)
+        let damping = HALFWAY / half_life;
+        let offset = self.value - self.goal;
+        let slope = self.rate + offset * damping;
+        let left = libm::expf(-damping * time);
+        let faded = -libm::expm1f(-damping * time) / damping;
+        let value = self.goal + offset * left + slope * (time * left);
+        let rate = self.rate * left - slope * (damping * time * left);
+        let integral =
+            self.goal * time + offset * faded + slope * ((faded - time * left) / damping);
+        (Self { value, rate, goal: self.goal }, integral)
+    }
+}
