@@ -27,3 +27,12 @@ pub(crate) fn length(slice: &'static str, found: usize, expected: usize) -> Resu
 pub(crate) fn weight(weight: f32, joint: Option<usize>) -> Result<(), Error> {
     if weight.abs() <= 1e6 { Ok(()) } else { Err(Error::InvalidWeight { joint }) }
 }
+
+pub(crate) fn joint(joint: usize, joint_count: usize) -> Result<(), Error> {
+    if joint < joint_count { Ok(()) } else { Err(Error::JointOutOfRange { joint, joint_count }) }
+}
+
+/// The setting called `name`, at unit length.
+pub(crate) fn direction(name: &'static str, vector: Vec3) -> Result<Vec3, Error> {
+    vector.try_normalize().ok_or(Error::InvalidSetting { name, expected: "finite and not zero" })
+}

@@ -102,6 +102,28 @@ pub enum Error {
         /// The key.
         key: usize,
     },
+    /// A setting or argument is out of range.
+    InvalidSetting {
+        /// Which one.
+        name: &'static str,
+        /// What it must be.
+        expected: &'static str,
+    },
+    /// Two joints cannot mirror each other.
+    InvalidPair {
+        /// The joints.
+        joints: [usize; 2],
+    },
+    /// The joint that carries the root motion, or one above it, is scaled to nothing.
+    CollapsedJoint {
+        /// The joint that carries the root motion.
+        joint: usize,
+    },
+    /// A transition's offset, or its rate of change, is NaN or beyond 10¹⁵.
+    InvalidOffset {
+        /// The joint that has it.
+        joint: usize,
+    },
 }
 
 const OUT_OF_RANGE: &str = "is NaN, infinite or beyond 1e15";
@@ -153,6 +175,18 @@ impl fmt::Display for Error {
             ),
             Self::InvalidKeyValue { joint, key } => {
                 write!(f, "key {key} of joint {joint} {OUT_OF_RANGE}, or is a zero rotation")
+            }
+            Self::InvalidSetting { name, expected } => write!(f, "{name} must be {expected}"),
+            Self::InvalidPair { joints: [first, second] } => write!(
+                f,
+                "joints {first} and {second} cannot mirror each other: they are at different \
+                 depths, or one of them or an ancestor is paired otherwise"
+            ),
+            Self::CollapsedJoint { joint } => {
+                write!(f, "joint {joint} is scaled to nothing, so it cannot carry root motion")
+            }
+            Self::InvalidOffset { joint } => {
+                write!(f, "the transition of joint {joint} {OUT_OF_RANGE}; reset it")
             }
         }
     }

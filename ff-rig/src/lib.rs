@@ -5,33 +5,45 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(feature = "gltf")]
+#[cfg(any(feature = "gltf", all(feature = "bvh", feature = "std")))]
 extern crate std;
 
 mod blend;
+#[cfg(feature = "bvh")]
+mod bvh;
 mod check;
 mod clip;
 mod error;
 #[cfg(feature = "gltf")]
 mod gltf;
+mod inertia;
+mod mirror;
 mod name;
 mod pose;
+mod root_motion;
 mod rotation;
 mod skeleton;
 
 pub use glam;
 
 pub use blend::{add_layer, blend, blend_many, make_additive};
+#[cfg(feature = "bvh")]
+pub use bvh::{Bvh, BvhError, BvhSettings, write_bvh};
 #[cfg(feature = "alloc")]
 pub use clip::{Clip, Track};
 pub use clip::{ClipView, Interpolation, Playback, TrackView};
 pub use error::Error;
 #[cfg(feature = "gltf")]
 pub use gltf::{GltfError, GltfRig};
+pub use inertia::{Inertializer, JointOffset};
+#[cfg(feature = "alloc")]
+pub use mirror::Mirror;
+pub use mirror::{MirrorJoint, MirrorSettings, MirrorView};
 pub use name::ShortName;
 #[cfg(feature = "alloc")]
 pub use pose::Pose;
 pub use pose::{PoseMut, PoseView};
+pub use root_motion::RootMotion;
 #[cfg(feature = "alloc")]
 pub use skeleton::Skeleton;
 pub use skeleton::SkeletonView;

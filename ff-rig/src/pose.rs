@@ -3,7 +3,7 @@
 #[cfg(feature = "alloc")]
 use alloc::{vec, vec::Vec};
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use crate::{Error, check};
 
@@ -63,6 +63,12 @@ pub struct PoseView<'a> {
 impl PoseView<'_> {
     pub(crate) fn scale(&self, joint: usize) -> Vec3 {
         self.scales.get(joint).copied().unwrap_or(Vec3::ONE)
+    }
+
+    /// From the joint's space to its parent's.
+    pub(crate) fn local(&self, joint: usize) -> Affine3A {
+        let (rotation, translation) = (self.rotations[joint].normalize(), self.translations[joint]);
+        Affine3A::from_scale_rotation_translation(self.scale(joint), rotation, translation)
     }
 
     pub(crate) fn first_scaled(&self) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! Quaternion maths with exact transcendentals, where glam would approximate them.
 
-use glam::Quat;
+use glam::{Mat3, Quat, Vec3};
 
 /// The point a fraction `t` along the shorter arc, at an even speed. `t` may be outside 0 to 1,
 /// and the ends need not be of unit length.
@@ -19,4 +19,34 @@ pub(crate) fn slerp(from: Quat, to: Quat, t: f32) -> Quat {
     }
     let (along_across, along_from) = libm::sincosf(libm::atan2f(sine, cosine) * t);
     (from * along_from + across * (along_across / sine)).normalize()
+}
+
+/// A turn of `angle` radians about a unit `axis`.
+pub(crate) fn about(axis: Vec3, angle: f32) -> Quat {
+    let (sine, cosine) = libm::sincosf(angle / 2.0);
+    Quat::from_vec4((axis * sine).extend(cosine))
+}
+
+/// The rotation for an axis times an angle.
+pub(crate) fn exp(turn: Vec3) -> Quat {
+    let angle = turn.length();
+    if angle < 1e-4 {
+        Quat::from_vec4((turn / 2.0).extend(1.0))
+    } else {
+        about(turn / angle, angle)
+    }
+}
+
+/// The axis times the angle of a unit rotation, the shorter way round.
+pub(crate) fn log(rotation: Quat) -> Vec3 {
+    let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
+    let sine = rotation.xyz().length();
+    rotation.xyz() * if sine < 1e-4 { 2.0 } else { 2.0 * libm::atan2f(sine, rotation.w) / sine }
+}
+
+/// A scale after its axes are mapped by an orthogonal matrix. It is exact for a uniform scale, and
+/// for a matrix that takes axes to axes; otherwise the shear is left out.
+pub(crate) fn scale_along(axes: Mat3, scale: Vec3) -> Vec3 {
+    let excess = scale - scale.x;
+    scale.x + axes.y_axis * axes.y_axis * excess.y + axes.z_axis * axes.z_axis * excess.z
 }

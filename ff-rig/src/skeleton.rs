@@ -54,12 +54,20 @@ impl<'a> SkeletonView<'a> {
 
     /// Each joint's name.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &'a str> + Clone + use<'a> {
-        let names = self.names;
-        (0..self.joint_count()).map(move |joint| match names {
+        let skeleton = *self;
+        (0..self.joint_count()).map(move |joint| skeleton.name(joint))
+    }
+
+    pub(crate) fn name(&self, joint: usize) -> &'a str {
+        match self.names {
             Names::Borrowed(names) => names[joint],
             #[cfg(feature = "alloc")]
-            Names::Owned(names) => names[joint].as_str(),
-        })
+            Names::Owned(names) => &names[joint],
+        }
+    }
+
+    pub(crate) fn parent(&self, joint: usize) -> Option<usize> {
+        usize::try_from(self.parents[joint]).ok()
     }
 
     /// The index of the joint with exactly this name.
@@ -90,12 +98,9 @@ impl<'a> SkeletonView<'a> {
         let joint_count = self.joint_count();
         check::length("mask weights", mask.len(), joint_count)?;
         check::weight(weight, None)?;
-        if joint >= joint_count {
-            return Err(Error::JointOutOfRange { joint, joint_count });
-        }
+        check::joint(joint, joint_count)?;
         for (other, entry) in mask.iter_mut().enumerate().skip(joint) {
-            let parent_of = |&child: &usize| usize::try_from(self.parents[child]).ok();
-            let mut lineage = core::iter::successors(Some(other), parent_of);
+            let mut lineage = core::iter::successors(Some(other), |&child| self.parent(child));
             if lineage.find(|&ancestor| ancestor <= joint) == Some(joint) {
                 *entry = weight;
             }

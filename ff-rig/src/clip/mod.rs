@@ -13,5 +13,7 @@ pub use owned::{Clip, Track};
 pub use time::Playback;
 #[cfg(feature = "gltf")]
 pub(crate) use time::to_duration;
+#[cfg(feature = "bvh")]
+pub(crate) use time::to_seconds;
 pub use track::TrackView;
 pub use view::ClipView;

@@ -5,9 +5,13 @@ use core::time::Duration;
 
 use glam::{Quat, Vec3};
 
+use super::curve::{Curve, Value};
 use super::view::{Summary, Tracks};
 use super::{ClipView, Interpolation, Playback, TrackView, time};
 use crate::{Error, PoseMut, SkeletonView};
+
+/// The most keys that resampling may make.
+const MAX_KEYS: f64 = 1e8;
 
 /// The keys of one property of one joint, laid out as for [`TrackView`]. The clip checks them.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +70,40 @@ impl Track {
             Values::Scales(keys) => TrackView::scale(joint, interpolation, times, keys),
         }
     }
+
+    /// Keeps only the first of a track's linear keys if they are all the same.
+    pub(crate) fn compacted(mut self) -> Self {
+        fn compact<T: PartialEq>(keys: &mut Vec<T>) -> usize {
+            if keys.iter().all(|key| *key == keys[0]) {
+                keys.truncate(1);
+            }
+            keys.shrink_to_fit();
+            keys.len()
+        }
+        self.times.truncate(match &mut self.values {
+            Values::Translations(keys) | Values::Scales(keys) => compact(keys),
+            Values::Rotations(keys) => compact(keys),
+        });
+        self.times.shrink_to_fit();
+        self
+    }
+
+    fn resampled(&self, times: &[f32]) -> Self {
+        fn keys<T: Value>(track: &Track, values: &[T], times: &[f32]) -> Vec<T> {
+            let curve = Curve { interpolation: track.interpolation, times: &track.times, values };
+            times.iter().map(|&time| curve.sample(time)).collect()
+        }
+        let values = match &self.values {
+            Values::Translations(values) => Values::Translations(keys(self, values, times)),
+            Values::Rotations(values) => Values::Rotations(keys(self, values, times)),
+            Values::Scales(values) => Values::Scales(keys(self, values, times)),
+        };
+        let interpolation = match self.interpolation {
+            Interpolation::Step => Interpolation::Step,
+            Interpolation::Linear | Interpolation::Cubic => Interpolation::Linear,
+        };
+        Self { joint: self.joint, interpolation, times: times.into(), values }.compacted()
+    }
 }
 
 /// A named animation: checked once, and shared by any number of characters.
@@ -112,6 +150,28 @@ impl Clip {
         self.with_duration(duration)
     }
 
+    /// The same motion with `rate` keys a second, and one at the end so that the duration is kept.
+    ///
+    /// Splines become linear, steps stay steps, and a track that never changes keeps one key.
+    ///
+    /// # Errors
+    ///
+    /// If `rate` is not above zero, or would make more than 10⁸ keys.
+    pub fn resampled(&self, rate: f32) -> Result<Self, Error> {
+        let (rate, end) = (f64::from(rate), time::to_seconds(self.duration()));
+        // The slack keeps rounding from putting two keys all but on top of each other at the end.
+        let steps = libm::ceil(f64::from(end) * rate - 1e-3).max(f64::from(end > 0.0));
+        if !(rate > 0.0 && rate.is_finite() && steps * self.tracks.len().max(1) as f64 <= MAX_KEYS)
+        {
+            let expected = "above zero, and low enough to make at most 1e8 keys";
+            return Err(Error::InvalidSetting { name: "rate", expected });
+        }
+        let times = (0..steps as u32).map(|step| (f64::from(step) / rate) as f32);
+        let times: Vec<f32> = times.chain([end]).collect();
+        let tracks: Vec<Track> = self.tracks.iter().map(|track| track.resampled(&times)).collect();
+        Ok(Self::new(&self.name, tracks)?.with_duration(self.duration()))
+    }
+
     /// Borrows the clip.
     pub fn view(&self) -> ClipView<'_> {
         ClipView { tracks: Tracks::Owned(&self.tracks), summary: self.summary }
@@ -145,5 +205,11 @@ impl Clip {
         pose: impl Into<PoseMut<'p>>,
     ) -> Result<(), Error> {
         self.view().sample(skeleton, time, playback, pose)
+    }
+}
+
+impl<'a> From<&'a Clip> for ClipView<'a> {
+    fn from(clip: &'a Clip) -> Self {
+        clip.view()
     }
 }

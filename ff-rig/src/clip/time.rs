@@ -30,7 +30,7 @@ impl Playback {
 }
 
 /// The nearest key time. Going through `f64` rounds once, so that a key's own time finds the key.
-pub(super) fn to_seconds(time: Duration) -> f32 {
+pub(crate) fn to_seconds(time: Duration) -> f32 {
     time.as_secs_f64() as f32
 }
 

@@ -79,13 +79,13 @@ impl<'a> TrackView<'a> {
         (0..curve.times.len()).any(|key| check::is_scaled(&curve.key(key)))
     }
 
-    /// Writes a checked track's value into a pose that has its joint.
-    pub(super) fn sample(&self, seconds: f32, pose: &mut PoseMut<'_>) {
+    /// Writes a checked track's value into entry `joint` of a pose.
+    pub(super) fn sample(&self, seconds: f32, joint: usize, pose: &mut PoseMut<'_>) {
         match self.property {
-            Property::Translation(curve) => pose.translations[self.joint] = curve.sample(seconds),
-            Property::Rotation(curve) => pose.rotations[self.joint] = curve.sample(seconds),
+            Property::Translation(curve) => pose.translations[joint] = curve.sample(seconds),
+            Property::Rotation(curve) => pose.rotations[joint] = curve.sample(seconds),
             Property::Scale(curve) => {
-                if let Some(scale) = pose.scales.get_mut(self.joint) {
+                if let Some(scale) = pose.scales.get_mut(joint) {
                     *scale = curve.sample(seconds);
                 }
             }

@@ -2,6 +2,8 @@
 
 use core::time::Duration;
 
+use glam::Affine3A;
+
 #[cfg(feature = "alloc")]
 use super::Track;
 use super::{Playback, TrackView, time};
@@ -107,7 +109,26 @@ impl<'a> ClipView<'a> {
 
         pose.copy_from(skeleton.rest());
         let seconds = time::to_seconds(playback.clip_time(time, self.duration()));
-        self.tracks().for_each(|track| track.sample(seconds, &mut pose));
+        self.tracks().for_each(|track| track.sample(seconds, track.joint(), &mut pose));
         Ok(())
+    }
+
+    /// One joint's transform relative to its parent, at a time within the clip.
+    pub(crate) fn local(
+        &self,
+        skeleton: SkeletonView<'_>,
+        joint: usize,
+        time: Duration,
+    ) -> Affine3A {
+        let rest = skeleton.rest();
+        let mut pose = PoseMut {
+            translations: &mut [rest.translations[joint]],
+            rotations: &mut [rest.rotations[joint]],
+            scales: &mut [rest.scale(joint)],
+        };
+        for track in self.tracks().filter(|track| track.joint() == joint) {
+            track.sample(time::to_seconds(time), 0, &mut pose);
+        }
+        pose.view().local(0)
     }
 }

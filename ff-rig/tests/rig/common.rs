@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ff_rig::glam::{Quat, Vec3};
+use ff_rig::glam::{Affine3A, Quat, Vec3};
 use ff_rig::{Clip, Playback, Pose, Skeleton};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -19,6 +19,18 @@ pub(crate) fn sample(clip: &Clip, seconds: f32, playback: Playback) -> Pose {
     let mut pose = Pose::identity(JOINTS);
     clip.sample(&skeleton(), Duration::from_secs_f32(seconds), playback, &mut pose).unwrap();
     pose
+}
+
+/// Plain forward kinematics.
+pub(crate) fn model(skeleton: &Skeleton, pose: &Pose) -> Vec<Affine3A> {
+    let mut model: Vec<Affine3A> = Vec::new();
+    for (j, &parent) in skeleton.parents().iter().enumerate() {
+        let (scale, rotation, translation) =
+            (pose.scales[j], pose.rotations[j], pose.translations[j]);
+        let local = Affine3A::from_scale_rotation_translation(scale, rotation, translation);
+        model.push(usize::try_from(parent).map_or(local, |parent| model[parent] * local));
+    }
+    model
 }
 
 pub(crate) fn config() -> ProptestConfig {

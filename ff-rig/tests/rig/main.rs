@@ -1,9 +1,15 @@
 //! Tests of the public API.
 
 mod blend;
+#[cfg(feature = "bvh")]
+mod bvh;
 mod clip;
 mod common;
 #[cfg(feature = "gltf")]
 mod gltf;
+mod inertia;
+mod mirror;
+mod resample;
+mod root_motion;
 mod rules;
 mod skeleton;

@@ -1,0 +1,149 @@
+//! Reads and writes BVH motion capture.
+
+mod error;
+mod hierarchy;
+mod motion;
+mod settings;
+mod text;
+mod write;
+
+use alloc::{string::String, vec::Vec};
+use core::time::Duration;
+
+use glam::Vec3;
+
+pub use error::BvhError;
+pub use settings::BvhSettings;
+pub use write::write_bvh;
+
+use crate::{Clip, Skeleton};
+
+const MAX_BYTES: usize = 1 << 30;
+const MAX_JOINTS: usize = i16::MAX as usize;
+const MAX_DEPTH: usize = 2048;
+const MAX_FRAMES: usize = 10_000_000;
+/// Frames times animated properties, which is what a clip's memory grows with.
+const MAX_KEYS: usize = 100_000_000;
+
+/// The skeleton and motion of a BVH file.
+///
+/// ```
+/// use ff_rig::{Bvh, Playback};
+///
+/// let bvh = Bvh::from_bytes(
+///     b"HIERARCHY
+///       ROOT Hips { OFFSET 0 90 0  CHANNELS 2 Zposition Yrotation }
+///       MOTION
+///       Frames: 2
+///       Frame Time: 0.5
+///       0 0
+///       70 45",
+/// )?;
+/// let mut pose = bvh.skeleton.rest().clone();
+/// bvh.clip.sample(&bvh.skeleton, bvh.frame_time / 2, Playback::Clamp, &mut pose)?;
+/// assert_eq!(pose.translations[0].to_array(), [0.0, 90.0, 35.0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bvh {
+    /// The joints in the file's order, without end sites. At rest each is at its offset, unturned.
+    pub skeleton: Skeleton,
+    /// The motion, with linear keys. It lasts from the first frame to the last.
+    pub clip: Clip,
+    /// How many rows of motion there are.
+    pub frame_count: usize,
+    /// The time between frames. Frame `n` is at `frame_time * n`.
+    pub frame_time: Duration,
+    /// Each end site's joint, and its offset from that joint.
+    pub end_sites: Vec<(usize, Vec3)>,
+    /// What was wrong with the file, and how it was read all the same.
+    pub warnings: Vec<String>,
+}
+
+impl Bvh {
+    /// Reads a file in its own units and axes, and names the clip after it.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is malformed or is past a limit.
+    #[cfg(feature = "std")]
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, BvhError> {
+        Self::open_with(path, &BvhSettings::default())
+    }
+
+    /// Reads a file, converts its units and axes, and names the clip after it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open), or if a setting is out of range.
+    #[cfg(feature = "std")]
+    pub fn open_with(
+        path: impl AsRef<std::path::Path>,
+        settings: &BvhSettings,
+    ) -> Result<Self, BvhError> {
+        use alloc::string::ToString;
+        use std::io::Read;
+
+        let path = path.as_ref();
+        let unreadable = |cause: std::io::Error| BvhError::Unreadable {
+            path: path.display().to_string(),
+            cause: cause.to_string(),
+        };
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        if file.metadata().map_err(unreadable)?.len() > MAX_BYTES as u64 {
+            return Err(too_large());
+        }
+        let mut bytes = Vec::new();
+        file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        Self::read(&path.file_stem().unwrap_or_default().to_string_lossy(), &bytes, settings)
+    }
+
+    /// Reads a file's bytes, in its own units and axes.
+    ///
+    /// # Errors
+    ///
+    /// If the file is malformed or past a limit.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, BvhError> {
+        Self::from_bytes_with(bytes, &BvhSettings::default())
+    }
+
+    /// Reads a file's bytes, and converts its units and axes.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_bytes`](Self::from_bytes), or if a setting is out of range.
+    pub fn from_bytes_with(bytes: &[u8], settings: &BvhSettings) -> Result<Self, BvhError> {
+        Self::read("motion", bytes, settings)
+    }
+
+    fn read(name: &str, bytes: &[u8], settings: &BvhSettings) -> Result<Self, BvhError> {
+        let space = settings.space()?;
+        if bytes.len() > MAX_BYTES {
+            return Err(too_large());
+        }
+        let mut warnings = Vec::new();
+        let decoded = text::decode(bytes, &mut warnings);
+        let mut text = text::Cursor::new(&decoded);
+        let joints = hierarchy::read(&mut text)?;
+        let motion = motion::read(&mut text, &joints, space)?;
+        warnings.append(&mut text.warnings);
+
+        let end_sites = joints.iter().enumerate().flat_map(|(index, joint)| {
+            joint.end_sites.iter().map(move |&offset| (index, space.translation(offset)))
+        });
+        let duration = motion.frame_time * motion.frame_count.saturating_sub(1) as u32;
+        Ok(Self {
+            skeleton: hierarchy::skeleton(&joints, space)?,
+            clip: Clip::new(name, motion.tracks)?.with_duration(duration),
+            frame_count: motion.frame_count,
+            frame_time: motion.frame_time,
+            end_sites: end_sites.collect(),
+            warnings,
+        })
+    }
+}
+
+fn too_large() -> BvhError {
+    BvhError::invalid(1, "the file is larger than the limit of 1 GiB")
+}

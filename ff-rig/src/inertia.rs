@@ -1,0 +1,210 @@
+//! Inertialized transitions: cut to the new animation at once, and let the difference die away.
+
+#[cfg(feature = "alloc")]
+use alloc::{vec, vec::Vec};
+use core::time::Duration;
+
+use glam::Vec3;
+
+use crate::rotation::{exp, log};
+use crate::{Error, PoseMut, PoseView, check};
+
+/// Rate times half-life: the root of (1 + x)·e⁻ˣ = ½.
+const HALVING: f32 = 1.678_347;
+
+/// How far one joint still is from its animation, and how fast that is changing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct JointOffset {
+    translation: Spring,
+    /// An axis times an angle, in the parent's space.
+    rotation: Spring,
+    scale: Spring,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Spring {
+    value: Vec3,
+    velocity: Vec3,
+}
+
+impl Spring {
+    /// Adds the jump in value and velocity between samples 1 and 2.
+    fn absorb(self, [before, from, to, after]: [Vec3; 4], span: f32) -> Self {
+        let velocity = self.velocity + ((from - before) - (after - to)) / span;
+        Self { value: self.value + (from - to), velocity }
+    }
+
+    /// The exact path of a critically damped spring, so any steps reach the same place.
+    fn decayed(self, rate: f32, seconds: f32, remaining: f32) -> Self {
+        let drift = (self.velocity + self.value * rate) * (seconds * remaining);
+        // Left alone, the values would sink into subnormal numbers, which are slow.
+        let flush = |v: Vec3| Vec3::select(v.abs().cmplt(Vec3::splat(1e-15)), Vec3::ZERO, v);
+        Self {
+            value: flush(self.value * remaining + drift),
+            velocity: flush(self.velocity * remaining - drift * rate),
+        }
+    }
+
+    fn in_range(self) -> bool {
+        check::in_range(self.value) && check::in_range(self.velocity)
+    }
+}
+
+#[cfg(feature = "alloc")]
+type Offsets = Vec<JointOffset>;
+#[cfg(not(feature = "alloc"))]
+type Offsets = &'static mut [JointOffset];
+
+/// One character's transitions. Only the new animation is sampled while one fades, and another may
+/// begin at any time: position and velocity stay continuous.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Inertializer<S = Offsets> {
+    offsets: S,
+}
+
+#[cfg(feature = "alloc")]
+impl Inertializer {
+    /// An inertializer with no transition under way.
+    pub fn new(joint_count: usize) -> Self {
+        Self { offsets: vec![JointOffset::default(); joint_count] }
+    }
+}
+
+impl<S: AsMut<[JointOffset]>> Inertializer<S> {
+    /// Keeps the state in your own array or slice, which has one entry per joint.
+    pub fn with_offsets(offsets: S) -> Self {
+        Self { offsets }
+    }
+
+    /// Ends every transition at once, as after a teleport or a camera cut.
+    pub fn reset(&mut self) {
+        self.offsets.as_mut().fill(JointOffset::default());
+    }
+
+    /// Begins a transition at the instant of the last [`step`](Self::step).
+    ///
+    /// The four poses are as sampled, in order of time: `from` is the old animation `span` ago and
+    /// now, and `to` is the new one now and `span` later. A few milliseconds make a good span.
+    ///
+    /// # Errors
+    ///
+    /// If the lengths differ, a value is not finite, or `span` is zero.
+    pub fn transition<'p>(
+        &mut self,
+        from: [impl Into<PoseView<'p>>; 2],
+        to: [impl Into<PoseView<'p>>; 2],
+        span: Duration,
+    ) -> Result<(), Error> {
+        let ([before, from], [to, after]) = (from.map(Into::into), to.map(Into::into));
+        absorb_all(self.offsets.as_mut(), [before, from, to, after], span)
+    }
+
+    /// Lets `step` pass, and adds what is left of the transitions to a freshly sampled `pose`.
+    ///
+    /// A jump between two still poses is halved after `half_life`, and 1% is left after four.
+    ///
+    /// # Errors
+    ///
+    /// If `pose` does not fit or is not finite, or a scale is fading and `pose` has no scales.
+    pub fn step<'p>(
+        &mut self,
+        half_life: Duration,
+        step: Duration,
+        pose: impl Into<PoseMut<'p>>,
+    ) -> Result<(), Error> {
+        step_all(self.offsets.as_mut(), half_life, step, pose.into())
+    }
+}
+
+fn absorb_all(
+    offsets: &mut [JointOffset],
+    poses: [PoseView<'_>; 4],
+    span: Duration,
+) -> Result<(), Error> {
+    poses.iter().try_for_each(|pose| pose.check(offsets.len()))?;
+    if span.is_zero() {
+        return Err(Error::InvalidSetting { name: "span", expected: "above zero" });
+    }
+    let span = span.as_secs_f32();
+    let absorbed = |joint: usize, offset: JointOffset| {
+        let [before, from, to, after] = poses.map(|pose| pose.rotations[joint].normalize());
+        let (old_spin, new_spin) = (log(from * before.conjugate()), log(after * to.conjugate()));
+        let old = exp(offset.rotation.value);
+        let new = old * from * to.conjugate();
+        let spin = spin_of(offset.rotation) + (old * old_spin - new * new_spin) / span;
+        let translations = poses.map(|pose| pose.translations[joint]);
+        JointOffset {
+            translation: offset.translation.absorb(translations, span),
+            rotation: with_spin(log(new), spin),
+            scale: offset.scale.absorb(poses.map(|pose| pose.scale(joint)), span),
+        }
+    };
+    for (joint, &offset) in offsets.iter().enumerate() {
+        absorbed(joint, offset).check(joint)?;
+    }
+    offsets.iter_mut().enumerate().for_each(|(joint, offset)| *offset = absorbed(joint, *offset));
+    Ok(())
+}
+
+fn step_all(
+    offsets: &mut [JointOffset],
+    half_life: Duration,
+    step: Duration,
+    pose: PoseMut<'_>,
+) -> Result<(), Error> {
+    pose.view().check(offsets.len())?;
+    offsets.iter().enumerate().try_for_each(|(joint, offset)| offset.check(joint))?;
+    let is_scaled = |offset: &JointOffset| check::is_scaled(&(offset.scale.value + 1.0));
+    pose.check_room_for_scale(|| offsets.iter().position(is_scaled))?;
+    if half_life.is_zero() {
+        offsets.fill(JointOffset::default());
+        return Ok(());
+    }
+    let (rate, seconds) = (HALVING / half_life.as_secs_f32(), step.as_secs_f32());
+    let remaining = libm::expf(-rate * seconds);
+    for (joint, offset) in offsets.iter_mut().enumerate() {
+        for spring in [&mut offset.translation, &mut offset.rotation, &mut offset.scale] {
+            *spring = spring.decayed(rate, seconds, remaining);
+        }
+        pose.translations[joint] += offset.translation.value;
+        pose.rotations[joint] = exp(offset.rotation.value) * pose.rotations[joint];
+        if let Some(scale) = pose.scales.get_mut(joint) {
+            *scale += offset.scale.value;
+        }
+    }
+    Ok(())
+}
+
+impl JointOffset {
+    fn check(&self, joint: usize) -> Result<(), Error> {
+        let valid = [self.translation, self.rotation, self.scale].into_iter().all(Spring::in_range);
+        if valid { Ok(()) } else { Err(Error::InvalidOffset { joint }) }
+    }
+}
+
+/// The angular velocity of a changing axis times angle. It is the rate of change itself only for
+/// small angles or a fixed axis.
+fn spin_of(Spring { value, velocity }: Spring) -> Vec3 {
+    let (axis, angle) = (value.normalize_or_zero(), value.length());
+    if angle < 1e-4 {
+        return velocity;
+    }
+    let (across, half_sine) = (axis.cross(velocity), libm::sinf(angle / 2.0));
+    velocity
+        + across * (2.0 * half_sine * half_sine / angle)
+        + axis.cross(across) * (1.0 - libm::sinf(angle) / angle)
+}
+
+/// The inverse of [`spin_of`], for angles up to half a turn.
+fn with_spin(value: Vec3, spin: Vec3) -> Spring {
+    let (axis, half) = (value.normalize_or_zero(), value.length() / 2.0);
+    if half < 1e-4 {
+        return Spring { value, velocity: spin };
+    }
+    let across = axis.cross(spin);
+    let velocity = spin - across * half + axis.cross(across) * (1.0 - half / libm::tanf(half));
+    Spring { value, velocity }
+}
