@@ -4,9 +4,11 @@ mod body;
 mod bones;
 mod coat;
 pub mod eyes;
+pub mod gaits;
 mod head;
 mod patch;
 mod pattern;
+mod walker;
 mod weapons;
 
 use std::sync::Arc;
@@ -19,6 +21,7 @@ use ff_rig::{Pose, Skeleton};
 use glam::{Vec3, vec3};
 
 pub use bones::{Bone, Side};
+pub use walker::{Locomotion, Walker};
 
 use crate::model::{self, Growth, Model, Part};
 
@@ -34,7 +37,8 @@ pub fn build(fur: Option<Growth>) -> Result<Model> {
     let skin = Skin::bind(mesh, &model::rest_in_model_space(&skeleton)?)?;
     let mut cat = Model::new(skeleton, skin, parts, CAPSULES)?;
     cat.idle = with_slanted_blinks(&cat.idle)?;
-    if let Some(growth) = fur {
+    cat.clips = gaits::clips(&cat)?;
+if let Some(growth) = fur {
         cat.coats = coat::grow(&cat, growth)?;
     }
     Ok(cat)

@@ -1,0 +1,132 @@
+//! A simulated stick steers the cat: it walks, turns, trots and stops, and the camera follows.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use ff_raster::Line;
+use glam::{Quat, Vec3, vec3};
+
+use super::{Actor, Scene};
+use crate::cat::gaits::{TROT, WALK};
+use crate::cat::{Locomotion, Walker};
+use crate::render::{Args, Picture, Shot, Stage};
+
+/// The stick's round: seconds, metres per second, and radians per second to the left.
+const ROUND: [(f32, f32, f32); 7] = [
+    (3.0, WALK, 0.0),
+    (2.0, WALK, -0.6),
+    (2.0, TROT, 0.0),
+    (2.0, TROT, 0.7),
+    (1.5, WALK, 0.0),
+    (3.0, 0.0, 0.0),
+    (1.5, WALK, -0.15),
+];
+/// The cat is in its stride by the first frame.
+const LEAD_IN_STEPS: u32 = 30;
+/// The matcher and the foot locks take at least this many steps a second, at any frame rate.
+const LONGEST_STEP: Duration = Duration::from_millis(34);
+/// The side of a square of the floor, in metres.
+const TILE: f32 = 0.5;
+
+pub(super) struct Walk {
+    actor: Actor,
+    locomotion: Locomotion,
+    walker: Walker,
+    /// As it would be with the cat at the world's origin.
+    stage: Stage,
+    shot: Shot,
+    /// In the world.
+    wind: Vec3,
+    /// Where the stick points, in radians to the left of +Z.
+    heading: f32,
+}
+
+impl Walk {
+    pub(super) fn new(args: &Args) -> Result<Self> {
+        ensure!(
+            args.model.is_none() && args.clip.is_none(),
+            "the walk scene steers the cat through its own gaits, so it takes no --model or --clip"
+        );
+        let actor = Actor::new(args)?;
+        let mut stage = Stage::around(&actor.model, None, args.shot, args.size)?;
+        if args.shot == Shot::Full {
+            // It turns, so the frame must hold it whichever way it faces.
+            let body = &actor.model.skin.mesh().positions;
+            let turned = (0..8).map(|eighth| Quat::from_rotation_y(eighth as f32 * std::f32::consts::FRAC_PI_4));
+            let swept: Vec<_> = turned.flat_map(|turn| body.iter().map(move |&point| turn * point)).collect();
+            stage.camera = Stage::camera_on(&swept, vec3(1.0, 0.25, 0.4), 1.05, args.size);
+        }
+        let mut walk = Self {
+            locomotion: Locomotion::new(&actor.model)?,
+            walker: Walker::new(&actor.model)?,
+            stage,
+            shot: args.shot,
+            wind: actor.controls.wind,
+            heading: 0.0,
+            actor,
+        };
+        walk.pose(Duration::ZERO)?;
+        let Actor { model, character, controls } = &mut walk.actor;
+        character.settle(model, controls)?;
+        walk.step(LONGEST_STEP * LEAD_IN_STEPS)?;
+        Ok(walk)
+    }
+
+    fn pose(&mut self, time_step: Duration) -> Result<()> {
+        let Actor { model, character, controls } = &mut self.actor;
+        let round: f32 = ROUND.iter().map(|leg| leg.0).sum();
+        let mut left = (character.time.as_secs_f64() % f64::from(round)) as f32;
+        let is_now = |leg: &(f32, f32, f32)| {
+            left -= leg.0;
+            left < 0.0
+        };
+        let (_, speed, turn) = ROUND.into_iter().find(is_now).unwrap_or(ROUND[0]);
+        self.heading += turn * time_step.as_secs_f32();
+        let stick = Quat::from_rotation_y(self.heading) * Vec3::Z * speed;
+        self.walker.step((model, &self.locomotion), stick, time_step, controls, character)?;
+        controls.wind = self.walker.root.rotation.inverse() * self.wind;
+        Ok(())
+    }
+
+    /// The floor's grid and the wanted trajectory, in the world.
+    fn lines(&self) -> impl Iterator<Item = Line> {
+        let here = self.walker.root.position;
+        let corner = (here / TILE).round() * TILE;
+        let crossings = (-5..=5).flat_map(move |x| (-5..=5).map(move |z| corner + TILE * vec3(x as f32, 0.0, z as f32)));
+        let marks = crossings.flat_map(move |at| {
+            // They shrink to nothing before the grid ends, so that none pops in.
+            let arm = 0.05 * (1.0 - at.distance(here) / (4.5 * TILE));
+            let cross = [Vec3::X, Vec3::Z].map(|axis| Line::new(at - arm * axis, at + arm * axis, Vec3::splat(0.2)));
+            cross.into_iter().filter(move |_| arm > 0.0)
+        });
+        let path = || [self.walker.steering.root()].into_iter().chain(self.walker.trajectory.iter().copied());
+        let path = path().zip(path().skip(1)).map(|(from, to)| Line::new(from.position, to.position, vec3(0.1, 0.5, 0.9)));
+        marks.chain(path)
+    }
+}
+
+impl Scene for Walk {
+    fn step(&mut self, time_step: Duration) -> Result<()> {
+        let steps = time_step.as_nanos().div_ceil(LONGEST_STEP.as_nanos()).max(1) as u32;
+        for _ in 0..steps {
+            self.pose(time_step / steps)?;
+            let Actor { model, character, controls } = &mut self.actor;
+            character.deform(model, controls, time_step / steps)?;
+        }
+        Ok(())
+    }
+
+    /// Everything is drawn in the cat's model space, so the world is brought to it.
+    fn picture(&self) -> Result<Picture<'_>> {
+        let to_model = self.walker.root.inverse();
+        let mut stage = self.stage;
+        if self.shot == Shot::Full {
+            stage.camera.eye = to_model.rotation * stage.camera.eye;
+            stage.camera.target = to_model.rotation * stage.camera.target;
+        }
+        let mut picture = Picture::new(stage).with_character(&self.actor.model, &self.actor.character)?;
+        let just_above_floor = |point| to_model.transform_point(point) + 0.004 * Vec3::Y;
+        picture.lines.extend(self.lines().map(|line| Line::new(just_above_floor(line.from), just_above_floor(line.to), line.colour)));
+        Ok(picture)
+    }
+}
