@@ -43,8 +43,14 @@ fn layer(
     let (mesh, triangles) = (cat.skin.mesh(), &cat.parts[0].triangles);
     let length: Vec<_> = mesh.positions.iter().map(|&position| length_at(position)).collect();
     // Short fur covers less, so it grows thicker, and finer to suit a close look at the face.
-    let density: Vec<_> =
-        mesh.positions.iter().map(|&at| coat_length(at).clamp(0.2, 1.0).recip()).collect();
+    let density: Vec<_> = mesh
+        .positions
+        .iter()
+        .map(|&at| {
+            coat_length(at).clamp(0.2, 1.0).recip()
+                * (1.0 + smoothstep(0.2, 0.1, to_left_face(at).distance(NOSE)))
+        })
+        .collect();
     let width: Vec<_> = length.iter().map(|length| length.clamp(0.2, 1.0).sqrt()).collect();
     let comb: Vec<_> = mesh.positions.iter().map(|&position| comb(position)).collect();
     let colour = |root: Root| {
@@ -65,7 +71,7 @@ fn layer(
     Ok(Coat {
         groom: Groom::grow(&skin, &settings)?,
         simulation,
-        material: HairMaterial::default(),
+        material: HairMaterial::default().with_shadow_density(1.3),
     })
 }
 
@@ -74,7 +80,7 @@ fn coat_length(at: Vec3) -> f32 {
     let on_tail = smoothstep(-0.52, -0.7, at.z);
     let legs = 0.24 + 0.76 * smoothstep(0.05, 0.55, at.y);
     let body = legs + (1.35 - legs) * on_tail;
-    let face = 0.16 + 0.84 * smoothstep(0.03, 0.3, to_left_face(at).distance(NOSE));
+    let face = 0.22 + 0.78 * smoothstep(0.03, 0.3, to_left_face(at).distance(NOSE));
     let eyes = 0.35 + 0.65 * smoothstep(0.035, 0.085, pattern::distance_to_eye(at));
     let ears = 1.0 - 0.7 * head::on_ear(to_left_face(at));
     let soles = smoothstep(0.004, 0.014, at.y);

@@ -38,7 +38,7 @@ pub fn build(fur: Option<Growth>) -> Result<Model> {
     let mut cat = Model::new(skeleton, skin, parts, CAPSULES)?;
     cat.idle = with_slanted_blinks(&cat.idle)?;
     cat.clips = gaits::clips(&cat)?;
-if let Some(growth) = fur {
+    if let Some(growth) = fur {
         cat.coats = coat::grow(&cat, growth)?;
     }
     Ok(cat)

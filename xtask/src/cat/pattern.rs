@@ -26,7 +26,7 @@ pub(super) fn fur_colour(position: Vec3, normal: Vec3) -> Vec3 {
 
 /// The colour of the skin: the fur's, but as dark as the depths of the coat, and a leathery nose.
 pub(super) fn skin_colour(position: Vec3, normal: Vec3) -> Vec3 {
-    (0.55 * fur_colour(position, normal)).lerp(LEATHER, bare(position))
+    (0.7 * fur_colour(position, normal)).lerp(LEATHER, bare(position))
 }
 
 /// 1 on the nose and the rims of the eyes, where nothing grows, and 0 elsewhere.

@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use ff_kinematics::{Feet, FeetInput, FeetSettings, FeetState, IkPose};
 use ff_motionmatch::{
-    AdjustSettings, ClipSettings, Database, DatabaseSettings, Goal, Matcher, Playhead, Root, RootSource, Schema, Steering, Step,
-    Trajectory, adjust_root,
+    AdjustSettings, ClipSettings, Database, DatabaseSettings, Goal, Matcher, Playhead, Root,
+    RootSource, Schema, Steering, Step, Trajectory, adjust_root,
 };
 use ff_rig::{Inertializer, Playback, Pose};
 use glam::{Affine3A, Quat, Vec3};
@@ -31,19 +31,35 @@ impl Locomotion {
     /// Samples the cat's clips into a database.
     pub fn new(cat: &Model) -> Result<Self> {
         let (parents, paws) = (cat.skeleton.parents(), gaits::PAWS.map(Bone::joint));
-        let schema = Schema::quadruped(parents.len(), Bone::Pelvis.joint(), Bone::Chest.joint(), paws)
-        .with_root(RootSource::Joint { joint: Bone::Root.joint(), forward: Vec3::Z });
-        let describe = |(index, clip): (usize, &ff_rig::Clip)| ClipSettings::new(clip.duration()).with_looping(gaits::loops(index));
+        let schema =
+            Schema::quadruped(parents.len(), Bone::Pelvis.joint(), Bone::Chest.joint(), paws)
+                .with_root(RootSource::Joint { joint: Bone::Root.joint(), forward: Vec3::Z });
+        let describe = |(index, clip): (usize, &ff_rig::Clip)| {
+            ClipSettings::new(clip.duration()).with_looping(gaits::loops(index))
+        };
         let clips: Vec<_> = cat.clips.iter().enumerate().map(describe).collect();
         // Generated paws are either quite still or well on their way.
-        let settings = DatabaseSettings::default().with_contact_speed(0.15).with_contact_height(0.012);
+        let settings =
+            DatabaseSettings::default().with_contact_speed(0.15).with_contact_height(0.012);
         let mut pose = cat.skeleton.rest().clone();
         let database = Database::build(&schema, &clips, &settings, |at, joints| -> Result<()> {
             cat.clips[at.clip].sample(&cat.skeleton, at.time, Playback::Clamp, &mut pose)?;
-            Ok(ff_kinematics::local_to_model(parents, &pose.translations, &pose.rotations, &pose.scales, joints)?)
+            Ok(ff_kinematics::local_to_model(
+                parents,
+                &pose.translations,
+                &pose.rotations,
+                &pose.scales,
+                joints,
+            )?)
         })?;
-        let feet = Feet::new(parents, &cat.rest, Bone::Pelvis.joint(), &gaits::legs(cat)?, FeetSettings::default())?
-            .with_toes(parents, &cat.rest, &paws)?;
+        let feet = Feet::new(
+            parents,
+            &cat.rest,
+            Bone::Pelvis.joint(),
+            &gaits::legs(cat)?,
+            FeetSettings::default(),
+        )?
+        .with_toes(parents, &cat.rest, &paws)?;
         Ok(Self { database, feet })
     }
 }
@@ -91,9 +107,16 @@ impl Walker {
         let (database, before) = (locomotion.database.view(), self.root);
         self.steering.step(stick, None, time_step)?;
         self.trajectory = self.steering.predict(database.trajectory_times())?;
-        let step = self.matcher.step(database, &Goal::new(self.root, &self.trajectory), time_step)?;
+        let step =
+            self.matcher.step(database, &Goal::new(self.root, &self.trajectory), time_step)?;
         self.root = step.root;
-        adjust_root(&mut self.root, &AdjustSettings::default(), self.steering.root(), step.motion, time_step)?;
+        adjust_root(
+            &mut self.root,
+            &AdjustSettings::default(),
+            self.steering.root(),
+            step.motion,
+            time_step,
+        )?;
         controls.motion = (before.inverse() * self.root).to_affine();
 
         self.play(cat, &step, time_step, &mut character.pose)?;
@@ -103,7 +126,13 @@ impl Walker {
         let contacts = [0, 1, 2, 3].map(|paw| step.contacts.is_planted(paw));
         let input = FeetInput::default().with_contacts(&contacts).with_motion(controls.motion);
         let Pose { translations, rotations, scales } = &mut character.pose;
-        let mut pose = IkPose::new(cat.skeleton.parents(), translations, rotations, scales, &mut character.model_pose)?;
+        let mut pose = IkPose::new(
+            cat.skeleton.parents(),
+            translations,
+            rotations,
+            scales,
+            &mut character.model_pose,
+        )?;
         self.feet.step(&locomotion.feet, &input, 1.0, time_step, &mut pose)?;
         Ok(step)
     }
@@ -113,14 +142,21 @@ impl Walker {
         self.root.to_affine()
     }
 
-    fn play(&mut self, cat: &Model, step: &Step, time_step: Duration, pose: &mut Pose) -> Result<()> {
+    fn play(
+        &mut self,
+        cat: &Model,
+        step: &Step,
+        time_step: Duration,
+        pose: &mut Pose,
+    ) -> Result<()> {
         sample_in_place(cat, step.playhead, pose)?;
         self.inertializer.step(BLEND_HALF_LIFE, time_step, &mut *pose)?;
         let Some(old) = step.jumped_from else { return Ok(()) };
 
         let earlier = Playhead { time: old.time.saturating_sub(SPAN), ..old };
         let later = Playhead { time: step.playhead.time + SPAN, ..step.playhead };
-        for (at, sample) in [earlier, old, step.playhead, later].into_iter().zip(&mut self.samples) {
+        for (at, sample) in [earlier, old, step.playhead, later].into_iter().zip(&mut self.samples)
+        {
             sample_in_place(cat, at, sample)?;
         }
         let [earlier, old, new, later] = &self.samples;

@@ -2,6 +2,7 @@
 
 mod actor;
 mod idle;
+mod walk;
 
 use std::time::Duration;
 
@@ -16,6 +17,8 @@ use crate::render::{Args, Picture};
 pub enum SceneName {
     /// The character stands, or loops its clip, with the idle on top
     Idle,
+    /// The cat walks, turns, trots and stops, steered by motion matching
+    Walk,
 }
 
 /// Something that moves and can be drawn. A new one is ready to draw, at time zero.
@@ -31,5 +34,6 @@ pub trait Scene {
 pub fn build(args: &Args) -> Result<Box<dyn Scene>> {
     Ok(match args.scene {
         SceneName::Idle => Box::new(idle::Idle::new(args)?),
+        SceneName::Walk => Box::new(walk::Walk::new(args)?),
     })
 }

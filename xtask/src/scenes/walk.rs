@@ -52,8 +52,10 @@ impl Walk {
         if args.shot == Shot::Full {
             // It turns, so the frame must hold it whichever way it faces.
             let body = &actor.model.skin.mesh().positions;
-            let turned = (0..8).map(|eighth| Quat::from_rotation_y(eighth as f32 * std::f32::consts::FRAC_PI_4));
-            let swept: Vec<_> = turned.flat_map(|turn| body.iter().map(move |&point| turn * point)).collect();
+            let turned = (0..8)
+                .map(|eighth| Quat::from_rotation_y(eighth as f32 * std::f32::consts::FRAC_PI_4));
+            let swept: Vec<_> =
+                turned.flat_map(|turn| body.iter().map(move |&point| turn * point)).collect();
             stage.camera = Stage::camera_on(&swept, vec3(1.0, 0.25, 0.4), 1.05, args.size);
         }
         let mut walk = Self {
@@ -92,15 +94,22 @@ impl Walk {
     fn lines(&self) -> impl Iterator<Item = Line> {
         let here = self.walker.root.position;
         let corner = (here / TILE).round() * TILE;
-        let crossings = (-5..=5).flat_map(move |x| (-5..=5).map(move |z| corner + TILE * vec3(x as f32, 0.0, z as f32)));
+        let crossings = (-5..=5).flat_map(move |x| {
+            (-5..=5).map(move |z| corner + TILE * vec3(x as f32, 0.0, z as f32))
+        });
         let marks = crossings.flat_map(move |at| {
             // They shrink to nothing before the grid ends, so that none pops in.
             let arm = 0.05 * (1.0 - at.distance(here) / (4.5 * TILE));
-            let cross = [Vec3::X, Vec3::Z].map(|axis| Line::new(at - arm * axis, at + arm * axis, Vec3::splat(0.2)));
+            let cross = [Vec3::X, Vec3::Z]
+                .map(|axis| Line::new(at - arm * axis, at + arm * axis, Vec3::splat(0.2)));
             cross.into_iter().filter(move |_| arm > 0.0)
         });
-        let path = || [self.walker.steering.root()].into_iter().chain(self.walker.trajectory.iter().copied());
-        let path = path().zip(path().skip(1)).map(|(from, to)| Line::new(from.position, to.position, vec3(0.1, 0.5, 0.9)));
+        let path = || {
+            [self.walker.steering.root()].into_iter().chain(self.walker.trajectory.iter().copied())
+        };
+        let path = path()
+            .zip(path().skip(1))
+            .map(|(from, to)| Line::new(from.position, to.position, vec3(0.1, 0.5, 0.9)));
         marks.chain(path)
     }
 }
@@ -124,9 +133,12 @@ impl Scene for Walk {
             stage.camera.eye = to_model.rotation * stage.camera.eye;
             stage.camera.target = to_model.rotation * stage.camera.target;
         }
-        let mut picture = Picture::new(stage).with_character(&self.actor.model, &self.actor.character)?;
+        let mut picture =
+            Picture::new(stage).with_character(&self.actor.model, &self.actor.character)?;
         let just_above_floor = |point| to_model.transform_point(point) + 0.004 * Vec3::Y;
-        picture.lines.extend(self.lines().map(|line| Line::new(just_above_floor(line.from), just_above_floor(line.to), line.colour)));
+        picture.lines.extend(self.lines().map(|line| {
+            Line::new(just_above_floor(line.from), just_above_floor(line.to), line.colour)
+        }));
         Ok(picture)
     }
 }

@@ -14,10 +14,19 @@ const SAMPLES: u32 = 200;
 
 /// Where the paws are at even times through a clip.
 fn paw_tracks(clip: usize) -> Vec<[Vec3; 4]> {
-    let (clip, mut pose, mut model) = (&CAT.clips[clip], CAT.skeleton.rest().clone(), CAT.rest.clone());
+    let (clip, mut pose, mut model) =
+        (&CAT.clips[clip], CAT.skeleton.rest().clone(), CAT.rest.clone());
     let paws_at = |sample| {
-        clip.sample(&CAT.skeleton, clip.duration() * sample / SAMPLES, Playback::Clamp, &mut pose).unwrap();
-        ff_kinematics::local_to_model(CAT.skeleton.parents(), &pose.translations, &pose.rotations, &pose.scales, &mut model).unwrap();
+        clip.sample(&CAT.skeleton, clip.duration() * sample / SAMPLES, Playback::Clamp, &mut pose)
+            .unwrap();
+        ff_kinematics::local_to_model(
+            CAT.skeleton.parents(),
+            &pose.translations,
+            &pose.rotations,
+            &pose.scales,
+            &mut model,
+        )
+        .unwrap();
         PAWS.map(|paw| model[paw.joint()].translation.into())
     };
     (0..=SAMPLES).map(paws_at).collect()
@@ -30,7 +39,11 @@ fn height(paws: &[Vec3; 4], paw: usize) -> f32 {
 /// The share of a stride at which each paw is highest, after the left hind paw is.
 fn beats(name: &str) -> [f32; 4] {
     let tracks = paw_tracks(CAT.find_clip(name).unwrap());
-    let top = |paw| (0..tracks.len()).max_by(|&a, &b| height(&tracks[a], paw).total_cmp(&height(&tracks[b], paw))).unwrap();
+    let top = |paw| {
+        (0..tracks.len())
+            .max_by(|&a, &b| height(&tracks[a], paw).total_cmp(&height(&tracks[b], paw)))
+            .unwrap()
+    };
     [0, 1, 2, 3].map(|paw| (top(paw) as f32 - top(0) as f32) / SAMPLES as f32)
 }
 
@@ -55,10 +68,17 @@ fn in_every_clip_paws_stay_above_the_floor_and_hold_still_on_it() {
         let seconds = clip.duration().as_secs_f32() / SAMPLES as f32;
         for paw in 0..4 {
             assert!(tracks.iter().all(|paws| height(paws, paw) > -0.002), "{} sinks", clip.name());
-            let planted = tracks.windows(2).filter(|pair| pair.iter().all(|paws| height(paws, paw) < 0.001));
-            let speeds: Vec<_> = planted.map(|pair| pair[0][paw].distance(pair[1][paw]) / seconds).collect();
+            let planted =
+                tracks.windows(2).filter(|pair| pair.iter().all(|paws| height(paws, paw) < 0.001));
+            let speeds: Vec<_> =
+                planted.map(|pair| pair[0][paw].distance(pair[1][paw]) / seconds).collect();
             let slide = speeds.iter().sum::<f32>() / speeds.len() as f32;
-            assert!(speeds.len() as u32 > SAMPLES * 38 / 100, "{}: paw {paw} is down {} times", clip.name(), speeds.len());
+            assert!(
+                speeds.len() as u32 > SAMPLES * 38 / 100,
+                "{}: paw {paw} is down {} times",
+                clip.name(),
+                speeds.len()
+            );
             assert!(slide < 0.03, "{}: paw {paw} slides at {slide} m/s", clip.name());
         }
     }
@@ -98,10 +118,20 @@ fn it_stands_walks_trots_and_turns_as_steered() {
         for frame in 0..240 {
             heading += turn / 60.0;
             let stick = Quat::from_rotation_y(heading) * Vec3::Z * speed;
-            let step = walker.step((&CAT, &locomotion), stick, Duration::from_secs(1) / 60, &mut controls, &mut cat).unwrap();
+            let step = walker
+                .step(
+                    (&CAT, &locomotion),
+                    stick,
+                    Duration::from_secs(1) / 60,
+                    &mut controls,
+                    &mut cat,
+                )
+                .unwrap();
             jumps += u32::from(step.jumped_from.is_some());
             for (paw, last) in last.iter_mut().enumerate() {
-                let at = Vec3::from((walker.model_to_world() * cat.model_pose[PAWS[paw].joint()]).translation);
+                let at = Vec3::from(
+                    (walker.model_to_world() * cat.model_pose[PAWS[paw].joint()]).translation,
+                );
                 let now = step.contacts.is_planted(paw).then_some(at.with_y(0.0));
                 if let Some((before, now)) = last.zip(now) {
                     (slide, planted) = (slide + 60.0 * before.distance(now), planted + 1);
@@ -114,7 +144,10 @@ fn it_stands_walks_trots_and_turns_as_steered() {
             assert!(behind < 0.5, "{behind} m from the stick's position, in {playing}");
             if frame == 239 {
                 let pace = 60.0 * step.motion.position.length();
-                assert!(playing.contains(gait) && (pace - speed).abs() < 0.15, "{playing} at {pace} for {gait}");
+                assert!(
+                    playing.contains(gait) && (pace - speed).abs() < 0.15,
+                    "{playing} at {pace} for {gait}"
+                );
             }
         }
     }

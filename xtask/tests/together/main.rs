@@ -2,6 +2,7 @@
 
 mod cat;
 mod frame;
+mod gaits;
 mod gltf;
 mod idle;
 mod mesh;

@@ -92,10 +92,11 @@ impl Footfalls {
     pub(super) fn paw(&self, paw: usize, time: f32) -> Paw {
         let stances = &self.stances[paw];
         let next = stances.partition_point(|&[landing, _]| landing <= time);
-        let [(from, from_heading), (to, to_heading)] = [stances[next - 1], stances[next]].map(|[landing, leaving]| {
-            let body = self.progress(landing.midpoint(leaving));
-            (body.place().transform_point3(PAWS[paw].position()), body.heading)
-        });
+        let [(from, from_heading), (to, to_heading)] =
+            [stances[next - 1], stances[next]].map(|[landing, leaving]| {
+                let body = self.progress(landing.midpoint(leaving));
+                (body.place().transform_point3(PAWS[paw].position()), body.heading)
+            });
         let (leaving, landing) = (stances[next - 1][1], stances[next][0]);
         let swing = ((time - leaving) / (landing - leaving)).clamp(0.0, 1.0);
         let travel = smoothstep(0.0, 1.0, swing);

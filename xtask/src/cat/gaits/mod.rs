@@ -59,14 +59,15 @@ pub fn loops(clip: usize) -> bool {
 /// The four legs, in the order of [`PAWS`].
 pub fn legs(cat: &Model) -> Result<Vec<Limb>, ff_kinematics::Error> {
     let (parents, rest) = (cat.skeleton.parents(), &cat.rest);
-let mut legs = Vec::new();
-for side in Side::BOTH {
-    let hind = [Bone::Thigh, Bone::Shin, Bone::Hock, Bone::HindPaw].map(|bone| bone(side).joint());
-    let fore = [Bone::UpperArm, Bone::Forearm, Bone::Wrist].map(|bone| bone(side).joint());
-    legs.push(Limb::digitigrade(parents, rest, hind, Vec3::Z)?);
-    legs.push(Limb::two_bone(parents, rest, fore, -Vec3::Z)?);
-}
-Ok(legs)
+    let mut legs = Vec::new();
+    for side in Side::BOTH {
+        let hind =
+            [Bone::Thigh, Bone::Shin, Bone::Hock, Bone::HindPaw].map(|bone| bone(side).joint());
+        let fore = [Bone::UpperArm, Bone::Forearm, Bone::Wrist].map(|bone| bone(side).joint());
+        legs.push(Limb::digitigrade(parents, rest, hind, Vec3::Z)?);
+        legs.push(Limb::two_bone(parents, rest, fore, -Vec3::Z)?);
+    }
+    Ok(legs)
 }
 
 /// All the clips. The root bone carries their travel over the ground.

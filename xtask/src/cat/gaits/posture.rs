@@ -23,7 +23,8 @@ pub(super) fn pose(cat: &Model, legs: &[Limb], footfalls: &Footfalls, time: f32)
     for (index, bone) in PAWS.into_iter().enumerate() {
         let paw = footfalls.paw(index, time);
         let facing = Quat::from_rotation_y(paw.heading);
-        let ahead = (body.rotation().inverse() * (paw.position - body.position) - bone.position()).z;
+        let ahead =
+            (body.rotation().inverse() * (paw.position - body.position) - bone.position()).z;
         goals[index] = match bone {
             Bone::ForePaw(side) => {
                 // The shoulder blade and the pastern swing with the leg, and the wrist folds in the air.
@@ -31,16 +32,19 @@ pub(super) fn pose(cat: &Model, legs: &[Limb], footfalls: &Footfalls, time: f32)
                 pose.rotations[Bone::Shoulder(side).joint()] = Quat::from_rotation_x(-0.9 * ahead);
                 pose.rotations[bone.joint()] = Quat::from_rotation_x(-lean - 0.2 * fold);
                 let pastern = facing * Quat::from_rotation_x(lean + fold);
-                let wrist = paw.position + pastern * (Bone::Wrist(side).position() - bone.position());
+                let wrist =
+                    paw.position + pastern * (Bone::Wrist(side).position() - bone.position());
                 LimbGoal::at(wrist).with_rotation(pastern)
             }
-            _ => LimbGoal::at(paw.position).with_rotation(facing * Quat::from_rotation_x(0.6 * paw.lift)),
+            _ => LimbGoal::at(paw.position)
+                .with_rotation(facing * Quat::from_rotation_x(0.6 * paw.lift)),
         };
     }
 
     let mut model_pose = cat.rest.clone();
     let Pose { translations, rotations, scales } = &mut pose;
-    let mut solving = IkPose::new(cat.skeleton.parents(), translations, rotations, scales, &mut model_pose)?;
+    let mut solving =
+        IkPose::new(cat.skeleton.parents(), translations, rotations, scales, &mut model_pose)?;
     for (leg, goal) in legs.iter().zip(&goals) {
         leg.solve(goal, 1.0, &mut solving)?;
     }
