@@ -1,11 +1,13 @@
 //! Forward kinematics: from a local pose to a model pose, in one pass.
 
+use core::ops::{Add, Div, Mul, Sub};
+
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
-use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 
-use crate::check::{self, MAX_LENGTH_SQUARED, MAX_MAGNITUDE, parent_index};
-use crate::lanes::{self, LANES};
+use crate::check::{self, MAX_LENGTH_SQUARED, MAX_MAGNITUDE};
+use crate::lanes::{self, Columns, FourTransforms, LANES};
 use crate::{Error, SimdLevel};
 
 /// Writes each joint's model-space transform: its parent's, times its own translation, rotation
@@ -65,23 +67,14 @@ fn forward<S: Simd>(
     }
 
     let joint_count = parents.len();
-    let mut next = 0;
-    while next < joint_count {
-        let first = lanes::block_start(next, joint_count);
-        let end = joint_count.min(first + LANES);
-        let matrices = rotation_matrices(lanes::load_rotations(simd, rotations, first));
-        for joint in next..end {
-            let lane = (joint - first) % LANES;
-            let parent = parent_index(parents[joint]).and_then(|parent| model.get(parent));
-            model[joint] = compose(
-                parent.unwrap_or(&Affine3A::IDENTITY),
-                translations[joint],
-                &matrices,
-                lane,
-                scales.get(joint),
-            );
+    if joint_count >= LANES && lanes::can_pick(simd) {
+        compose_in_blocks(simd, parents, translations, rotations, scales, model);
+    } else {
+        for (joint, &parent) in parents.iter().enumerate() {
+            let parent = parent_of(model, parent);
+            model[joint] =
+                child_transform(parent, translations[joint], rotations[joint], scales.get(joint));
         }
-        next = end;
     }
 
     // A chain grows by at most sⁿ ≤ exp(n (s − 1)), so most poses need no look at the result.
@@ -92,84 +85,129 @@ fn forward<S: Simd>(
     Ok(())
 }
 
-/// Eight 3×3 matrices, indexed by column, row and lane.
-type Matrices = [[[f32; LANES]; 3]; 3];
+/// One number, or one in each lane.
+trait Number:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+}
 
-/// The rotations that eight quaternions of any length stand for.
+impl Number for f32 {}
+impl<S: Simd> Number for f32x8<S> {}
+
+/// The columns of the rotation that a quaternion of any length stands for.
 #[inline(always)]
-fn rotation_matrices<S: Simd>([x, y, z, w]: [f32x8<S>; 4]) -> Matrices {
-    let twice = 2.0 / length_squared([x, y, z, w]);
+fn rotation_axes<T: Number>(x: T, y: T, z: T, w: T, one: T) -> [[T; 3]; 3] {
+    let twice = (one + one) / ((x * x + y * y) + (z * z + w * w));
     let (x2, y2, z2) = (x * twice, y * twice, z * twice);
     let (xx, yy, zz) = (x * x2, y * y2, z * z2);
     let (xy, xz, yz) = (x * y2, x * z2, y * z2);
     let (wx, wy, wz) = (w * x2, w * y2, w * z2);
     [
-        [(1.0 - (yy + zz)).to_array(), (xy + wz).to_array(), (xz - wy).to_array()],
-        [(xy - wz).to_array(), (1.0 - (xx + zz)).to_array(), (yz + wx).to_array()],
-        [(xz + wy).to_array(), (yz - wx).to_array(), (1.0 - (xx + yy)).to_array()],
+        [one - (yy + zz), xy + wz, xz - wy],
+        [xy - wz, one - (xx + zz), yz + wx],
+        [xz + wy, yz - wx, one - (xx + yy)],
     ]
 }
 
 #[inline(always)]
-fn length_squared<S: Simd>([x, y, z, w]: [f32x8<S>; 4]) -> f32x8<S> {
-    (x * x + y * y) + (z * z + w * w)
+fn scaled<T: Number>([x, y, z]: [T; 3], scale: T) -> [T; 3] {
+    [x * scale, y * scale, z * scale]
 }
 
-/// `parent × translation × rotation × scale`, with the rotation in one lane of `rotations`.
+/// A column in the parent's space, carried into model space by the parent's `axes`.
 #[inline(always)]
-fn compose(
-    parent: &Affine3A,
-    translation: Vec3,
-    rotations: &Matrices,
-    lane: usize,
-    scale: Option<&Vec3>,
-) -> Affine3A {
-    let [x, y, z] = rotations;
-    let mut x_axis = carry(parent, x[0][lane], x[1][lane], x[2][lane]);
-    let mut y_axis = carry(parent, y[0][lane], y[1][lane], y[2][lane]);
-    let mut z_axis = carry(parent, z[0][lane], z[1][lane], z[2][lane]);
-    if let Some(scale) = scale {
-        x_axis *= scale.x;
-        y_axis *= scale.y;
-        z_axis *= scale.z;
-    }
-    let offset = carry(parent, translation.x, translation.y, translation.z);
-    Affine3A {
-        matrix3: Mat3A::from_cols(x_axis, y_axis, z_axis),
-        translation: offset + parent.translation,
+fn carry<T: Add<Output = T> + Mul<Output = T>>([a, b, c]: [T; 3], [x, y, z]: [T; 3]) -> T {
+    a * x + b * y + c * z
+}
+
+#[inline(always)]
+fn parent_of(model: &[Affine3A], parent: i16) -> &Affine3A {
+    // A root's −1 wraps round to an index that no slice has.
+    model.get(parent as usize).unwrap_or(&Affine3A::IDENTITY)
+}
+
+/// Makes the local transforms of eight joints at a time, and multiplies each by its parent's
+/// model transform, two columns at a time. There must be at least eight joints.
+#[inline(always)]
+fn compose_in_blocks<S: Simd>(
+    simd: S,
+    parents: &[i16],
+    translations: &[Vec3],
+    rotations: &[Quat],
+    scales: &[Vec3],
+    model: &mut [Affine3A],
+) {
+    for next in (0..parents.len()).step_by(LANES) {
+        let first = lanes::block_start(next, parents.len());
+        let [x, y, z, w] = lanes::load_rotations(simd, lanes::block(rotations, first));
+        let mut axes = rotation_axes(x, y, z, w, f32x8::splat(simd, 1.0));
+        if !scales.is_empty() {
+            let [x, y, z] = lanes::load_vectors(simd, lanes::block(scales, first));
+            axes = [scaled(axes[0], x), scaled(axes[1], y), scaled(axes[2], z)];
+        }
+        let translation = lanes::load_vectors(simd, lanes::block(translations, first));
+        let [low, high] = FourTransforms::halves_of(axes, translation);
+
+        let [a, b, c, d, e, f, g, h] = *lanes::block(parents, first);
+        let model = &mut model[..first + LANES];
+        compose_four(simd, [a, b, c, d], first, low, model);
+        compose_four(simd, [e, f, g, h], first + 4, high, model);
     }
 }
 
-/// A vector in the parent's space, carried into model space.
 #[inline(always)]
-fn carry(parent: &Affine3A, x: f32, y: f32, z: f32) -> Vec3A {
-    parent.matrix3.x_axis * x + parent.matrix3.y_axis * y + parent.matrix3.z_axis * z
+fn compose_four<S: Simd>(
+    simd: S,
+    parents: [i16; 4],
+    first: usize,
+    locals: FourTransforms<S>,
+    model: &mut [Affine3A],
+) {
+    let mut latest = None;
+    for (lane, parent) in parents.into_iter().enumerate() {
+        let joint = first + lane;
+        // Most joints follow their parent, which is then still in registers.
+        let (axes, origin) = match latest {
+            Some(latest) if parent as usize == joint - 1 => Columns::into_parent(latest),
+            _ => lanes::load_parent(simd, parent_of(model, parent)),
+        };
+        let (xy, zt) = locals.pick(lane);
+        let columns = Columns { xy: carry(axes, xy), zt: carry(axes, zt) + origin };
+        model[joint] = columns.into_transform();
+        latest = Some(columns);
+    }
 }
 
 /// [`local_to_model`] for one joint of a checked pose, to the same bits.
+#[inline]
 pub(crate) fn child_transform(
     parent: &Affine3A,
     translation: Vec3,
     rotation: Quat,
     scale: Option<&Vec3>,
 ) -> Affine3A {
-    let matrices = dispatch!(SimdLevel::baseline(), simd => {
-        rotation_matrices(lanes::load_rotations(simd, &[rotation; LANES], 0))
-    });
-    compose(parent, translation, &matrices, 0, scale)
+    let [x, y, z] = rotation_axes(rotation.x, rotation.y, rotation.z, rotation.w, 1.0);
+    let scale = scale.unwrap_or(&Vec3::ONE);
+    let axes = [parent.x_axis, parent.y_axis, parent.z_axis];
+    let [x, y, z, offset] =
+        [scaled(x, scale.x), scaled(y, scale.y), scaled(z, scale.z), translation.into()]
+            .map(|column| carry(axes, column.map(Vec3A::splat)));
+    Affine3A::from_cols(x, y, z, offset + parent.translation)
 }
 
-/// Whether every rotation is well inside the range that [`check::local_pose`] accepts.
+/// Whether there is a block of rotations, all well inside what [`check::local_pose`] accepts.
 #[inline(always)]
 fn plainly_normalisable<S: Simd>(simd: S, rotations: &[Quat]) -> bool {
-    let mut valid = true;
-    for next in (0..rotations.len()).step_by(LANES) {
-        let first = lanes::block_start(next, rotations.len());
-        let squared = length_squared(lanes::load_rotations(simd, rotations, first));
-        let long_enough = squared.simd_gt(2.0 / MAX_LENGTH_SQUARED);
-        valid &= (long_enough & squared.simd_lt(0.5 * MAX_LENGTH_SQUARED)).all_true();
+    let Some(last) = rotations.last_chunk() else { return false };
+    let mut shortest = lanes::squared_lengths(simd, last);
+    let mut total = shortest;
+    for block in rotations.as_chunks().0 {
+        let squared = lanes::squared_lengths(simd, block);
+        // The sum keeps any NaN, which a minimum may drop.
+        (shortest, total) = (shortest.min(squared), total + squared);
     }
-    valid
+    (shortest.simd_gt(2.0 / MAX_LENGTH_SQUARED) & total.simd_lt(0.5 * MAX_LENGTH_SQUARED))
+        .all_true()
 }
 
 /// [`check::hierarchy`] without branches, so that it vectorises.
