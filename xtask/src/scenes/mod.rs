@@ -2,6 +2,8 @@
 
 mod actor;
 mod idle;
+mod legs;
+mod slope;
 mod walk;
 
 use std::time::Duration;
@@ -9,6 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use actor::Actor;
+pub use legs::Legs;
 
 use crate::render::{Args, Picture};
 
@@ -19,6 +22,8 @@ pub enum SceneName {
     Idle,
     /// The cat walks, turns, trots and stops, steered by motion matching
     Walk,
+    /// The character stands on uneven ground, and its head follows a moving point
+    Slope,
 }
 
 /// Something that moves and can be drawn. A new one is ready to draw, at time zero.
@@ -35,5 +40,6 @@ pub fn build(args: &Args) -> Result<Box<dyn Scene>> {
     Ok(match args.scene {
         SceneName::Idle => Box::new(idle::Idle::new(args)?),
         SceneName::Walk => Box::new(walk::Walk::new(args)?),
+        SceneName::Slope => Box::new(slope::Slope::new(args)?),
     })
 }

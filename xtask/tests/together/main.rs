@@ -5,6 +5,7 @@ mod frame;
 mod gaits;
 mod gltf;
 mod idle;
+mod limbs;
 mod mesh;
 mod render_command;
 mod rig;
