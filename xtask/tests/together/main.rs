@@ -1,6 +1,7 @@
 //! Tests that need two crates or real data.
 
 mod cat;
+mod foot_locking;
 mod frame;
 mod gaits;
 mod gltf;
@@ -10,3 +11,4 @@ mod mesh;
 mod render_command;
 mod rig;
 mod strands;
+mod upper_body;
