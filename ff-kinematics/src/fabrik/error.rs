@@ -74,6 +74,37 @@ pub enum Error {
     },
     /// The state was made for other chains than those passed with it.
     WrongStructure,
+    /// The limits of a skeleton's joint make no sense, or its bone is too long.
+    InvalidJoint {
+        /// The joint's index in the skeleton.
+        joint: usize,
+        /// What is wrong with it.
+        fault: Fault,
+    },
+    /// The chains do not turn this joint.
+    NotInChain {
+        /// The joint's index in the skeleton.
+        joint: usize,
+    },
+    /// A joint of a chain is scaled more along one axis than another, so its bones are not rigid.
+    UnevenScale {
+        /// The joint's index in the skeleton.
+        joint: usize,
+    },
+    /// A pose lacks a joint of the chains, or gives it another parent.
+    WrongSkeleton {
+        /// The joint's index in the skeleton.
+        joint: usize,
+    },
+    /// There is not one target for each tip.
+    TargetCount {
+        /// The number of tips.
+        expected: usize,
+        /// The number of targets.
+        found: usize,
+    },
+    /// A skeleton, its pose or the weight is invalid.
+    Pose(crate::Error),
 }
 
 /// What is wrong with a bone or its joint.
@@ -136,6 +167,22 @@ impl fmt::Display for Error {
             Self::WrongStructure => {
                 write!(f, "the state was made for other chains; reset it or make a new one")
             }
+            Self::InvalidJoint { joint, fault } => write!(f, "joint {joint}: {fault}"),
+            Self::NotInChain { joint } => {
+                write!(f, "joint {joint} is not one that the chains turn: the root, or above a tip")
+            }
+            Self::UnevenScale { joint } => write!(
+                f,
+                "joint {joint} is scaled unevenly, so its bones would stretch as they turn; \
+                 start the chain below it"
+            ),
+            Self::WrongSkeleton { joint } => {
+                write!(f, "joint {joint} is missing from the pose, or has another parent there")
+            }
+            Self::TargetCount { expected, found } => {
+                write!(f, "there are {found} targets for {expected} tips")
+            }
+            Self::Pose(error) => error.fmt(f),
         }
     }
 }
@@ -155,3 +202,9 @@ impl fmt::Display for Fault {
 }
 
 impl core::error::Error for Error {}
+
+impl From<crate::Error> for Error {
+    fn from(error: crate::Error) -> Self {
+        Self::Pose(error)
+    }
+}

@@ -27,7 +27,8 @@ const FAR: f32 = 64.0;
 pub(super) struct Progress {
     /// Whether the answer differs from the pose that is shown.
     pub(super) is_gliding: bool,
-    is_cut_short: bool,
+    /// The caution of a descent that ran out of iterations.
+    cut_short: Option<f32>,
     /// Solves in a row that found no answer.
     failures: u32,
 }
@@ -35,7 +36,7 @@ pub(super) struct Progress {
 impl Progress {
     /// Whether a solve for the same goals would have more to do.
     pub(super) fn is_unfinished(&self) -> bool {
-        self.is_gliding || self.is_cut_short
+        self.is_gliding || self.cut_short.is_some()
     }
 
     /// Solves for goals that have moved by `moved`, or for new goals if that is `None`. `answer`
@@ -58,7 +59,7 @@ impl Progress {
             near_goals.extend(tree.goals.iter().map(nearer));
             near_tree.goals = &near_goals;
         }
-        let mut search = Search::<N>::new(&near_tree, settings);
+        let mut search = Search::<N>::new(&near_tree, settings, moved.and(self.cut_short));
         let moved = moved.map(|moved| moved / tree.size);
         if let Some(moved) = moved {
             if !self.is_gliding {
@@ -84,7 +85,7 @@ impl Progress {
             (self.is_gliding, self.failures) = (false, u32::from(miss.worst > settings.tolerance));
         }
         let miss = tree.miss(shown);
-        self.is_cut_short = search.cut_short;
+        self.cut_short = search.cut_short;
         let arrived = miss.worst <= settings.tolerance;
         SolveReport { arrived, residual: miss.worst, iterations: search.iterations }
     }
@@ -102,9 +103,12 @@ fn furthest_turn(from: &[Placed], to: &[Placed]) -> f32 {
     from.iter().zip(to).map(|(a, b)| turn_between(a.rotation, b.rotation)).fold(0.0, f32::max)
 }
 
-/// How far apart two poses are, summed over the joints.
-fn separation(a: &[Placed], b: &[Placed]) -> f32 {
-    let turns = a.iter().zip(b).map(|(a, b)| turn_between(a.local, b.local));
+/// How far apart two poses are, by the ways that the joints allow.
+fn separation(tree: &Tree, a: &[Placed], b: &[Placed]) -> f32 {
+    // The whole way may be over half a turn, which two rotations cannot show.
+    let turns = tree.links.iter().zip(a).zip(b).map(|((link, a), b)| {
+        4.0 * turn_between(a.local, link.limit.blend(a.local, b.local, 0.25))
+    });
     libm::sqrtf(turns.map(|turn| turn * turn).sum())
 }
 
@@ -125,8 +129,8 @@ fn glide<const N: usize>(
     corrected.copy_from_slice(direct);
     search.descend(corrected, tree.miss(corrected), 3, true);
     approach(tree, shown, corrected, max_turn, detour);
-    let before = separation(shown, answer);
-    let headway = |pose: &[Placed]| before - separation(pose, answer);
+    let before = separation(tree, shown, answer);
+    let headway = |pose: &[Placed]| before - separation(tree, pose, answer);
     let is_better = headway(detour) > 0.25 * headway(direct).abs();
     shown.copy_from_slice(if is_better { detour } else { direct });
 }

@@ -252,7 +252,10 @@ impl Limit {
     /// Moves part of the way to the middle of every limit, and unwinds twist that serves nothing.
     pub(super) fn relax(&self, local: Quat, amount: f32) -> Quat {
         let twist_span = self.twist_stops().or((!self.steers).then_some(Span::FULL));
-        let unwind = |twist| twist_span.map_or(0.0, |span| -amount * span.offset(twist));
+        // Twist means less and less as the bone swings opposite its rest direction.
+        let meaning = 0.5 + 0.5 * self.direction.dot(local * self.direction);
+        let share = (3.0 * amount).min(1.0) * meaning * meaning;
+        let unwind = |twist| twist_span.map_or(0.0, |span| -share * span.offset(twist));
         let local = match self.swing {
             Swing::Free => local,
             Swing::Cone { axis, .. } => {

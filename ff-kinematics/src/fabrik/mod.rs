@@ -13,6 +13,7 @@ mod rope;
 mod rotation;
 mod search;
 mod settings;
+mod skeleton;
 mod structure;
 mod tree;
 
@@ -20,6 +21,7 @@ pub use error::{Error, Fault};
 pub use joint::{Bone, Joint};
 pub use posture::{Posture, Segment, Target};
 pub use settings::FabrikSettings;
+pub use skeleton::{SkeletonChains, SkeletonState};
 pub use structure::{Base, Socket, Structure};
 
 /// The most chains that one tree can hold: its trunk and all its branches.

@@ -8,10 +8,13 @@ use super::{FabrikSettings, passes, rope};
 
 /// FABRIK passes before least squares takes over, for a tree with limits.
 const PASSES: u32 = 2;
+/// The damping is the caution times the miss, so that it fades as the tips arrive. It starts here.
+const CAUTION: f32 = 0.1;
 /// A miss below this share of the tree's size is rounding, which no restart will cure.
 const ROUNDING: f32 = 4e-6;
 /// A restart that does not arrive must be nearer by this share of the tree's size to be kept, so
-/// that an unreachable target does not toss the pose between near equals.
+/// that an unreachable target does not toss the pose between near equals. A cold search has no
+/// pose to be true to, and asks for much less.
 const WORTH_A_CHANGE: f32 = 0.02;
 /// How far the first restarts go from the best pose towards a scattered one. Near answers come
 /// first, since they disturb an animation least.
@@ -34,13 +37,17 @@ pub(super) struct Search<'a, const N: usize> {
     pub(super) tree: &'a Tree<'a>,
     settings: &'a FabrikSettings,
     pub(super) iterations: u32,
-    /// Whether the iterations ran out while the pose was still improving.
-    pub(super) cut_short: bool,
+    /// The caution with which the first descent begins.
+    first_caution: f32,
+    /// The caution of the first descent, if the iterations ran out before it ended.
+    pub(super) cut_short: Option<f32>,
 }
 
 impl<'a, const N: usize> Search<'a, N> {
-    pub(super) fn new(tree: &'a Tree<'a>, settings: &'a FabrikSettings) -> Self {
-        Self { tree, settings, iterations: 0, cut_short: false }
+    /// `cut_short` is that of the search that this one carries on from.
+    pub(super) fn new(tree: &'a Tree<'a>, settings: &'a FabrikSettings, cut_short: Option<f32>) -> Self {
+        let first_caution = cut_short.unwrap_or(CAUTION);
+        Self { tree, settings, iterations: 0, first_caution, cut_short: None }
     }
 
     fn left(&self) -> u32 {
@@ -106,8 +113,8 @@ impl<'a, const N: usize> Search<'a, N> {
             restarts = restarts.min(4);
         }
 
-        miss = self.descend(pose, miss, self.left(), restarts > 0);
-        self.cut_short = self.left() == 0 && !self.has_arrived(miss);
+        (miss, self.cut_short) = self.descend_from(pose, miss, self.left(), restarts > 0, self.first_caution);
+        let worth_a_change = if matches!(start, Start::Cold) { 0.05 * WORTH_A_CHANGE } else { WORTH_A_CHANGE };
         // Kept back for finishing the best pose, should no attempt arrive.
         let reserve = self.settings.max_iterations / 10;
         let mut trial = [Placed::default(); N];
@@ -120,7 +127,7 @@ impl<'a, const N: usize> Search<'a, N> {
             let trial = copy(pose, &mut trial);
             self.scatter(trial, first.wrapping_add(restart));
             let new = self.descend(trial, tree.miss(trial), self.left() - reserve, true);
-            let margin = (WORTH_A_CHANGE * tree.size).min(0.5 * miss.total);
+            let margin = (worth_a_change * tree.size).min(0.5 * miss.total);
             let is_nudge = first == 0 && restart == 0;
             if self.has_arrived(new) || new.total < miss.total - if is_nudge { 0.0 } else { margin }
             {
@@ -133,21 +140,25 @@ impl<'a, const N: usize> Search<'a, N> {
 
     /// Least squares for at most `budget` iterations, none of which makes `pose` worse. A `hasty`
     /// descent gives up once it looks unlikely to arrive.
-    pub(super) fn descend(
+    pub(super) fn descend(&mut self, pose: &mut [Placed], miss: Miss, budget: u32, hasty: bool) -> Miss {
+        self.descend_from(pose, miss, budget, hasty, CAUTION).0
+    }
+
+    /// [`Self::descend`], which also gives its last caution if the budget ran out.
+    fn descend_from(
         &mut self,
         pose: &mut [Placed],
         mut miss: Miss,
         budget: u32,
         hasty: bool,
-    ) -> Miss {
+        mut caution: f32,
+    ) -> (Miss, Option<f32>) {
         if self.has_arrived(miss) {
-            return miss;
+            return (miss, None);
         }
         let tree = self.tree;
         let mut model = Model::<N>::default();
         let mut trial = [Placed::default(); N];
-        // The damping is this times the miss, so that it fades as the tips arrive.
-        let mut caution = 0.1_f32;
         let (mut is_stale, mut slow_steps) = (true, 0);
         for _ in 0..budget.min(self.left()) {
             self.iterations += 1;
@@ -169,10 +180,10 @@ impl<'a, const N: usize> Search<'a, N> {
             slow_steps = if gain > 0.04 * miss.total { 0 } else { slow_steps + 1 };
             let has_stalled = gain.abs() <= self.settings.stall_threshold || caution > 1e4;
             if self.has_arrived(miss) || has_stalled || (hasty && slow_steps == 4) {
-                break;
+                return (miss, None);
             }
         }
-        miss
+        (miss, Some(caution))
     }
 
     /// Moves `pose` towards the scattered pose with this number.

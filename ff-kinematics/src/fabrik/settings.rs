@@ -1,6 +1,7 @@
 //! How hard the solver tries.
 
 use super::Error;
+use crate::setters::setters;
 
 /// How hard the solver tries, and how fast it may turn a bone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,34 +38,12 @@ impl Default for FabrikSettings {
 }
 
 impl FabrikSettings {
-    /// Sets [`tolerance`](Self::tolerance).
-    #[must_use]
-    pub fn with_tolerance(self, tolerance: f32) -> Self {
-        Self { tolerance, ..self }
-    }
-
-    /// Sets [`max_iterations`](Self::max_iterations).
-    #[must_use]
-    pub fn with_max_iterations(self, max_iterations: u32) -> Self {
-        Self { max_iterations, ..self }
-    }
-
-    /// Sets [`stall_threshold`](Self::stall_threshold).
-    #[must_use]
-    pub fn with_stall_threshold(self, stall_threshold: f32) -> Self {
-        Self { stall_threshold, ..self }
-    }
-
-    /// Sets [`max_restarts`](Self::max_restarts).
-    #[must_use]
-    pub fn with_max_restarts(self, max_restarts: u32) -> Self {
-        Self { max_restarts, ..self }
-    }
-
-    /// Sets [`max_turn`](Self::max_turn).
-    #[must_use]
-    pub fn with_max_turn(self, max_turn: f32) -> Self {
-        Self { max_turn, ..self }
+    setters! {
+        with_tolerance => tolerance: f32,
+        with_max_iterations => max_iterations: u32,
+        with_stall_threshold => stall_threshold: f32,
+        with_max_restarts => max_restarts: u32,
+        with_max_turn => max_turn: f32,
     }
 
     /// Multiplies every length by `factor`: 100 converts the defaults to centimetres.

@@ -1,0 +1,159 @@
+//! Each kind of joint, against answers worked out by hand, and the settings.
+
+use crate::common::*;
+
+const RIGID: Joint = Joint::cone(0.0).with_twist(0.0..=0.0);
+
+#[test]
+fn a_cone_stops_the_bone_at_its_rim() {
+    for degrees in [0.0_f32, 0.05, 30.0, 90.0, 150.0] {
+        let mut figure = Figure::straight(&[Joint::cone(degrees.to_radians())]);
+        figure.solve(heading(170.0));
+        assert_near(figure.tip(), heading(degrees), 1e-4);
+    }
+    // The rest direction is outside this one.
+    let slanted = Figure::straight(&[Joint::cone_about(Vec3::Y, 30.0_f32.to_radians())]);
+    assert_near(slanted.tip(), heading(60.0), 1e-5);
+}
+
+#[test]
+fn limits_turn_with_the_parent_unless_in_world_or_levelled() {
+    // The base pitches the first bone up, then rolls it a quarter turn.
+    let pitch = Quat::from_rotation_z(0.5);
+    let rotation = pitch * Quat::from_rotation_x(FRAC_PI_2);
+    for held in
+        [Joint::hinge(Vec3::Z, Vec3::X, FRAC_PI_2..=FRAC_PI_2), Joint::cone_about(Vec3::Y, 0.0)]
+    {
+        for (joint, expected) in
+            [(held, Vec3::Z), (held.in_world(), Vec3::Y), (held.levelled(Vec3::Y), pitch * Vec3::Y)]
+        {
+            let mut figure = Figure::straight(&[RIGID, joint]);
+            figure.posture.set_base(&figure.chains, 0, Vec3::ONE, rotation).unwrap();
+            figure.solve(vec3(2.0, 0.0, 0.0));
+            assert_near(figure.tip(), Vec3::ONE + pitch * Vec3::X + expected, 1e-4);
+        }
+    }
+}
+
+#[test]
+fn hinge_angles_count_from_the_reference_not_from_rest() {
+    let mut figure = Figure::straight(&[Joint::hinge(Vec3::Z, Vec3::Y, -2.0..=0.25)]);
+    figure.solve(heading(150.0));
+    assert_near(figure.tip(), heading(90.0 + 0.25_f32.to_degrees()), 1e-4);
+    figure.afresh(heading(-60.0));
+    assert_near(figure.tip(), heading(90.0 - 2.0_f32.to_degrees()), 1e-4);
+}
+
+#[test]
+fn twist_aims_an_elbow_as_far_as_its_limit_allows() {
+    // The upper arm cannot swing, so only a twist of 1 radian puts the forearm on the target.
+    let forearm = |twist: f32| vec3(1.0, twist.cos(), twist.sin());
+    let roll = |range| Joint::hinge(Vec3::X, Vec3::Y, range);
+    for (shoulder, expected) in [
+        (Joint::cone(0.0), 1.0),
+        (Joint::cone(0.0).with_twist(-0.1..=0.4), 0.4),
+        (RIGID, 0.0),
+        (roll(-0.1..=0.7), 0.7),
+        (Joint::hinge(Vec3::Z, Vec3::X, 0.0..=0.0).with_twist(-1.0..=0.3), 0.3),
+    ] {
+        let mut figure = Figure::straight(&[shoulder, Joint::hinge(Vec3::Z, Vec3::Y, 0.0..=0.0)]);
+        figure.solve(forearm(1.0));
+        assert_near(figure.tip(), forearm(expected), 1e-3);
+        assert!((twist(figure.bones()[0].rotation, Vec3::X) - expected).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn a_circling_target_does_not_wind_up_twist() {
+    let mut figure = Figure::straight(&[Joint::cone(1.0); 4]);
+    for frame in 0..6000 {
+        figure.solve(Quat::from_rotation_x(frame as f32 * 0.01) * vec3(2.5, 2.0, 0.0));
+        let mut parent = Quat::IDENTITY;
+        for bone in figure.bones() {
+            assert!(twist(parent.inverse() * bone.rotation, Vec3::X).abs() < 0.3);
+            parent = bone.rotation;
+        }
+    }
+}
+
+#[test]
+fn a_trapped_hinge_glides_round_the_other_way() {
+    let mut figure = Figure::straight(&[Joint::hinge(Vec3::Z, Vec3::X, -2.8..=2.8)]);
+    let mut jumpy = Figure { settings: figure.settings.with_max_turn(PI), ..figure.clone() };
+    let mut biggest_jump = 0.0_f32;
+    for frame in 0..2400 {
+        let target = heading(frame as f32 * 0.1);
+        assert!(figure.step(target) < 5.0);
+        assert!(angle(figure.tip(), Vec3::X) < 2.801);
+        biggest_jump = biggest_jump.max(jumpy.step(target));
+    }
+    assert!(biggest_jump > 30.0);
+    assert_near(figure.tip(), heading(239.9), 2e-4);
+}
+
+#[test]
+fn nothing_moved_means_no_work() {
+    for target in [vec3(1.0, 1.5, 0.5), vec3(-2.0, 0.0, 0.1), Vec3::Y * 9.0] {
+        let mut figure = Figure::straight(&arm());
+        let first = figure.solve(target);
+        let before = figure.clone();
+        figure.posture.set_base(&figure.chains, 0, Vec3::ZERO, Quat::IDENTITY).unwrap();
+        let second = figure.solve(target);
+        assert!(first.iterations > 0 && second.iterations == 0);
+        assert_eq!((second.residual, &figure), (first.residual, &before));
+
+        figure.posture.set_base(&figure.chains, 0, Vec3::Z * 0.1, Quat::IDENTITY).unwrap();
+        assert!(figure.solve(target).iterations > 0);
+    }
+}
+
+#[test]
+fn the_cap_holds_the_best_pass_is_kept_and_a_cut_solve_carries_on() {
+    let target = vec3(0.3, -1.2, 0.9);
+    for joints in [arm(), [Joint::FREE; 3]] {
+        let mut figure = Figure::straight(&joints);
+        figure.settings.max_restarts = 0;
+        let mut best = figure.tip().distance(target) + 1e-6;
+        for cap in 0..20 {
+            figure.settings.max_iterations = cap;
+            let report = figure.afresh(target);
+            assert!(report.iterations <= cap && report.residual <= best, "{cap}: {report:?}");
+            best = report.residual;
+        }
+        figure.settings.max_iterations = 1;
+        figure.afresh(target);
+        assert!((0..100).any(|_| figure.solve(target).arrived));
+    }
+}
+
+#[test]
+fn a_larger_stall_threshold_gives_up_sooner() {
+    let iterations = |threshold| {
+        let mut figure = Figure::straight(&arm());
+        figure.settings = figure.settings.with_stall_threshold(threshold).with_max_restarts(0);
+        figure.solve(vec3(-2.0, 1.0, 0.5)).iterations
+    };
+    assert!(iterations(0.1) < iterations(1e-6));
+}
+
+#[test]
+fn debug_lines_trace_bones_cones_and_hinge_arcs() {
+    let figure = Figure::straight(&[Joint::cone(0.5), arm()[1]]);
+    let mut lines = Vec::new();
+    figure
+        .posture
+        .debug_lines(&figure.chains, |from, to, colour| lines.push((from, to, colour)))
+        .unwrap();
+    assert!(lines.iter().any(|line| (line.0, line.1) == (Vec3::X, Vec3::X * 2.0)));
+
+    let ends = |is_colour: fn(Vec3) -> bool| {
+        lines.iter().filter(move |line| is_colour(line.2)).map(|line| line.1)
+    };
+    let rim: Vec<_> = ends(|colour| colour.z < 0.1).collect();
+    assert!(rim.len() > 12 && rim.iter().all(|&end| (angle(end, Vec3::X) - 0.5).abs() < 1e-4));
+    let arc = ends(|colour| colour.x < 0.1)
+        .filter(|end| end.z == 0.0)
+        .map(|end| end.y.atan2(end.x - 1.0));
+    let (low, high) = arc.fold((PI, -PI), |(low, high), angle| (low.min(angle), high.max(angle)));
+    assert!(low.abs() < 1e-4 && (high - 2.5).abs() < 1e-4);
+}

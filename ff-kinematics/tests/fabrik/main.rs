@@ -1,0 +1,9 @@
+//! Tests of the `fabrik` module.
+
+mod common;
+mod degenerate;
+mod joints;
+mod properties;
+mod rules;
+mod skeleton;
+mod structures;
