@@ -23,7 +23,7 @@ impl Span {
 
     fn new((min, max): (f32, f32)) -> Option<Self> {
         let most = TAU + 1e-4;
-        (-most <= min && min <= max && max <= most).then(|| match 0.5 * (max - min) {
+        (-most <= min && min <= max && max <= most).then_some(match 0.5 * (max - min) {
             half if half > PI - 1e-5 => Self::FULL,
             half => Self { middle: 0.5 * (min + max), half },
         })

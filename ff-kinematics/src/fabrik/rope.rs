@@ -1,12 +1,12 @@
 //! FABRIK for one chain with no limits, which needs only positions until the end.
 //!
 //! FABRIK finds the shape in a pass or two and spends the rest creeping up on the target. So after
-//! each pass, the chain's halves are tried as two rigid bones, which meet the target exactly.
+//! each drag, the chain's halves are tried as two rigid bones, which meet the target exactly.
 
-use glam::{Quat, Vec3A};
+use glam::{Mat3A, Quat, Vec3A};
 
 use super::link::Link;
-use super::rotation::unnormalised_arc;
+use super::rotation::arc;
 use super::tree::{Placed, Tree};
 
 /// After this many passes the chain is nearly taut or nearly folded, where least squares is faster.
@@ -41,7 +41,11 @@ pub(super) fn solve<const N: usize>(
         directions.fill(target.normalize());
     } else {
         loop {
-            let tip = pass(links, scale, starts, directions, target);
+            let tip = inwards(links, scale, starts, directions, target);
+            if close(starts, directions, tip, target) {
+                break;
+            }
+            let tip = outwards(links, scale, starts, directions, target);
             let gap = tip.distance(target);
             if gap <= tolerance || close(starts, directions, tip, target) {
                 break;
@@ -59,9 +63,10 @@ pub(super) fn solve<const N: usize>(
     passes
 }
 
-/// One pass inwards and one outwards. Returns the tip.
+/// Drags the bones to the target, tip first. Returns where the tip would be if they were then slid
+/// back to the base without turning.
 #[inline(always)]
-fn pass(
+fn inwards(
     links: &[Link],
     scale: f32,
     starts: &mut [Vec3A],
@@ -69,11 +74,24 @@ fn pass(
     target: Vec3A,
 ) -> Vec3A {
     let mut point = target;
-    for (link, start) in links.iter().zip(&mut *starts).skip(1).rev() {
-        point += towards(*start - point, link.length * scale, -link.limit.direction).0;
-        *start = point;
+    for ((link, start), direction) in links.iter().zip(starts).zip(directions).rev() {
+        let (vector, unit) = towards(point - *start, link.length * scale, link.limit.direction);
+        point -= vector;
+        (*start, *direction) = (point, unit);
     }
-    point = Vec3A::ZERO;
+    target - point
+}
+
+/// Drags the bones back to the base. Returns the tip.
+#[inline(always)]
+fn outwards(
+    links: &[Link],
+    scale: f32,
+    starts: &mut [Vec3A],
+    directions: &mut [Vec3A],
+    target: Vec3A,
+) -> Vec3A {
+    let mut point = Vec3A::ZERO;
     for (bone, (link, direction)) in links.iter().zip(directions).enumerate() {
         let end = starts.get(bone + 1).copied().unwrap_or(target);
         let (vector, unit) = towards(end - point, link.length * scale, link.limit.direction);
@@ -99,7 +117,8 @@ fn towards(vector: Vec3A, length: f32, fallback: Vec3A) -> (Vec3A, Vec3A) {
 #[inline(always)]
 fn close(starts: &[Vec3A], directions: &mut [Vec3A], tip: Vec3A, target: Vec3A) -> bool {
     let half = starts.len() / 2;
-    let (middle, outer) = (starts[half], tip - starts[half]);
+    let middle = starts[half] - starts[0];
+    let outer = tip - middle;
     let (inner_square, outer_square) = (middle.length_squared(), outer.length_squared());
 
     // The middle joint must lie on a circle about the line from the base to the target.
@@ -120,7 +139,7 @@ fn close(starts: &[Vec3A], directions: &mut [Vec3A], tip: Vec3A, target: Vec3A) 
         (outer_directions, outer, target - moved, outer_square),
     ] {
         let inverse = 1.0 / libm::sqrtf(square);
-        let turn = unnormalised_arc(from * inverse, to * inverse).normalize();
+        let turn = Mat3A::from_quat(arc(from * inverse, to * inverse));
         directions.iter_mut().for_each(|direction| *direction = turn * *direction);
     }
     true
@@ -129,11 +148,21 @@ fn close(starts: &[Vec3A], directions: &mut [Vec3A], tip: Vec3A, target: Vec3A) 
 /// Swings each bone from where its parent carries it to its new direction, adding no twist.
 #[inline(always)]
 fn carry(tree: &Tree, pose: &mut [Placed], directions: &[Vec3A]) {
-    let (mut parent, mut start): (Quat, _) = (tree.anchor, Vec3A::ZERO);
+    let pure = |vector: Vec3A| Quat::from_vec4(vector.extend(0.0));
+    // `loose` is `parent` at roughly unit length, so that no bone waits for a square root.
+    let (mut parent, mut loose, mut inverse_length) = (tree.anchor, tree.anchor, 1.0);
+    let mut start = Vec3A::ZERO;
     for ((link, placed), &direction) in tree.links.iter().zip(pose).zip(directions) {
-        let carried = parent * (placed.local * link.limit.direction);
-        let swing = unnormalised_arc(carried, direction);
-        let rotation = (swing * (parent * placed.local)).normalize();
+        let (rest, carried) = (link.limit.direction, loose * placed.local);
+        // The shortest swing from `a` to `b` is along 1 − ba, and here a = carried rest carried⁻¹.
+        loose = (carried - pure(direction) * carried * pure(rest)) * inverse_length;
+        let mut square = loose.length_squared();
+        if square < 0.04 {
+            let carried = carried.normalize();
+            (loose, square) = (arc(carried * rest, direction) * carried, 1.0);
+        }
+        inverse_length = 1.0 / libm::sqrtf(square);
+        let rotation = loose * inverse_length;
         *placed = Placed { local: parent.conjugate() * rotation, rotation, start };
         (parent, start) = (rotation, start + direction * link.length);
     }

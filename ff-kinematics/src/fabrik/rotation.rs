@@ -30,14 +30,13 @@ pub(super) fn about_vector(vector: Vec3A) -> Quat {
 /// The shortest rotation from one unit vector to another.
 #[inline(always)]
 pub(super) fn arc(from: Vec3A, to: Vec3A) -> Quat {
-    unnormalised_arc(from, to).normalize()
-}
-
-/// [`arc`], times some positive number.
-#[inline(always)]
-pub(super) fn unnormalised_arc(from: Vec3A, to: Vec3A) -> Quat {
     let w = 1.0 + from.dot(to);
-    if w > 0.02 { Quat::from_vec4(from.cross(to).extend(w)) } else { nearly_half_turn(from, to) }
+    let turn = if w > 0.02 {
+        Quat::from_vec4(from.cross(to).extend(w))
+    } else {
+        nearly_half_turn(from, to)
+    };
+    turn.normalize()
 }
 
 /// `1 + cos` has lost its digits here, so this makes an exact half turn and comes back a little.

@@ -45,7 +45,11 @@ pub(super) struct Search<'a, const N: usize> {
 
 impl<'a, const N: usize> Search<'a, N> {
     /// `cut_short` is that of the search that this one carries on from.
-    pub(super) fn new(tree: &'a Tree<'a>, settings: &'a FabrikSettings, cut_short: Option<f32>) -> Self {
+    pub(super) fn new(
+        tree: &'a Tree<'a>,
+        settings: &'a FabrikSettings,
+        cut_short: Option<f32>,
+    ) -> Self {
         let first_caution = cut_short.unwrap_or(CAUTION);
         Self { tree, settings, iterations: 0, first_caution, cut_short: None }
     }
@@ -113,8 +117,10 @@ impl<'a, const N: usize> Search<'a, N> {
             restarts = restarts.min(4);
         }
 
-        (miss, self.cut_short) = self.descend_from(pose, miss, self.left(), restarts > 0, self.first_caution);
-        let worth_a_change = if matches!(start, Start::Cold) { 0.05 * WORTH_A_CHANGE } else { WORTH_A_CHANGE };
+        (miss, self.cut_short) =
+            self.descend_from(pose, miss, self.left(), restarts > 0, self.first_caution);
+        let worth_a_change =
+            if matches!(start, Start::Cold) { 0.05 * WORTH_A_CHANGE } else { WORTH_A_CHANGE };
         // Kept back for finishing the best pose, should no attempt arrive.
         let reserve = self.settings.max_iterations / 10;
         let mut trial = [Placed::default(); N];
@@ -140,7 +146,13 @@ impl<'a, const N: usize> Search<'a, N> {
 
     /// Least squares for at most `budget` iterations, none of which makes `pose` worse. A `hasty`
     /// descent gives up once it looks unlikely to arrive.
-    pub(super) fn descend(&mut self, pose: &mut [Placed], miss: Miss, budget: u32, hasty: bool) -> Miss {
+    pub(super) fn descend(
+        &mut self,
+        pose: &mut [Placed],
+        miss: Miss,
+        budget: u32,
+        hasty: bool,
+    ) -> Miss {
         self.descend_from(pose, miss, budget, hasty, CAUTION).0
     }
 

@@ -121,6 +121,7 @@ fn the_cap_holds_the_best_pass_is_kept_and_a_cut_solve_carries_on() {
             best = report.residual;
         }
         figure.settings.max_iterations = 1;
+        let target = vec3(1.0, 1.5, 0.5);
         figure.afresh(target);
         assert!((0..100).any(|_| figure.solve(target).arrived));
     }

@@ -47,7 +47,8 @@ fn prepare() -> Result<Sides> {
             let miss = joints[lengths.len()].distance(target);
             ensure!(miss <= 1.001 * TOLERANCE, "{side} misses {target} by {miss}");
             let mut bones = joints.windows(2).zip(&lengths);
-            let kept = bones.all(|(ends, length)| (ends[0].distance(ends[1]) - length).abs() < 1e-3);
+            let kept =
+                bones.all(|(ends, length)| (ends[0].distance(ends[1]) - length).abs() < 1e-3);
             ensure!(kept, "{side} changes a bone's length to reach {target}");
         }
     }
@@ -81,7 +82,8 @@ fn workload() -> Result<(Structure<BONES>, Vec<Vec3>, &'static str)> {
     let mut random = Pcg32::new(1, 1);
     let mut uniform = || random.next_u32() as f32 / u32::MAX as f32;
     let mut bone = |_| {
-        let (z, (sin, cos)) = (2.0 * uniform() - 1.0, (std::f32::consts::TAU * uniform()).sin_cos());
+        let (z, (sin, cos)) =
+            (2.0 * uniform() - 1.0, (std::f32::consts::TAU * uniform()).sin_cos());
         10.0 * (Vec3::new(cos, sin, 0.0) * (1.0 - z * z).sqrt()).with_z(z)
     };
     let targets = (0..200).map(|_| (0..BONES).map(&mut bone).sum()).collect();

@@ -1,6 +1,7 @@
 //! Tests that need two crates or real data.
 
 mod cat;
+mod fabrik;
 mod foot_locking;
 mod frame;
 mod gaits;
