@@ -2,6 +2,7 @@
 
 mod actor;
 mod idle;
+mod ik;
 mod legs;
 mod slope;
 mod walk;
@@ -24,6 +25,8 @@ pub enum SceneName {
     Walk,
     /// The character stands on uneven ground, and its head follows a moving point
     Slope,
+    /// A gallery of chains, trees and an upper body that follow moving targets, in a lap of 6 s
+    Ik,
 }
 
 /// Something that moves and can be drawn. A new one is ready to draw, at time zero.
@@ -41,5 +44,6 @@ pub fn build(args: &Args) -> Result<Box<dyn Scene>> {
         SceneName::Idle => Box::new(idle::Idle::new(args)?),
         SceneName::Walk => Box::new(walk::Walk::new(args)?),
         SceneName::Slope => Box::new(slope::Slope::new(args)?),
+        SceneName::Ik => Box::new(ik::Gallery::new(args)?),
     })
 }
