@@ -1,4 +1,4 @@
-//! Moves quaternions and vectors from the caller's slices into SIMD lanes.
+//! Moves quaternions, vectors and transforms between the caller's slices and SIMD lanes.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, mask32x8, u8x32, u32x8};

@@ -25,7 +25,7 @@ proptest! {
     #[test]
     fn rotations_are_normalised(mut rig in rigs(), length in 0.01f32..100.0) {
         let expected = rig.reference();
-        rig.rotations.iter_mut().for_each(|rotation| *rotation = *rotation * length);
+        rig.rotations.iter_mut().for_each(|rotation| *rotation *= length);
         assert_close(&rig.model(), &expected, 2e-5);
     }
 

@@ -221,7 +221,7 @@ fn mirrored_and_stretched_joints_within_the_limb() {
 #[test]
 fn no_target_or_no_weight_leaves_the_bits_alone() {
     let (mut rig, limb) = leg(0.2);
-    rig.rotations[1] = rig.rotations[1] * 1.01;
+    rig.rotations[1] *= 1.01;
     let (solved, report) = rig.reached(&limb, LimbGoal::default().with_pole(Vec3::X));
     assert_eq!((&solved, report.iterations), (&rig, 0));
     let goal = LimbGoal::at(Vec3::ONE).with_rotation(Quat::IDENTITY);
