@@ -61,7 +61,7 @@ impl Progress {
         }
         let mut search = Search::<N>::new(&near_tree, settings, moved.and(self.cut_short));
         let moved = moved.map(|moved| moved / tree.size);
-        if let Some(moved) = moved {
+        let miss = if let Some(moved) = moved {
             if !self.is_gliding {
                 answer.copy_from_slice(shown);
             }
@@ -80,11 +80,12 @@ impl Progress {
             } else {
                 shown.copy_from_slice(answer);
             }
+            tree.miss(shown)
         } else {
             let miss = search.run(shown, Start::Cold);
             (self.is_gliding, self.failures) = (false, u32::from(miss.worst > settings.tolerance));
-        }
-        let miss = tree.miss(shown);
+            if near_goals.is_empty() { miss } else { tree.miss(shown) }
+        };
         self.cut_short = search.cut_short;
         let arrived = miss.worst <= settings.tolerance;
         SolveReport { arrived, residual: miss.worst, iterations: search.iterations }
