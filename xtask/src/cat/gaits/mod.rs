@@ -18,7 +18,7 @@ pub use course::{TROT, WALK};
 use footfalls::Footfalls;
 
 /// Fine enough that a paw planted at the keys stays within a millimetre between them.
-const KEYS_PER_SECOND: f32 = 60.0;
+const KEYS_PER_SECOND: f32 = 120.0;
 
 /// The paws, in the order in which they land in a walk.
 pub const PAWS: [Bone; 4] = [
