@@ -114,6 +114,16 @@ fn scaled<T: Number>([x, y, z]: [T; 3], scale: T) -> [T; 3] {
     [x * scale, y * scale, z * scale]
 }
 
+/// A point in the parent's space, carried into model space. Summed in pairs, a child waits for one
+/// addition fewer.
+#[inline(always)]
+fn carry_point<T>([a, b, c]: [T; 3], origin: T, [x, y, z]: [T; 3]) -> T
+where
+    T: Add<Output = T> + Mul<Output = T>,
+{
+    (a * x + b * y) + (c * z + origin)
+}
+
 /// A column in the parent's space, carried into model space by the parent's `axes`.
 #[inline(always)]
 fn carry<T: Add<Output = T> + Mul<Output = T>>([a, b, c]: [T; 3], [x, y, z]: [T; 3]) -> T {
@@ -172,7 +182,7 @@ fn compose_four<S: Simd>(
             _ => lanes::load_parent(simd, parent_of(model, parent)),
         };
         let (xy, zt) = locals.pick(lane);
-        let columns = Columns { xy: carry(axes, xy), zt: carry(axes, zt) + origin };
+        let columns = Columns { xy: carry(axes, xy), zt: carry_point(axes, origin, zt) };
         model[joint] = columns.into_transform();
         latest = Some(columns);
     }
@@ -189,10 +199,10 @@ pub(crate) fn child_transform(
     let [x, y, z] = rotation_axes(rotation.x, rotation.y, rotation.z, rotation.w, 1.0);
     let scale = scale.unwrap_or(&Vec3::ONE);
     let axes = [parent.x_axis, parent.y_axis, parent.z_axis];
-    let [x, y, z, offset] =
-        [scaled(x, scale.x), scaled(y, scale.y), scaled(z, scale.z), translation.into()]
-            .map(|column| carry(axes, column.map(Vec3A::splat)));
-    Affine3A::from_cols(x, y, z, offset + parent.translation)
+    let [x, y, z] = [scaled(x, scale.x), scaled(y, scale.y), scaled(z, scale.z)]
+        .map(|column| carry(axes, column.map(Vec3A::splat)));
+    let position = carry_point(axes, parent.translation, translation.to_array().map(Vec3A::splat));
+    Affine3A::from_cols(x, y, z, position)
 }
 
 /// Whether there is a block of rotations, all well inside what [`check::local_pose`] accepts.
