@@ -7,6 +7,9 @@ use glam::Vec2;
 use crate::setters::setters;
 use crate::{Contacts, DatabaseView, Error, Feature, Found, Goal, Playhead, Query, Root, check};
 
+/// The most stretches of rows that one step passes over, which bounds its searches too.
+const MAX_SKIPPED: usize = 16;
+
 /// How eagerly a [`Matcher`] searches and jumps.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -15,7 +18,8 @@ use crate::{Contacts, DatabaseView, Error, Feature, Found, Goal, Playhead, Query
 pub struct MatcherSettings {
     /// Seconds between searches. From 0 to 3,600; default 0.1.
     pub search_interval: f32,
-    /// Seconds after a jump in which only a forced search happens. From 0 to 3,600; default 0.25.
+    /// Seconds after a jump in which only a forced search happens. A jump also avoids rows that
+    /// would fail the filter this soon. From 0 to 3,600; default 0.25.
     pub settle_time: f32,
     /// A search is forced once the trajectory's last point has moved or turned by this many
     /// standard deviations since the last search. Zero or more; default 0.75.
@@ -229,19 +233,24 @@ impl Matcher {
         kept: Option<Found>,
     ) -> Result<Option<Found>, Error> {
         let MatcherSettings { keep_share, keep_bias, skip_behind, skip_ahead, .. } = self.settings;
-        let Some(playing) = playing else { return database.index.search(&query) };
-        let skipped = database.cursor(playing)?.surroundings(skip_behind, skip_ahead);
-        let elsewhere = query.clone().with_skipped(&skipped);
-        match kept {
-            Some(Found { cost, .. }) => {
-                let below = cost - cost.abs() * keep_share - keep_bias;
-                database.index.search(&elsewhere.with_below(below))
-            }
-            None => match database.index.search(&elsewhere)? {
-                None => database.index.search(&query),
-                found => Ok(found),
-            },
+        let to_beat = |Found { cost, .. }| cost - cost.abs() * keep_share - keep_bias;
+        let query = query.with_below(kept.map_or(f32::INFINITY, to_beat));
+        let mut skipped = heapless::Vec::<_, MAX_SKIPPED>::new();
+        if let Some(playing) = playing {
+            skipped.extend(database.cursor(playing)?.surroundings(skip_behind, skip_ahead));
         }
+        // Landing just before the filter's tags run out would force the next jump at once.
+        let is_refused = |row| !query.filter.accepts(database.index.tags_of(row));
+        while let Some(found) = database.index.search(&query.clone().with_skipped(&skipped))? {
+            let landing = database.cursor(database.playhead_of(found.row)?)?;
+            let Some(rows) = landing.dead_end(self.settings.settle_time, is_refused) else {
+                return Ok(Some(found));
+            };
+            if skipped.push(rows).is_err() {
+                return Ok(kept.is_none().then_some(found));
+            }
+        }
+        if kept.is_some() { Ok(None) } else { database.index.search(&query) }
     }
 }
 

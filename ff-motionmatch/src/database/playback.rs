@@ -134,13 +134,30 @@ impl Cursor<'_> {
     /// a loop they may lie on both sides of the seam.
     pub(crate) fn surroundings(&self, behind: f32, ahead: f32) -> [Range<usize>; 3] {
         let count = self.rows.len() as i64;
-        let rows = |seconds: f32| ((seconds * self.record.rate() + 0.5) as i64).min(count);
+        let rows = |seconds: f32| self.rows_in(seconds) as i64;
         let row = self.nearest() as i64;
         let lap = if self.record.is_looping() { count - 1 } else { 0 };
         [0, -lap, lap].map(|shift| {
             let clamp = |row: i64| self.first_row + (row + shift).clamp(0, count) as usize;
             clamp(row - rows(behind))..clamp(row + rows(ahead) + 1)
         })
+    }
+
+    /// If a row within `seconds` from here is refused, the rows that are that close before it.
+    pub(crate) fn dead_end(
+        &self,
+        seconds: f32,
+        is_refused: impl Fn(usize) -> bool,
+    ) -> Option<Range<usize>> {
+        let (row, reach) = (self.nearest(), self.rows_in(seconds));
+        let at = |ahead: usize| self.first_row + self.record.inside((row + ahead) as i64);
+        let end = row + (1..=reach).find(|&ahead| is_refused(at(ahead)))?;
+        let rows = end.saturating_sub(reach)..end.min(self.rows.len());
+        Some(self.first_row + rows.start..self.first_row + rows.end)
+    }
+
+    fn rows_in(&self, seconds: f32) -> usize {
+        ((seconds * self.record.rate() + 0.5) as usize).min(self.rows.len())
     }
 
     fn rounded(&self, time: Duration) -> i64 {

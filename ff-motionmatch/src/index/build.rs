@@ -150,13 +150,16 @@ impl<'a> Sections<'a> {
         let biases = if rows.biases.iter().all(|&bias| bias == 0.0) { &[] } else { rows.biases };
         let tags = if rows.tags.iter().all(|&tags| tags == 0) { &[] } else { rows.tags };
 
-        let coding = Coding::choose(rows, &members);
+        let mut coding = Coding::choose(rows, &members);
         let width = 2 * coding.summary.pairs as usize;
         let mut codes = vec![0; members.len() * width];
+        let mut groups = vec![[0; GROUP]; width.div_ceil(GROUP)];
         for (&row, codes) in members.iter().zip(codes.chunks_mut(width)) {
             let expected = "within 1e18 of the others once it is weighted";
             let too_far = Error::InvalidItem { what: "row", index: row as usize, expected };
-            coding.coder().encode(rows.row(row), rows.bias(row), codes).ok_or(too_far)?;
+            let moved = coding.coder().encode(rows.row(row), rows.bias(row), &mut groups);
+            coding.summary.rounding = coding.summary.rounding.max(moved.ok_or(too_far)?);
+            codes.copy_from_slice(&groups.as_flattened()[..width]);
         }
         let tree = Tree::grow(&members, &codes, width, tags);
         Ok(Self { features: rows.features, biases, tags, searchable, coding, tree })
@@ -215,7 +218,8 @@ impl Coding {
         };
         let length = |&row: &u32| libm::sqrt(weighted(row).map(|x| x * x).sum()) as f32;
         let typical = quantile(sample.iter().map(length), 0.99).clamp(1e-15, 1e18);
-        let codes_per_unit = RADIUS / (4.0 * typical);
+        // Beyond `RADIUS` the search is still exact, but rules out less.
+        let codes_per_unit = RADIUS / (3.0 * typical);
 
         let biases = || members.iter().map(|&row| rows.bias(row));
         let least_bias = biases().reduce(f32::min).unwrap_or(0.0);
@@ -235,7 +239,7 @@ impl Coding {
             }
         }
         let (rows, pairs) = ((rows.features.len() / columns) as u32, size.div_ceil(2) as u32);
-        let summary = Summary { rows, pairs, codes_per_unit, least_bias };
+        let summary = Summary { rows, pairs, codes_per_unit, least_bias, rounding: 0.0 };
         Self { summary, scales, centre, projection }
     }
 

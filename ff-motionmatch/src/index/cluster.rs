@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::lanes::FAN;
 
 /// How many of a group's widest axes are tried for its cut.
-const AXES_TRIED: usize = 3;
+const AXES_TRIED: usize = 5;
 
 /// The order in which to put rows of `width` codes into leaves.
 pub(super) fn cluster(codes: &[i16], width: usize) -> Vec<u32> {

@@ -26,9 +26,14 @@ pub(super) struct Coder<'a> {
 }
 
 impl Coder<'_> {
-    /// Fills whole groups of `codes`, or gives `None` if the weighted features are too large.
+    /// Fills `codes` and says how far rounding moved them, unless the weighted features are huge.
     #[inline(always)]
-    pub(super) fn encode(&self, features: &[f32], bias: f32, codes: &mut [i16]) -> Option<()> {
+    pub(super) fn encode(
+        &self,
+        features: &[f32],
+        bias: f32,
+        codes: &mut [[i16; GROUP]],
+    ) -> Option<f32> {
         let mut point = [[0.0; GROUP]; MAX_AXES / GROUP];
         let mut squares = [0.0; GROUP];
         let lift = bias_offset(bias, self.least_bias, self.codes_per_unit);
@@ -50,23 +55,29 @@ impl Coder<'_> {
             return None;
         }
         let scale = self.codes_per_unit.min(RADIUS / libm::sqrtf(squared_length));
-        for (code, value) in codes.iter_mut().zip(point[..count].as_flattened()) {
-            *code = round(value * scale);
+        let mut errors = [0.0; GROUP];
+        for (codes, values) in codes.iter_mut().zip(&point[..count]) {
+            for ((code, error), value) in codes.iter_mut().zip(&mut errors).zip(values) {
+                *code = round(value * scale);
+                let gap = f32::from(*code) - value * scale;
+                *error += gap * gap;
+            }
         }
-        Some(())
+        Some(libm::sqrtf(errors.iter().sum()))
     }
 
-    /// The largest squared distance between codes at which a row could still cost `cost` or less.
+    /// The largest squared distance between codes at which a row could still cost `cost` or less,
+    /// if rounding moved the two codes by `rounding` in all.
     #[inline(always)]
-    pub(super) fn reach(&self, cost: f32) -> i32 {
+    pub(super) fn reach(&self, cost: f32, rounding: f32) -> i32 {
         // Costs are rounded too, most of all where a bias dwarfs the distance.
         let above = cost - self.least_bias + 1e-6 * cost.abs();
         if above < 0.0 || above.is_nan() {
             return -1;
         }
-        // Both codes are off by up to a half on each axis, and by the rounding of the projection.
+        // Each axis of both points is a sum of floats, off by up to `axes` × 2⁻²⁴ × `RADIUS`.
         let axes = (self.centre.len() + 2) as f32;
-        let slack = libm::sqrtf(axes) * (1.0 + axes / 256.0);
+        let slack = rounding + libm::sqrtf(axes) * axes / 256.0;
         let distance = libm::sqrtf(above) * self.codes_per_unit * 1.0001 + slack;
         (distance * distance).min(FURTHEST) as i32
     }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use super::codes::MAX_AXES;
+use super::codes::{GROUP, MAX_AXES};
 use super::lanes::{self, FAN, Queue};
 use super::view::{MAX_DEPTH, TOO_FAR, level_sizes};
 use super::{Found, IndexView, Query, TagFilter};
@@ -23,8 +23,9 @@ impl IndexView<'_> {
     fn search_with<S: Simd>(&self, simd: S, query: &Query<'_>) -> Result<Option<Found>, Error> {
         self.check_features(query.features)?;
         check::require(!query.below.is_nan(), "the query's `below`", "a number")?;
-        let (coder, mut codes) = (self.coder(), [0; MAX_AXES]);
-        coder.encode(query.features, coder.least_bias, &mut codes).ok_or(TOO_FAR)?;
+        let (coder, mut codes) = (self.coder(), [[0; GROUP]; MAX_AXES / GROUP]);
+        let moved = coder.encode(query.features, coder.least_bias, &mut codes).ok_or(TOO_FAR)?;
+        let rounding = moved + self.summary.rounding;
         if self.leaves.is_empty() || (self.tags.is_empty() && !query.filter.accepts(0)) {
             return Ok(None);
         }
@@ -32,11 +33,12 @@ impl IndexView<'_> {
             simd,
             index: self,
             query,
-            codes: &codes.as_chunks().0[..self.pairs()],
+            codes: &codes.as_flattened().as_chunks().0[..self.pairs()],
             filtered: !self.tags.is_empty() && query.filter != TagFilter::default(),
             // No row comes before row 0, so a tie with `below` does not count.
             best: Found { row: 0, cost: query.below },
-            reach: coder.reach(query.below),
+            reach: coder.reach(query.below, rounding),
+            rounding,
         };
         search.walk();
         Ok((search.best.cost < query.below).then_some(search.best))
@@ -52,6 +54,8 @@ struct Search<'a, S: Simd> {
     best: Found,
     /// Codes further from the query's than this, squared, cannot beat `best`.
     reach: i32,
+    /// How far rounding moved the query's codes and a row's, together.
+    rounding: f32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -129,7 +133,7 @@ impl<S: Simd> Search<'_, S> {
         let cost = self.index.exact_cost(self.query.features, row);
         if (cost, row) < (self.best.cost, self.best.row) {
             self.best = Found { row, cost };
-            self.reach = self.index.coder().reach(cost);
+            self.reach = self.index.coder().reach(cost, self.rounding);
         }
     }
 }

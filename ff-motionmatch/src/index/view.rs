@@ -21,6 +21,8 @@ pub(super) struct Summary {
     pub(super) pairs: u32,
     pub(super) codes_per_unit: f32,
     pub(super) least_bias: f32,
+    /// The furthest that rounding moved any row's codes.
+    pub(super) rounding: f32,
 }
 
 /// The tags found on some, and on all, of the rows under a child.
@@ -141,7 +143,7 @@ impl<'a> IndexView<'a> {
         let coding = [self.scales, self.centre, self.projection.as_flattened(), &[codes_per_unit]];
         let usable = all_usable(self.features)
             && all_usable(self.biases)
-            && check::is_usable(least_bias)
+            && all_usable(&[least_bias, self.summary.rounding])
             && coding.into_iter().flatten().all(|value| value.is_finite());
         check::intact(usable, "a number is not finite, or is huge")
     }
