@@ -1,12 +1,13 @@
 //! The benchmarks against other libraries. `cargo xtask bench` builds and runs this program.
 
 mod fabrik;
+mod search;
 mod two_bone;
 
 use clap::Parser;
 use xtask::bench::{Contest, PeerArgs};
 
-const CONTESTS: &[&[Contest]] = &[fabrik::CONTESTS, two_bone::CONTESTS];
+const CONTESTS: &[&[Contest]] = &[fabrik::CONTESTS, two_bone::CONTESTS, search::CONTESTS];
 
 fn main() -> anyhow::Result<()> {
     PeerArgs::parse().run(&CONTESTS.concat())

@@ -3,4 +3,5 @@
 
 pub mod kinematics;
 pub mod mesh;
+pub mod search;
 pub mod strands;

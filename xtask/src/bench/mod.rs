@@ -4,6 +4,7 @@ mod contest;
 mod kinematics;
 mod mesh;
 mod peers;
+pub mod search;
 mod strands;
 
 use anyhow::{Result, ensure};
@@ -14,7 +15,8 @@ pub use peers::PeerArgs;
 
 use crate::output;
 
-const CONTESTS: &[&[Contest]] = &[strands::CONTESTS, mesh::CONTESTS, kinematics::CONTESTS];
+const CONTESTS: &[&[Contest]] =
+    &[strands::CONTESTS, mesh::CONTESTS, kinematics::CONTESTS, search::CONTESTS];
 
 /// The flags of `cargo xtask bench`.
 #[derive(clap::Args, Debug)]

@@ -8,7 +8,14 @@ use super::{Args, Contest, Row, run_contests};
 use crate::workspace;
 
 /// The contests in `xtask/peers`, known here so that a filter which matches none builds nothing.
-pub(super) const NAMES: &[&str] = &["ik/fabrik", "ik/two-bone", "ik/two-bone-batch"];
+pub(super) const NAMES: &[&str] = &[
+    "ik/fabrik",
+    "ik/two-bone",
+    "ik/two-bone-batch",
+    "search/gamepad-nabo",
+    "search/mixed-nabo",
+    "search/noisy-nabo",
+];
 
 /// The command line of the `peers` program.
 #[derive(clap::Parser, Debug)]

@@ -11,5 +11,6 @@ mod limbs;
 mod mesh;
 mod render_command;
 mod rig;
+mod search;
 mod strands;
 mod upper_body;
