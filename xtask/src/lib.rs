@@ -7,6 +7,7 @@ pub mod character;
 pub mod data;
 pub mod idle;
 pub mod ik;
+pub mod inspect;
 pub mod lint;
 pub mod model;
 pub mod output;

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{bench, idle, ik, lint, render, test};
+use xtask::{bench, idle, ik, inspect, lint, render, test};
 
 /// Renders, tests and benchmarks for the Furfiend crates.
 #[derive(Parser)]
@@ -15,6 +15,8 @@ enum Command {
     Idle(idle::Args),
     /// Solve a file of inverse-kinematics cases and print the success rate
     Ik(ik::Args),
+    /// Describe a BVH or glTF file: its frames, and where its joints are
+    Inspect(inspect::Args),
     /// Run the unit, doc and property tests, and compare the reference render
     Test(test::Args),
     /// Check formatting, clippy, feature sets, docs and the crates' independence
@@ -28,6 +30,7 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Idle(args) => idle::run(&args),
         Command::Ik(args) => ik::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Lint => lint::run(),
         Command::Bench(args) => bench::run(&args),

@@ -1,5 +1,6 @@
 //! Tests that need two crates or real data.
 
+mod bvh;
 mod cat;
 mod fabrik;
 mod foot_locking;
