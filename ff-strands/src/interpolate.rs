@@ -7,7 +7,7 @@ use fearless_simd::{dispatch, f32x4};
 use glam::{Vec2, Vec3};
 
 use crate::check::{self, HUGE, first_beyond};
-use crate::lanes::{Run, apart, best_level, padded, padded_pair, padded_run, run_start};
+use crate::lanes::{Run, apart, best_level, padded, padded_at, padded_pair, padded_run, run_start};
 use crate::split::split_evenly;
 use crate::tables::{Profiles, RUN, Strand, kink_phases};
 use crate::{Error, GroomView, SimdLevel};
@@ -181,10 +181,10 @@ impl Sources<'_> {
     ) -> Run<S> {
         let [a, b, c] = self.groom.triangles()[strand.root.triangle as usize];
         let Vec2 { x: v, y: w } = strand.root.barycentrics;
-        let corner = padded(simd, self.positions[a as usize]);
+        let corner = padded_at(simd, self.positions, a);
         let root = corner
-            + (padded(simd, self.positions[b as usize]) - corner) * v
-            + (padded(simd, self.positions[c as usize]) - corner) * w;
+            + (padded_at(simd, self.positions, b) - corner) * v
+            + (padded_at(simd, self.positions, c) - corner) * w;
         let axes = padded_pair(simd, &self.guide_axes[strand.guides[0] as usize]);
 
         // Taking the guides' roots off once here turns their points into offsets for free.

@@ -26,6 +26,11 @@ pub(crate) fn best_level() -> Level {
     Level::try_detect().unwrap_or(Level::baseline())
 }
 
+#[inline(always)]
+pub(crate) fn lane_of([x, y, z]: &Row3, lane: usize) -> Vec3 {
+    Vec3::new(x[lane], y[lane], z[lane])
+}
+
 #[cfg(feature = "alloc")]
 pub(crate) fn set_lane<T, const N: usize>(rows: &mut [[T; LANES]; N], lane: usize, values: [T; N]) {
     for (row, value) in rows.iter_mut().zip(values) {
@@ -66,6 +71,12 @@ impl<S: Simd> Part<S> {
     #[inline(always)]
     pub(crate) fn at(simd: S, first: usize) -> Self {
         Self { simd, first }
+    }
+
+    /// The parts of one block.
+    #[inline(always)]
+    pub(crate) fn all(simd: S) -> impl Iterator<Item = Self> {
+        (0..LANES / Self::LEN).map(move |index| Self::at(simd, index * Self::LEN))
     }
 
     /// The masking lets the compiler drop the bounds checks.
@@ -125,35 +136,53 @@ pub(crate) fn padded_pair<S: Simd>(simd: S, pair: &[Vec3; 2]) -> [f32x4<S>; 2] {
     [run_start(simd, pair), padded(simd, pair[1])]
 }
 
+/// Interleaves the low halves of two vectors, and apart from them the high halves.
+#[inline(always)]
+fn interleave_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    // The compiler cancels the moves between halves against those inside `interleave`.
+    let (low, high) = a.interleave(b);
+    let ((p, q), (r, s)) = (low.split(), high.split());
+    (p.combine(r), q.combine(s))
+}
+
 /// Transposes two 4×4 matrices at once: one in the low halves and one in the high halves.
 #[inline(always)]
-fn transpose_halves<S: Simd>(simd: S, [a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-    macro_rules! shuffle {
-        ($($from:ident[$lane:literal]),*) => {
-            f32x8::load_array(simd, [$($from[$lane],)* $($from[$lane + 4],)*])
-        };
-    }
-    let (ab_low, ab_high) = (shuffle!(a[0], b[0], a[1], b[1]), shuffle!(a[2], b[2], a[3], b[3]));
-    let (cd_low, cd_high) = (shuffle!(c[0], d[0], c[1], d[1]), shuffle!(c[2], d[2], c[3], d[3]));
-    let (p, q, r, s) = (ab_low, cd_low, ab_high, cd_high);
-    [
-        shuffle!(p[0], p[1], q[0], q[1]),
-        shuffle!(p[2], p[3], q[2], q[3]),
-        shuffle!(r[0], r[1], s[0], s[1]),
-        shuffle!(r[2], r[3], s[2], s[3]),
-    ]
+fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    let ((p, q), (r, s)) = (interleave_halves(a, c), interleave_halves(b, d));
+    let ((a, b), (c, d)) = (interleave_halves(p, r), interleave_halves(q, s));
+    [a, b, c, d]
 }
+
+/// The vector at `index`, padded. All but the last take one load.
+#[inline(always)]
+pub(crate) fn padded_at<S: Simd>(simd: S, vectors: &[Vec3], index: u32) -> f32x4<S> {
+    let (floats, start): (&[f32], _) = (bytemuck::cast_slice(vectors), 3 * index as usize);
+    match floats.get(start..start + 4) {
+        Some(four) => f32x4::from_slice(simd, four),
+        None => {
+            rarely();
+            padded(simd, vectors[index as usize])
+        }
+    }
+}
+
+/// Tells the compiler that a branch is seldom taken.
+#[cold]
+fn rarely() {}
 
 /// Fills each lane of `rows` with the vector at that lane's index.
 #[inline(always)]
 pub(crate) fn gather<S: Simd>(simd: S, vectors: &[Vec3], indices: &[u32; LANES], rows: &mut Row3) {
-    for first in [0, 8] {
+    for first in (0..LANES / 8).map(|half| 8 * half) {
         let mut pairs = [f32x8::splat(simd, 0.0); 4];
         for (lane, pair) in pairs.iter_mut().enumerate() {
-            *pair = padded(simd, vectors[indices[first + lane] as usize])
-                .combine(padded(simd, vectors[indices[first + lane + 4] as usize]));
+            *pair = padded_at(simd, vectors, indices[first + lane]).combine(padded_at(
+                simd,
+                vectors,
+                indices[first + lane + 4],
+            ));
         }
-        for (row, values) in rows.iter_mut().zip(transpose_halves(simd, pairs)) {
+        for (row, values) in rows.iter_mut().zip(transpose_halves(pairs)) {
             values.store_slice(&mut row[first..first + 8]);
         }
     }
@@ -167,7 +196,8 @@ pub(crate) fn write_by_lane<S: Simd>(simd: S, vectors: &[Row3], out: &mut [Vec3]
     if out.len() != rows.len() * LANES {
         return write_some_lanes(rows, out);
     }
-    for (first, out) in [0, 8].into_iter().zip(out.chunks_exact_mut(8 * rows.len())) {
+    for first in (0..LANES / 8).map(|half| 8 * half) {
+        let out = &mut out[first * rows.len()..][..8 * rows.len()];
         for group in 0..rows.len().div_ceil(4) {
             // The last group overlaps the one before, if the rows do not come in fours.
             let start = (4 * group).min(rows.len() - 4);
@@ -175,7 +205,7 @@ pub(crate) fn write_by_lane<S: Simd>(simd: S, vectors: &[Row3], out: &mut [Vec3]
             for (column, row) in columns.iter_mut().zip(&rows[start..start + 4]) {
                 *column = f32x8::from_slice(simd, &row[first..first + 8]);
             }
-            for (lane, pair) in transpose_halves(simd, columns).into_iter().enumerate() {
+            for (lane, pair) in transpose_halves(columns).into_iter().enumerate() {
                 let (low, high) = pair.split();
                 low.store_slice(&mut out[lane * rows.len() + start..][..4]);
                 high.store_slice(&mut out[(lane + 4) * rows.len() + start..][..4]);
@@ -200,11 +230,6 @@ pub(crate) struct Wide3<S: Simd> {
 }
 
 impl<S: Simd> Wide3<S> {
-    #[inline(always)]
-    pub(crate) fn lane(self, lane: usize) -> Vec3 {
-        Vec3::new(self.x[lane], self.y[lane], self.z[lane])
-    }
-
     #[inline(always)]
     pub(crate) fn scale(self, factor: Wide<S>) -> Self {
         Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }

@@ -3,13 +3,14 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::frames::Frames;
+use super::frames::{Frames, Roots};
 use crate::MAX_CAPSULES;
-use crate::lanes::{LANES, Mask, Part, Row, Row3, TINY, Wide, Wide3};
+use crate::lanes::{LANES, Mask, Part, Row, Row3, TINY, Wide, Wide3, lane_of};
 use crate::tables::GuideBlock;
 
 /// Widens the culling tests, so that rounding never hides a contact.
 const CULL_MARGIN: f32 = 1.01;
+const _: () = assert!(MAX_CAPSULES <= u128::BITS as usize, "culling has a bit for each capsule");
 
 /// The line segments at the cores of capsules, one per lane.
 #[derive(Clone, Copy)]
@@ -43,22 +44,40 @@ struct Group {
     radius: Row,
 }
 
-/// A capsule that the current guides can reach.
+/// A capsule that the current guides may be able to reach.
 #[derive(Clone, Copy, Default)]
 struct Near {
-    /// Its radius, as each guide sees it.
-    radii: Row,
     /// Its start, axis and dual.
     core: [Vec3; 3],
-    /// How many segments from the root are too short to touch it.
-    clear_segments: usize,
+    radius: f32,
+    /// As a float, like a block's overlaps.
+    index: f32,
+}
+
+impl Near {
+    /// Its radius to guides whose roots are at `distance` from its core.
+    ///
+    /// A capsule only approximates the body. To each guide it is thinner by as much as it
+    /// overlapped that guide when groomed, and it never takes in the root, which cannot leave.
+    #[inline(always)]
+    fn radii<S: Simd>(&self, part: Part<S>, block: &GuideBlock, distance: Wide<S>) -> Wide<S> {
+        let mut radius = part.splat(self.radius);
+        for (capsules, depths) in block.overlap_capsules.iter().zip(&block.overlap_depths) {
+            let overlapped = part.load(capsules).simd_eq(self.index);
+            radius -= overlapped.select(part.load(depths), part.splat(0.0));
+        }
+        radius.max(0.0).min(distance)
+    }
 }
 
 /// A step's capsules, and which of them are within reach of the current guides.
+#[repr(C, align(64))]
 pub(super) struct Colliders {
     groups: [Group; MAX_CAPSULES / LANES],
-    count: usize,
+    /// The radius of each near capsule, as each guide sees it.
+    radii: [Row; MAX_CAPSULES],
     near: [Near; MAX_CAPSULES],
+    count: usize,
     near_count: usize,
 }
 
@@ -76,100 +95,123 @@ impl Colliders {
             }
             group.radius[lane] = radius;
         }
-        Self { groups, count: capsules.len(), near: [Near::default(); MAX_CAPSULES], near_count: 0 }
+        Self {
+            groups,
+            radii: [Row::default(); MAX_CAPSULES],
+            near: [Near::default(); MAX_CAPSULES],
+            count: capsules.len(),
+            near_count: 0,
+        }
     }
 
-    /// Keeps the capsules that guides of this `length`, in so many `segments`, can reach from `roots`.
+    /// Keeps the capsules that meet a sphere around all that guides of so many `segments` can reach.
     #[inline(always)]
     pub(super) fn cull<S: Simd>(
         &mut self,
-        part: Part<S>,
+        simd: S,
         block: &GuideBlock,
-        roots: Wide3<S>,
-        length: Wide<S>,
+        roots: &Roots,
         segments: usize,
     ) {
-        self.near_count = 0;
-        let segments_per_unit = length.recip() * segments as f32;
-        let len = Part::<S>::LEN;
-        let centre = part.splat3((roots.lane(len / 4) + roots.lane(3 * len / 4)) * 0.5);
-        let reach = ((roots - centre).length() + length).reduce_max();
-        for first in (0..self.count).step_by(len) {
-            let (group, capsules) = (&self.groups[first / LANES], Part::at(part.simd, first));
+        let centre =
+            (lane_of(&roots.origin, LANES / 4) + lane_of(&roots.origin, 3 * LANES / 4)) * 0.5;
+        let mut reach = Wide::<S>::splat(simd, 0.0);
+        for part in Part::all(simd) {
+            let length = part.load(&block.segment_length) * segments as f32;
+            reach = reach.max((part.load3(&roots.origin) - part.splat3(centre)).length() + length);
+        }
+        let reach = reach.reduce_max();
+
+        let mut kept = 0_u128;
+        for first in (0..self.count).step_by(Part::<S>::LEN) {
+            let (group, part) = (&self.groups[first / LANES], Part::at(simd, first));
             let cores = Cores {
-                start: capsules.load3(&group.start),
-                axis: capsules.load3(&group.axis),
-                dual: capsules.load3(&group.dual),
+                start: part.load3(&group.start),
+                axis: part.load3(&group.axis),
+                dual: part.load3(&group.dual),
             };
-            let offset = cores.offset_to(centre);
-            let limit = (capsules.load(&group.radius) + reach) * CULL_MARGIN;
-            let used = (1 << (self.count - first).min(len)) - 1;
-            let mut candidates = offset.dot(offset).simd_lt(limit * limit).to_bitmask() & used;
-            while candidates != 0 {
-                let index = first + candidates.trailing_zeros() as usize;
-                self.consider(part, index, block, roots, length, segments_per_unit);
-                candidates &= candidates - 1;
+            let offset = cores.offset_to(part.splat3(centre));
+            let limit = (part.load(&group.radius) + reach) * CULL_MARGIN;
+            kept |= u128::from(offset.dot(offset).simd_lt(limit * limit).to_bitmask()) << first;
+        }
+
+        self.near_count = 0;
+        while (kept.trailing_zeros() as usize) < self.count {
+            let index = kept.trailing_zeros() as usize;
+            let (group, lane) = (&self.groups[index / LANES], index % LANES);
+            self.near[self.near_count] = Near {
+                core: [
+                    lane_of(&group.start, lane),
+                    lane_of(&group.axis, lane),
+                    lane_of(&group.dual, lane),
+                ],
+                radius: group.radius[lane],
+                index: index as f32,
+            };
+            self.near_count += 1;
+            kept &= kept - 1;
+        }
+    }
+
+    /// Whether any of `points`, in model space, is inside a near capsule. This also works out the
+    /// radii that [`deflect`](Self::deflect) needs.
+    #[inline(always)]
+    pub(super) fn catch<S: Simd>(
+        &mut self,
+        simd: S,
+        block: &GuideBlock,
+        roots: &Roots,
+        points: &[Row3],
+    ) -> bool {
+        let mut caught = Mask::<S>::splat(simd, false);
+        for (near, radii) in self.near[..self.near_count].iter().zip(&mut self.radii) {
+            for part in Part::all(simd) {
+                let (core, root) = (Cores::splat(part, &near.core), part.load3(&roots.origin));
+                let outward = core.offset_to(root);
+                let distance = outward.length();
+                let radius = near.radii(part, block, distance);
+                part.store(radius, radii);
+
+                // The capsule lies behind its tangent plane under the root, and most fur does not.
+                let plane = root.dot(outward) - (distance - radius) * distance;
+                let mut lowest = part.splat(f32::MAX);
+                for point in points {
+                    lowest = lowest.min(part.load3(point).dot(outward));
+                }
+                let behind = lowest.simd_lt(plane);
+                if behind.any_true() {
+                    for point in points {
+                        let offset = core.offset_to(part.load3(point));
+                        caught |= behind & offset.dot(offset).simd_lt(radius * radius);
+                    }
+                }
             }
         }
+        caught.any_true()
     }
 
-    #[inline(always)]
-    fn consider<S: Simd>(
-        &mut self,
-        part: Part<S>,
-        index: usize,
-        block: &GuideBlock,
-        roots: Wide3<S>,
-        length: Wide<S>,
-        segments_per_unit: Wide<S>,
-    ) {
-        let (group, lane) = (&self.groups[index / LANES], index % LANES);
-        let pick = |[x, y, z]: &Row3| Vec3::new(x[lane], y[lane], z[lane]);
-        let core = [pick(&group.start), pick(&group.axis), pick(&group.dual)];
-        let distance = Cores::splat(part, &core).offset_to(roots).length();
-        let mut radius = part.splat(group.radius[lane]);
-        if !distance.simd_lt((radius + length) * CULL_MARGIN).any_true() {
-            return;
-        }
-        // A capsule only approximates the body. To each guide it is thinner by as much as it
-        // overlapped that guide when groomed, and it never takes in the root, which cannot leave.
-        for (capsules, depths) in block.overlap_capsules.iter().zip(&block.overlap_depths) {
-            let overlapped = part.load(capsules).simd_eq(index as f32);
-            radius -= overlapped.select(part.load(depths), part.splat(0.0));
-        }
-        let radius = radius.max(0.0).min(distance);
-        let gap = (distance * (1.0 / CULL_MARGIN) - radius) * segments_per_unit;
-        let near = &mut self.near[self.near_count];
-        part.store(radius, &mut near.radii);
-        (near.core, near.clear_segments) = (core, gap.reduce_min() as u8 as usize);
-        self.near_count += 1;
-    }
-
-    /// Swings segment `index` about its leader until its end is outside each near capsule in turn, so its
+    /// Swings a segment about its leader until its end is outside each near capsule in turn, so its
     /// length stays exact. Returns the lanes that touched one.
     #[inline(always)]
     pub(super) fn deflect<S: Simd>(
         &self,
         part: Part<S>,
         frames: &Frames<S>,
-        index: usize,
         segment: &mut Segment<S>,
     ) -> Mask<S> {
         let mut touched = Mask::<S>::splat(part.simd, false);
-        for near in &self.near[..self.near_count] {
-            if index < near.clear_segments {
-                continue;
-            }
-            let offset = Cores::splat(part, &near.core).offset_to(segment.model_end);
-            let (squared, radius) = (offset.dot(offset), part.load(&near.radii));
+        let mut end = frames.point_to_model(segment.end());
+        for (near, radii) in self.near[..self.near_count].iter().zip(&self.radii) {
+            let offset = Cores::splat(part, &near.core).offset_to(end);
+            let (squared, radius) = (offset.dot(offset), part.load(radii));
             let inside = squared.simd_lt(radius * radius);
             if inside.any_true() {
                 let distance = squared.max(TINY).sqrt();
                 let outward = frames.vector_to_local(offset).scale(distance.recip());
                 let rise = (radius - distance) / segment.length;
                 let swung = swing(part, segment.direction, outward, rise);
-                let direction = Wide3::select(inside, swung, segment.direction);
-                *segment = Segment::new(frames, segment.leader, direction, segment.length);
+                segment.direction = Wide3::select(inside, swung, segment.direction);
+                end = frames.point_to_model(segment.end());
                 touched |= inside;
             }
         }
@@ -180,23 +222,15 @@ impl Colliders {
 /// One segment of each guide of a block, in the guide's frame.
 #[derive(Clone, Copy)]
 pub(super) struct Segment<S: Simd> {
-    leader: Wide3<S>,
-    length: Wide<S>,
+    pub(super) leader: Wide3<S>,
     pub(super) direction: Wide3<S>,
-    pub(super) end: Wide3<S>,
-    pub(super) model_end: Wide3<S>,
+    pub(super) length: Wide<S>,
 }
 
 impl<S: Simd> Segment<S> {
     #[inline(always)]
-    pub(super) fn new(
-        frames: &Frames<S>,
-        leader: Wide3<S>,
-        direction: Wide3<S>,
-        length: Wide<S>,
-    ) -> Self {
-        let end = leader + direction.scale(length);
-        Self { leader, length, direction, end, model_end: frames.point_to_model(end) }
+    pub(super) fn end(&self) -> Wide3<S> {
+        self.leader + self.direction.scale(self.length)
     }
 }
 

@@ -17,25 +17,59 @@ pub(super) struct Corners {
 impl Corners {
     #[inline(always)]
     pub(super) fn fetch<S: Simd>(&mut self, simd: S, block: &GuideBlock, body: &Body<'_>) {
+        // With one length for both, they share their bounds checks.
+        let normals = &body.normals[..body.positions.len()];
         for (corner, vertices) in block.corners.iter().enumerate() {
             gather(simd, body.positions, vertices, &mut self.positions[corner]);
-            gather(simd, body.normals, vertices, &mut self.normals[corner]);
+            gather(simd, normals, vertices, &mut self.normals[corner]);
         }
     }
 }
 
-/// The orthonormal frames of a block's roots, in model space.
+/// The [`Frames`] of a whole block, in memory.
+#[derive(Default)]
+pub(super) struct Roots {
+    pub(super) origin: Row3,
+    comb: Row3,
+    side: Row3,
+    normal: Row3,
+}
+
+impl Roots {
+    #[inline(always)]
+    pub(super) fn place<S: Simd>(&mut self, simd: S, block: &GuideBlock, corners: &Corners) {
+        for part in Part::all(simd) {
+            let frames = Frames::on_skin(part, block, corners);
+            part.store3(frames.origin, &mut self.origin);
+            part.store3(frames.comb, &mut self.comb);
+            part.store3(frames.side, &mut self.side);
+            part.store3(frames.normal, &mut self.normal);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn frames<S: Simd>(&self, part: Part<S>) -> Frames<S> {
+        Frames {
+            origin: part.load3(&self.origin),
+            comb: part.load3(&self.comb),
+            side: part.load3(&self.side),
+            normal: part.load3(&self.normal),
+        }
+    }
+}
+
+/// The orthonormal frames of one root per lane, in model space.
 #[derive(Clone, Copy)]
 pub(super) struct Frames<S: Simd> {
-    pub(super) origin: Wide3<S>,
-    pub(super) comb: Wide3<S>,
+    origin: Wide3<S>,
+    comb: Wide3<S>,
     pub(super) side: Wide3<S>,
-    pub(super) normal: Wide3<S>,
+    normal: Wide3<S>,
 }
 
 impl<S: Simd> Frames<S> {
     #[inline(always)]
-    pub(super) fn on_skin(part: Part<S>, block: &GuideBlock, corners: &Corners) -> Self {
+    fn on_skin(part: Part<S>, block: &GuideBlock, corners: &Corners) -> Self {
         let (v, w) = (part.load(&block.barycentrics[0]), part.load(&block.barycentrics[1]));
         let [a, b, c] = &corners.normals;
         let u = part.splat(1.0) - v - w;

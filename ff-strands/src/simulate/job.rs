@@ -7,14 +7,12 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::capsules::Colliders;
-use super::frames::{Corners, Frames};
 use super::plan::Plan;
-use super::solver::Chains;
-use super::{Body, GuideState, SimulationSettings, forces};
-use crate::lanes::{LANES, Part, Row3, apart, best_level, write_by_lane};
+use super::workspace::Workspace;
+use super::{Body, GuideState, SimulationSettings};
+use crate::lanes::{LANES, Row3, best_level};
 use crate::split::split_evenly;
-use crate::{Error, GroomView, MAX_POINTS, SimdLevel, check};
+use crate::{Error, GroomView, SimdLevel, check};
 
 /// Steps the guides: [`prepare_simulation`], then [`SimulationJob::run`].
 ///
@@ -130,39 +128,13 @@ impl SimulationJob<'_> {
     fn run_with<S: Simd>(self, simd: S) {
         let Self { groom, plan, body, first_block, state, guide_points, guide_axes } = self;
         let points = groom.points_per_guide();
-        let mut colliders = Colliders::new(body.capsules);
-        let model = &mut [Row3::default(); MAX_POINTS][..points];
-        let (mut corners, mut axes) = (Corners::default(), [Row3::default(); 2]);
+        let mut workspace = Workspace::new(body.capsules);
         let outputs = guide_points.chunks_mut(LANES * points).zip(guide_axes.chunks_mut(LANES));
         let blocks = (first_block..).zip(state.chunks_exact_mut(points)).zip(outputs);
         for ((index, state), (guide_points, guide_axes)) in blocks {
-            let block = &groom.blocks[index];
             let shape = &groom.shapes[index * (points - 1)..][..points - 1];
-            let (carried, state) = state.split_at_mut(1);
-            apart!(simd, corners.fetch(simd, block, &body));
-            for first in (0..LANES).step_by(Part::<S>::LEN) {
-                let part = Part::at(simd, first);
-                let segment_length = part.load(&block.segment_length);
-                let length = segment_length * (points - 1) as f32;
-                let frames = &apart!(simd, Frames::on_skin(part, block, &corners));
-                let bend =
-                    apart!(simd, forces::bend(part, &plan, block, frames, length, &mut carried[0]));
-                apart!(simd, colliders.cull(part, block, frames.origin, length, points - 1));
-
-                let chains = Chains { frames, colliders: &colliders, segment_length, bend, shape };
-                part.store3(frames.origin, &mut model[0]);
-                if plan.substeps == 0 {
-                    chains.ride(part, state, &mut model[1..]);
-                }
-                for _ in 0..plan.substeps {
-                    apart!(simd, chains.substep(part, &plan, state, &mut model[1..]));
-                }
-                let chord = frames.vector_to_model(part.load3(&block.chord));
-                part.store3(frames.side, &mut axes[0]);
-                part.store3(chord.cross(frames.side), &mut axes[1]);
-            }
-            apart!(simd, write_by_lane(simd, model, guide_points));
-            apart!(simd, write_by_lane(simd, &axes, guide_axes.as_flattened_mut()));
+            workspace.step(simd, &plan, &body, &groom.blocks[index], shape, state);
+            workspace.write(simd, points, guide_points, guide_axes);
         }
     }
 }

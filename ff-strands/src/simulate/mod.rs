@@ -9,6 +9,7 @@ mod plan;
 mod settings;
 mod solver;
 mod state;
+mod workspace;
 
 pub use body::Body;
 pub use job::{SimulationJob, prepare_simulation, simulate};

@@ -1,84 +1,151 @@
 //! Dynamic Follow-The-Leader (Müller, Kim and Chentanez, 2012), in each guide's own frame.
+//!
+//! A substep is `predict`, `follow`, then `commit`. Only in `follow` does a point wait for its
+//! leader, so that pass does nothing else.
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::capsules::{Colliders, Segment};
-use super::frames::Frames;
-use super::plan::Plan;
-use crate::lanes::{Part, Row3, Wide, Wide3};
+use super::frames::Roots;
+use super::plan::{Plan, Spring};
+use crate::lanes::{Part, Row, Row3, Wide, Wide3};
 
 /// Forces cannot press a point below this fraction of its groomed height.
 const FLATTEST: f32 = 0.25;
 
-/// One guide per lane, ready to be stepped.
-pub(super) struct Chains<'a, S: Simd> {
-    pub(super) frames: &'a Frames<S>,
-    pub(super) colliders: &'a Colliders,
-    pub(super) segment_length: Wide<S>,
+/// One point of each guide of a block, during a substep.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Link {
+    /// Where it would go, were it free of its leader.
+    predicted: Row3,
+    /// From its leader.
+    direction: Row3,
+    /// Where it ends up.
+    place: Row3,
+    /// Its new velocity per unit of distance moved.
+    rate: Row,
+}
+
+/// A block of guides, ready to be stepped.
+pub(super) struct Chains<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) roots: &'a Roots,
+    pub(super) segment_length: &'a Row,
     /// How far the forces would move the tips.
-    pub(super) bend: Wide3<S>,
+    pub(super) bend: &'a Row3,
     /// The groomed points after the root.
     pub(super) shape: &'a [Row3],
 }
 
-impl<S: Simd> Chains<'_, S> {
-    /// Advances each point's displacement and velocity, and writes its place in model space.
+impl Chains<'_> {
+    /// Moves each point by its momentum and its spring.
     #[inline(always)]
-    pub(super) fn substep(
-        &self,
-        part: Part<S>,
-        plan: &Plan,
-        state: &mut [[Row3; 2]],
-        model: &mut [Row3],
-    ) {
-        let zero = part.splat3(Vec3::ZERO);
-        let correction_rate = plan.settings.velocity_correction * plan.substep_rate;
-        let mut leader = zero;
-        let mut leader_velocity: Option<&mut Row3> = None;
-        let points = self.shape.iter().zip(&plan.springs).zip(state).zip(model);
-        for (index, (((groomed, spring), [displacement, velocity]), model)) in points.enumerate() {
-            let groomed = part.load3(groomed);
-            let before = groomed + part.load3(displacement);
-            let coasted = before + part.load3(velocity) * spring.coast;
-
-            // Forces move the spring's goal, so where a point rests does not depend on the substep.
-            let floor = if plan.settings.keep_above_skin {
-                groomed.z * FLATTEST
-            } else {
-                part.splat(f32::MIN)
-            };
-            let goal = above(groomed + self.bend * spring.bend, floor);
-            let predicted = above(coasted + (goal - before) * spring.pull, floor);
-
-            let direction = (predicted - leader).normalize();
-            let mut segment = Segment::new(self.frames, leader, direction, self.segment_length);
-            let touched = self.colliders.deflect(part, self.frames, index, &mut segment);
-
-            // Only momentum tugs on the leader. Handing back the spring's pull too would make the
-            // two fight, and the strand would never be still.
-            if let Some(stored) = leader_velocity {
-                let tug = (coasted - leader).dot(segment.direction) - self.segment_length;
-                let correction = segment.direction.scale(tug * correction_rate);
-                part.store3(part.load3(stored) + correction, stored);
+    pub(super) fn predict<S: Simd>(&self, simd: S, state: &[[Row3; 2]], links: &mut [Link]) {
+        let points = self.shape.iter().zip(&self.plan.springs).zip(state).zip(links);
+        for (((groomed, spring), state), link) in points {
+            for part in Part::all(simd) {
+                let groomed = part.load3(groomed);
+                let (before, coasted) = coast(part, groomed, state, spring);
+                let floor = if self.plan.settings.keep_above_skin {
+                    groomed.z * FLATTEST
+                } else {
+                    part.splat(f32::MIN)
+                };
+                // Forces move the spring's goal, so where a point rests does not depend on the substep.
+                let goal = above(groomed + part.load3(self.bend) * spring.bend, floor);
+                let predicted = above(coasted + (goal - before) * spring.pull, floor);
+                part.store3(predicted, &mut link.predicted);
             }
-            // Contact is inelastic, so a capsule moves fur but never flings it.
-            let moved = (segment.end - before) * plan.substep_rate;
-            part.store3(Wide3::select(touched, zero, moved), velocity);
-            part.store3(segment.end - groomed, displacement);
-            part.store3(segment.model_end, model);
-            (leader, leader_velocity) = (segment.end, Some(velocity));
         }
     }
 
-    /// Writes each point's place in model space, with no time passing.
+    /// Puts each point one segment from its leader: toward its prediction, and outside `colliders`.
     #[inline(always)]
-    pub(super) fn ride(&self, part: Part<S>, state: &[[Row3; 2]], model: &mut [Row3]) {
-        for ((groomed, [displacement, _]), model) in self.shape.iter().zip(state).zip(model) {
-            let local = part.load3(groomed) + part.load3(displacement);
-            part.store3(self.frames.point_to_model(local), model);
+    pub(super) fn follow<S: Simd>(
+        &self,
+        simd: S,
+        colliders: Option<&Colliders>,
+        links: &mut [Link],
+    ) {
+        let mut leaders = &Row3::default();
+        for link in links {
+            // The parts take turns, so that one works while another waits for its square root.
+            for part in Part::all(simd) {
+                let (leader, length) = (part.load3(leaders), part.load(self.segment_length));
+                let direction = (part.load3(&link.predicted) - leader).normalize();
+                let mut segment = Segment { leader, direction, length };
+                let mut rate = part.splat(self.plan.substep_rate);
+                if let Some(colliders) = colliders {
+                    let touched = colliders.deflect(part, &self.roots.frames(part), &mut segment);
+                    // Contact is inelastic, so a capsule moves fur but never flings it.
+                    rate = touched.select(part.splat(0.0), rate);
+                }
+                part.store3(segment.end(), &mut link.place);
+                part.store3(segment.direction, &mut link.direction);
+                part.store(rate, &mut link.rate);
+            }
+            leaders = &link.place;
         }
     }
+
+    /// Writes each point's new displacement and velocity.
+    #[inline(always)]
+    pub(super) fn commit<S: Simd>(&self, simd: S, links: &[Link], state: &mut [[Row3; 2]]) {
+        let correction_rate = self.plan.settings.velocity_correction * self.plan.substep_rate;
+        for part in Part::all(simd) {
+            let length = part.load(self.segment_length);
+            let mut correction = part.splat3(Vec3::ZERO);
+            for (index, (link, state)) in links.iter().zip(&mut *state).enumerate().rev() {
+                let (groomed, place) = (part.load3(&self.shape[index]), part.load3(&link.place));
+                let (before, coasted) = coast(part, groomed, state, &self.plan.springs[index]);
+                let moved = (place - before).scale(part.load(&link.rate));
+                part.store3(place - groomed, &mut state[0]);
+                part.store3(moved + correction, &mut state[1]);
+
+                // Only momentum tugs on the leader. Handing back the spring's pull too would make the
+                // two fight, and the strand would never be still.
+                if let Some(leader) = links[..index].last() {
+                    let direction = part.load3(&link.direction);
+                    let tug = (coasted - part.load3(&leader.place)).dot(direction) - length;
+                    correction = direction.scale(tug * correction_rate);
+                }
+            }
+        }
+    }
+
+    /// Leaves each point where it is in its guide's frame, with no time passing.
+    #[inline(always)]
+    pub(super) fn ride<S: Simd>(&self, simd: S, state: &[[Row3; 2]], links: &mut [Link]) {
+        for ((groomed, [displacement, _]), link) in self.shape.iter().zip(state).zip(links) {
+            for part in Part::all(simd) {
+                part.store3(part.load3(groomed) + part.load3(displacement), &mut link.place);
+            }
+        }
+    }
+
+    /// Writes each point's place in model space.
+    #[inline(always)]
+    pub(super) fn locate<S: Simd>(&self, simd: S, links: &[Link], points: &mut [Row3]) {
+        for part in Part::all(simd) {
+            let frames = self.roots.frames(part);
+            for (link, point) in links.iter().zip(&mut *points) {
+                part.store3(frames.point_to_model(part.load3(&link.place)), point);
+            }
+        }
+    }
+}
+
+/// Where a point is, and where its momentum alone would take it.
+#[inline(always)]
+fn coast<S: Simd>(
+    part: Part<S>,
+    groomed: Wide3<S>,
+    [displacement, velocity]: &[Row3; 2],
+    spring: &Spring,
+) -> (Wide3<S>, Wide3<S>) {
+    let before = groomed + part.load3(displacement);
+    (before, before + part.load3(velocity) * spring.coast)
 }
 
 #[inline(always)]
