@@ -4,6 +4,7 @@
 #![deny(missing_docs)]
 
 pub mod fabrik;
+pub mod physical;
 
 mod check;
 mod decompose;

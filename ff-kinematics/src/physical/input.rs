@@ -1,0 +1,73 @@
+//! What one step is given.
+
+use glam::{Affine3A, Mat3A, Vec3};
+
+use super::error::{self, Error};
+use super::{Collider, RagdollView};
+use crate::setters::setters;
+
+/// One frame's animation and surroundings, all in this frame's model space.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PhysicalInput<'a> {
+    /// The animated pose, one transform per joint.
+    pub animated: &'a [Affine3A],
+    /// This frame's model-to-world transform in last frame's model space: `previous.inverse() *
+    /// current`. It may rotate and translate. Default: none.
+    pub motion: Affine3A,
+    /// A point on the ground, and its normal. Default: none.
+    pub ground: Option<(Vec3, Vec3)>,
+    /// For uneven ground: the point and normal under each body, which replace `ground` where they
+    /// are `Some`. Default: empty.
+    pub ground_hits: &'a [Option<(Vec3, Vec3)>],
+    /// Things that push the bodies and are not pushed back. Default: empty.
+    pub colliders: &'a [Collider],
+}
+
+impl<'a> PhysicalInput<'a> {
+    /// A character that stays where it is, in empty space.
+    pub const fn new(animated: &'a [Affine3A]) -> Self {
+        Self {
+            animated,
+            motion: Affine3A::IDENTITY,
+            ground: None,
+            ground_hits: &[],
+            colliders: &[],
+        }
+    }
+
+    setters! {
+        with_motion => motion: Affine3A,
+        with_ground => ground: Option<(Vec3, Vec3)>,
+        with_ground_hits => ground_hits: &'a [Option<(Vec3, Vec3)>],
+        with_colliders => colliders: &'a [Collider],
+    }
+
+    /// The ground under a body.
+    pub(super) fn ground_under(&self, body: usize) -> Option<(Vec3, Vec3)> {
+        self.ground_hits.get(body).copied().flatten().or(self.ground)
+    }
+
+    pub(super) fn check(&self, ragdoll: RagdollView<'_>) -> Result<(), Error> {
+        error::pose("animated", self.animated, ragdoll.parents.len())?;
+        let axes = self.motion.matrix3;
+        let is_rigid = error::is_transform(&self.motion)
+            && (axes.transpose() * axes).abs_diff_eq(Mat3A::IDENTITY, 0.05)
+            && axes.determinant() > 0.0;
+        error::require(is_rigid, "motion", "a finite rotation and translation, with no scale")?;
+
+        let is_ground = |hit: &Option<(Vec3, Vec3)>| {
+            hit.is_none_or(|(point, normal)| error::is_vector(point) && error::is_direction(normal))
+        };
+        let expected = "a point within 1e9 and a normal that is not zero";
+        error::require(is_ground(&self.ground), "ground", expected)?;
+        if !self.ground_hits.is_empty() {
+            error::length("ground_hits", self.ground_hits.len(), ragdoll.bodies.len())?;
+            error::require(self.ground_hits.iter().all(is_ground), "ground_hits", expected)?;
+        }
+        match self.colliders.iter().position(|collider| !collider.is_valid()) {
+            Some(collider) => Err(Error::InvalidCollider { collider }),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,36 @@
+#![doc = include_str!("README.md")]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod blend;
+mod body;
+mod collider;
+mod control;
+mod error;
+mod fit;
+mod hit;
+mod input;
+mod maths;
+mod profile;
+mod ragdoll;
+mod settings;
+mod solver;
+mod state;
+mod step;
+mod target;
+
+pub use body::{Body, Limit};
+pub use collider::Collider;
+pub use error::Error;
+pub use fit::{RagdollSettings, fit_bodies};
+pub use hit::Hit;
+pub use input::PhysicalInput;
+pub use profile::{Drive, Profile, Space};
+#[cfg(feature = "alloc")]
+pub use ragdoll::Ragdoll;
+pub use ragdoll::{MAX_BODIES, RagdollView};
+pub use settings::PhysicalSettings;
+pub use solver::BodyScratch;
+pub use state::{BodyMotion, BodyState, PhysicalState};
+pub use target::Target;

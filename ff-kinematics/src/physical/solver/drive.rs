@@ -1,0 +1,104 @@
+//! Damped, capped springs toward the animation.
+
+use glam::{Quat, Vec3A};
+
+use super::super::maths::{at_most, root, to_turn};
+use super::super::{Body, BodyState, Space};
+use super::Substep;
+
+/// A spring pulls no harder from further away than this, in sizes and in radians, so that a body
+/// which is far from its animation comes back at a steady pace.
+const REACH: f32 = 0.1;
+const ANGULAR_REACH: f32 = 1.0;
+/// How fast a body with no weight, on a simulated parent, returns to its animation, in 1/s.
+const HOLD_RATE: f32 = 20.0;
+/// The factor by which a spring may exceed its cap before it is worth another solve.
+const CAP_TOLERANCE: f32 = 1.05;
+
+/// A spring and its damper together: one stiffness toward one displacement.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Spring {
+    goal: Vec3A,
+    stiffness: f32,
+    cap: f32,
+    /// The stiffness in the last solve, which the cap may have lowered.
+    used: f32,
+}
+
+impl Spring {
+    /// `error` is from the present to the target at the end of the substep, and `pace` is how far
+    /// the target moves in it.
+    #[inline]
+    fn new([spring, damper, cap]: [f32; 3], error: Vec3A, pace: Vec3A, reach: f32) -> Self {
+        let stiffness = spring + damper;
+        let share = spring / stiffness.max(f32::MIN_POSITIVE);
+        Self { goal: pace + at_most(error - pace, reach) * share, stiffness, cap, used: 0.0 }
+    }
+
+    /// The stiffness and the force at a displacement, both scaled down to meet the cap.
+    #[inline]
+    pub(super) fn linearise(&mut self, displacement: Vec3A) -> (f32, Vec3A) {
+        let error = self.goal - displacement;
+        let capped = (error * self.stiffness).length_squared() > self.cap * self.cap;
+        self.used = if capped { self.cap / root(error.length_squared()) } else { self.stiffness };
+        (self.used, error * self.used)
+    }
+
+    #[inline]
+    pub(super) fn is_within_cap(&self, displacement: Vec3A) -> bool {
+        let most = self.cap * CAP_TOLERANCE;
+        ((self.goal - displacement) * self.used).length_squared() <= most * most
+    }
+}
+
+/// One body's drive: on its centre, on its turn, and on its turn against its parent.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Springs {
+    pub(super) position: Spring,
+    pub(super) world: Spring,
+    pub(super) local: Spring,
+}
+
+impl Springs {
+    #[inline]
+    pub(super) fn new(
+        body: &Body,
+        state: &BodyState,
+        parent: Option<Quat>,
+        step: &Substep,
+    ) -> Self {
+        let BodyState { rigid, animation, control, .. } = state;
+        let (drive, seconds) = (&control.acting, step.seconds);
+        let per_substep = |inertia: f32, spring: f32, damper: f32, cap: f32| {
+            let squared = seconds * seconds;
+            [inertia * spring * squared, inertia * damper * seconds, cap * squared]
+        };
+        let mut springs = Self::default();
+        let is_held = control.shown <= 0.0;
+        if !is_held && drive.position + drive.velocity > 0.0 {
+            let strengths = per_substep(body.mass, drive.position, drive.velocity, drive.max_force);
+            let error = animation.model.position_at(step.end) - rigid.position;
+            let pace = animation.model.velocity * seconds;
+            springs.position = Spring::new(strengths, error, pace, REACH * step.size);
+        }
+
+        let strengths = if is_held {
+            let firm = body.derived.limit_stiffness;
+            [firm * HOLD_RATE * seconds, firm, f32::INFINITY]
+        } else {
+            let inertia = drive.inertia(body);
+            per_substep(inertia, drive.orientation, drive.angular_velocity, drive.max_torque)
+        };
+        let toward = |target: Quat, spin: Vec3A| {
+            let error = to_turn(target * rigid.rotation.conjugate());
+            Spring::new(strengths, error, spin * seconds, ANGULAR_REACH)
+        };
+        if drive.space == Space::World && !is_held {
+            springs.world = toward(animation.model.rotation_at(step.end), animation.model.spin);
+        } else if let Some(parent) = parent {
+            let local = &animation.local;
+            springs.local = toward(parent * local.rotation_at(step.end), parent * local.spin);
+        }
+        springs
+    }
+}

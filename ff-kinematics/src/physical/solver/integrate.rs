@@ -1,0 +1,92 @@
+//! Moves the bodies by the solved displacements, with every joint closed and momentum kept.
+
+use glam::{Mat3A, Vec3A};
+
+use super::super::maths::{at_most, diagonal, from_turn, inverse_cholesky, outer};
+use super::super::target::follow;
+use super::super::{Body, BodyState};
+use super::{BodyScratch, Substep};
+
+/// The furthest that a body turns in a substep, in radians. Beyond it, the linear solve is no guide.
+const MAX_TURN: f32 = 0.5;
+/// In sizes per second.
+const MAX_SPEED: f32 = 200.0;
+
+pub(super) fn advance(
+    bodies: &[Body],
+    states: &mut [BodyState],
+    scratch: &mut [BodyScratch],
+    step: &Substep,
+) {
+    let rate = 1.0 / step.seconds;
+    for (index, (body, own)) in bodies.iter().zip(scratch.iter_mut()).enumerate() {
+        if !own.simulated {
+            follow(&mut states[index], body, step.end);
+            continue;
+        }
+        let pivot = body.parent().map(|parent| {
+            let parent = &states[parent].rigid;
+            parent.position + parent.rotation * own.anchor
+        });
+        let rigid = &mut states[index].rigid;
+        let turn = at_most(own.turn, MAX_TURN);
+        rigid.travel = at_most(own.shift_at(own.arm) * rate, MAX_SPEED * step.size);
+        rigid.velocity = rigid.travel;
+        rigid.spin = turn * rate;
+        rigid.momentum = body.momentum_about(own.axis, rigid.spin);
+        (rigid.loads, rigid.stops) = (own.contacts.loads(), own.stops.presses);
+
+        // A free capsule turns about its momentum and about its own axis. Taken in these two parts,
+        // the turn keeps both energy and momentum, however thin the capsule is.
+        let slenderness = 1.0 - body.derived.inertia_along / body.derived.inertia_across;
+        let roll = own.axis * (own.axis.dot(turn) * slenderness);
+        rigid.rotation = (from_turn(turn - roll) * from_turn(roll) * rigid.rotation).normalize();
+
+        // Bodies move along arcs, so closing a joint leaves its body a little off its straight line.
+        let straight = rigid.position + rigid.travel * step.seconds;
+        rigid.position = pivot.map_or(straight, |pivot| pivot + rigid.rotation * body.derived.arm);
+        own.shift = rigid.position - straight;
+    }
+    for (root, body) in bodies.iter().enumerate() {
+        if body.parent().is_none() && scratch[root].simulated {
+            restore_momentum(root, bodies, states, scratch);
+        }
+    }
+}
+
+/// Undoes what closing the joints did to a free tree's centre of mass and angular momentum. Each
+/// scratch `shift` holds how far that moved its body.
+fn restore_momentum(
+    root: usize,
+    bodies: &[Body],
+    states: &mut [BodyState],
+    scratch: &[BodyScratch],
+) {
+    let members = || (root..bodies.len()).filter(|&index| bodies[index].derived.root == root);
+    let origin = states[root].rigid;
+    let (mut mass, mut inertia) = (0.0, Mat3A::ZERO);
+    let [mut centre, mut drift, mut velocity, mut gained] = [Vec3A::ZERO; 4];
+    for index in members() {
+        let (body, rigid) = (&bodies[index], &states[index].rigid);
+        let (offset, relative) =
+            (rigid.position - origin.position, rigid.velocity - origin.velocity);
+        let weighted = offset * body.mass;
+        mass += body.mass;
+        centre += weighted;
+        drift += scratch[index].shift * body.mass;
+        velocity += relative * body.mass;
+        gained += scratch[index].shift.cross(relative) * body.mass;
+        inertia +=
+            diagonal(weighted.dot(offset) + body.derived.inertia_along) - outer(weighted, offset);
+    }
+    let (centre, drift) = (centre / mass, drift / mass);
+    inertia -= (diagonal(centre.length_squared()) - outer(centre, centre)) * mass;
+    let factor = inverse_cholesky(&inertia);
+    let spin = factor.transpose() * (factor * (drift.cross(velocity) - gained));
+    for index in members() {
+        let rigid = &mut states[index].rigid;
+        rigid.velocity += spin.cross(rigid.position - origin.position - centre);
+        rigid.momentum += spin * bodies[index].derived.inertia_along;
+        rigid.position -= drift;
+    }
+}

@@ -1,0 +1,164 @@
+//! Swing, twist and hinge limits.
+
+use glam::{Mat3A, Quat, Vec3A};
+
+use super::super::body::Range;
+use super::super::maths::{at_most, diagonal, from_turn, imaginary, larger, outer, root};
+use super::super::{Body, BodyState, Limit};
+use super::{Phase, Substep, reconsider};
+
+/// The share of an overstep that one substep undoes, and the most radians per second in that.
+const RECOVERY: f32 = 0.5;
+const RECOVERY_SPEED: f32 = 6.0;
+/// An overstep and a pull, in radians, that are not worth another solve.
+const TOLERANCES: [f32; 2] = [0.01, 5e-5];
+/// A trace of the limit's stiffness acts about every axis, to outweigh its rounding errors.
+const TRACE: f32 = 1e-6;
+
+/// A joint's limits, as bounds on its *bend*: the body's turn in this substep less its parent's.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Stops {
+    /// The limit, widened to take in the animation.
+    range: Range,
+    /// The limit's axis, carried by the body.
+    axis: Vec3A,
+    /// The swing so far, as a turn, and how long that may get. A hinge keeps it at zero.
+    swing: Vec3A,
+    max_swing: f32,
+    /// The change in twist for each radian of bend, and the least and the most that it may be.
+    twist_gradient: Vec3A,
+    twist_room: [f32; 2],
+    /// Whether the swing's limit presses, and each of the twist's.
+    pub(super) presses: [bool; 3],
+}
+
+/// A rotation's swing and twist about an axis, each as tan(angle / 4).
+#[inline]
+fn swing_and_twist(rotation: Quat, axis: Vec3A) -> (f32, f32) {
+    let along = imaginary(rotation).dot(axis);
+    let across = (imaginary(rotation) - axis * along).length();
+    let (along, w) = (along * 1f32.copysign(rotation.w), rotation.w.abs());
+    let cosine = root(along * along + w * w);
+    (across / (1.0 + cosine), along / larger(cosine + w, 1e-6))
+}
+
+impl Stops {
+    /// Sets the range for a frame in which the animation has this rotation against the parent.
+    pub(super) fn widen(&mut self, body: &Body, animated: Quat) {
+        let Range { swing: most, twist: [low, high] } = body.derived.range;
+        let (swing, twist) = swing_and_twist(animated, body.derived.limit_axis);
+        self.range = Range { swing: most.max(swing), twist: [low.min(twist), high.max(twist)] };
+    }
+
+    #[inline]
+    pub(super) fn prepare(
+        &mut self,
+        body: &Body,
+        state: &BodyState,
+        parent: Quat,
+        bend: Vec3A,
+        step: &Substep,
+    ) {
+        if matches!(body.limit, Limit::Free) {
+            *self = Self { max_swing: f32::INFINITY, twist_room: [-1.0, 1.0], ..Self::default() };
+            return;
+        }
+        let (rotation, rest_axis) = (state.rigid.rotation, body.derived.limit_axis);
+        let (swing, twist) = swing_and_twist(parent.conjugate() * rotation, rest_axis);
+        let most = RECOVERY_SPEED * step.seconds;
+        let room = |from: f32, to: f32| {
+            // 4 tan(difference / 4), which is the angle between them where that matters.
+            let angle = 4.0 * (to - from) / larger(1.0 + to * from, 0.1);
+            if angle >= 0.0 { angle } else { larger(angle * RECOVERY, -most) }
+        };
+        let centre = parent * rest_axis;
+        self.axis = rotation * rest_axis;
+        self.twist_gradient = (centre + self.axis) / larger(1.0 + centre.dot(self.axis), 0.05);
+        self.twist_room = [-room(self.range.twist[0], twist), room(twist, self.range.twist[1])];
+        if matches!(body.limit, Limit::Hinge { .. }) {
+            // The pin leans as the animation has it lean.
+            let (lean, spin) = state.animation.allowed;
+            let pin = parent * (from_turn(spin * (step.end - step.seconds)) * (lean * rest_axis));
+            let recovery = at_most(pin.cross(self.axis) * RECOVERY, most);
+            self.swing = self.across(recovery - parent * spin * step.seconds);
+            self.max_swing = f32::INFINITY;
+        } else {
+            self.swing = centre.cross(self.axis).normalize_or_zero() * (4.0 * swing);
+            self.max_swing = 4.0 * swing + room(swing, self.range.swing);
+        }
+        let excesses = self.excesses(bend);
+        self.presses = [0, 1, 2].map(|stop| excesses[stop] > 0.0 || state.rigid.stops[stop]);
+        self.choose_one_twist(excesses);
+    }
+
+    #[inline]
+    fn across(&self, turn: Vec3A) -> Vec3A {
+        turn - self.axis * turn.dot(self.axis)
+    }
+
+    #[inline]
+    fn swing_after(&self, bend: Vec3A) -> Vec3A {
+        self.swing + self.across(bend)
+    }
+
+    #[inline]
+    fn excesses(&self, bend: Vec3A) -> [f32; 3] {
+        let (twist, [low, high]) = (self.twist_gradient.dot(bend), self.twist_room);
+        [self.swing_after(bend).length() - self.max_swing, low - twist, twist - high]
+    }
+
+    /// The stiffness against bending, and the torque on the body.
+    #[inline]
+    pub(super) fn linearise(&self, body: &Body, bend: Vec3A) -> (Mat3A, Vec3A) {
+        let is_hinge = matches!(body.limit, Limit::Hinge { .. });
+        if !is_hinge && self.presses == [false; 3] {
+            return (Mat3A::ZERO, Vec3A::ZERO);
+        }
+        let (mut stiffness, mut excess) = (diagonal(TRACE), bend * TRACE);
+        let swing = self.swing_after(bend);
+        if is_hinge {
+            stiffness += Mat3A::IDENTITY - outer(self.axis, self.axis);
+            excess += swing;
+        } else if self.presses[0] {
+            let outward = swing.normalize_or_zero();
+            // A narrow cone is nearly a pin, which resists sideways too.
+            let narrow = (1.0 - self.range.swing * 200.0).clamp(0.0, 1.0);
+            let sideways = self.axis.cross(outward);
+            stiffness += outer(outward, outward) + outer(sideways * narrow, sideways);
+            excess += swing - outward * self.max_swing;
+        }
+        if self.presses[1] || self.presses[2] {
+            let bound = self.twist_room[usize::from(self.presses[2])];
+            stiffness += outer(self.twist_gradient, self.twist_gradient);
+            excess += self.twist_gradient * (self.twist_gradient.dot(bend) - bound);
+        }
+        (stiffness * body.derived.limit_stiffness, excess * -body.derived.limit_stiffness)
+    }
+
+    /// Chooses the limits that press after a solve. Returns whether its answer can stand.
+    #[inline]
+    pub(super) fn review(&mut self, bend: Vec3A, phase: Phase) -> bool {
+        let excesses = self.excesses(bend);
+        // A swing that has slid far round its cone needs a new tangent.
+        let mut stands = excesses[0] < TOLERANCES[0];
+        for (presses, excess) in self.presses.iter_mut().zip(excesses) {
+            stands &= reconsider(presses, excess, TOLERANCES, phase);
+        }
+        self.choose_one_twist(excesses);
+        if phase != Phase::Choosing {
+            let ([swing, low, high], [least, most]) = (self.presses, &mut self.twist_room);
+            self.max_swing =
+                if swing { self.max_swing.min(self.swing.length()) } else { self.max_swing };
+            *least = if low { least.max(0.0) } else { *least };
+            *most = if high { most.min(0.0) } else { *most };
+        }
+        stands
+    }
+
+    #[inline]
+    fn choose_one_twist(&mut self, excesses: [f32; 3]) {
+        if self.presses[1] && self.presses[2] {
+            self.presses[if excesses[1] > excesses[2] { 2 } else { 1 }] = false;
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! Position-based rigid bodies.
+//!
+//! A substep finds the displacements that best balance inertia against compliant constraints, as
+//! XPBD does. But where XPBD visits the constraints one by one, which needs many substeps to carry
+//! a load along a chain, this solves them together along the tree of joints, in linear time. It
+//! solves again only if the answer changes which contacts and limits press.
+//!
+//! Everything here is per substep: a velocity is a displacement, a force is mass times
+//! displacement, and a stiffness is a mass.
+
+mod contact;
+mod drive;
+mod integrate;
+mod limit;
+mod pairs;
+mod tree;
+
+use glam::Vec3A;
+
+use super::maths::{Segment, diagonal, outer};
+use super::target::{Move, follow};
+use super::{Body, BodyState, PhysicalInput, PhysicalSettings, RagdollView};
+use contact::Contacts;
+use drive::Springs;
+use limit::Stops;
+use pairs::Pairs;
+use tree::Node;
+
+/// The most solves in one substep.
+const MAX_SOLVES: u32 = 10;
+/// After this many, the choice of constraints is made to settle.
+const FREE_SOLVES: u32 = 6;
+/// The share of an overlap that one substep undoes.
+const RECOVERY: f32 = 0.25;
+/// The speed, in sizes per second, that undoing an overlap never exceeds.
+const RECOVERY_SPEED: f32 = 0.25;
+/// An overlap, in sizes, that is not worth another solve.
+const TOLERANCE: f32 = 3e-4;
+
+/// The solver's working memory for one body. It keeps nothing between steps.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BodyScratch {
+    simulated: bool,
+    /// How the nearest animated body at or above it was moved at the start of the frame.
+    jump: Option<Move>,
+    /// The joint in model space, and from there to the centre.
+    pivot: Vec3A,
+    arm: Vec3A,
+    /// The capsule's direction.
+    axis: Vec3A,
+    /// The joint's offset from the parent body's centre, in that body's frame, after the substep.
+    anchor: Vec3A,
+    /// The answer so far: how far the joint moves, and how far the body turns.
+    shift: Vec3A,
+    turn: Vec3A,
+    /// The linear and angular momentum that it would have with no constraints.
+    free: (Vec3A, Vec3A),
+    /// The corners of a box around all that it sweeps.
+    bounds: [Vec3A; 2],
+    springs: Springs,
+    stops: Stops,
+    contacts: Contacts,
+    node: Node,
+}
+
+impl BodyScratch {
+    /// How far a point moves, given its offset from the joint.
+    #[inline]
+    fn shift_at(&self, offset: Vec3A) -> Vec3A {
+        self.shift + self.turn.cross(offset)
+    }
+
+    #[inline]
+    fn segment(&self, body: &Body) -> Segment {
+        Segment { centre: self.pivot + self.arm, half: self.axis * body.derived.half_length }
+    }
+}
+
+pub(super) struct Solver<'a> {
+    pub(super) states: &'a mut [BodyState],
+    pub(super) ragdoll: RagdollView<'a>,
+    pub(super) settings: &'a PhysicalSettings,
+    pub(super) input: &'a PhysicalInput<'a>,
+    scratch: &'a mut [BodyScratch],
+    /// The length of a substep.
+    seconds: f32,
+}
+
+/// What the constraints of one substep have in common.
+#[derive(Clone, Copy)]
+struct Substep {
+    seconds: f32,
+    /// When it ends, in seconds from the end of the frame.
+    end: f32,
+    size: f32,
+    mass: f32,
+    friction: f32,
+}
+
+impl Substep {
+    /// How far two surfaces may close in. Where they overlap, it is negative: a gentle way out.
+    #[inline]
+    fn allowance(&self, gap: f32) -> f32 {
+        if gap >= 0.0 {
+            gap
+        } else {
+            (gap * RECOVERY).max(-RECOVERY_SPEED * self.size * self.seconds)
+        }
+    }
+}
+
+impl<'a> Solver<'a> {
+    pub(super) fn new(
+        states: &'a mut [BodyState],
+        ragdoll: RagdollView<'a>,
+        settings: &'a PhysicalSettings,
+        input: &'a PhysicalInput<'a>,
+        scratch: &'a mut [BodyScratch],
+    ) -> Self {
+        let seconds = settings.substep().as_secs_f32();
+        Self { states, ragdoll, settings, input, scratch, seconds }
+    }
+
+    /// Puts the animated bodies where they are at `start`, in seconds from the end of the frame.
+    /// If that is a jump, as when one has just faded out, what hangs from it comes along.
+    pub(super) fn begin(&mut self, start: f32) {
+        for (index, body) in self.ragdoll.bodies.iter().enumerate() {
+            let inherited = body.parent().and_then(|parent| self.scratch[parent].jump);
+            let (state, own) = (&mut self.states[index], &mut self.scratch[index]);
+            (own.simulated, own.jump) = (state.control.simulated, inherited);
+            own.stops.widen(body, state.animation.allowed.0);
+            if !own.simulated {
+                let was = (state.rigid.position, state.rigid.rotation);
+                follow(state, body, start);
+                own.jump = Some(Move::between(was, (state.rigid.position, state.rigid.rotation)));
+            } else if let Some(jump) = inherited {
+                jump.carry(&mut state.rigid);
+            }
+        }
+    }
+
+    /// Moves the bodies on to `end`, in seconds from the end of the frame.
+    pub(super) fn substep(&mut self, end: f32) {
+        let RagdollView { bodies, size, mass, .. } = self.ragdoll;
+        let step =
+            Substep { seconds: self.seconds, end, size, mass, friction: self.settings.friction };
+        self.prepare(&step);
+        let mut pairs = Pairs::default();
+        for solve in 1..=MAX_SOLVES {
+            self.assemble();
+            tree::factorise(bodies, self.scratch);
+            tree::respond(bodies, self.scratch);
+            tree::accept(self.scratch, 1.0);
+            if self.settings.self_collision {
+                if solve == 1 {
+                    pairs.find(bodies, self.states, self.scratch, &step);
+                }
+                pairs.solve(bodies, self.scratch, &step);
+            }
+            if self.review(&step, Phase::after(solve)) {
+                break;
+            }
+        }
+        integrate::advance(bodies, self.states, self.scratch, &step);
+    }
+
+    /// Guesses that every body moves as it last did, and finds the constraints that this meets.
+    fn prepare(&mut self, step: &Substep) {
+        let gravity = Vec3A::from(self.settings.gravity) * step.seconds;
+        for (index, body) in self.ragdoll.bodies.iter().enumerate() {
+            let (above, rest) = self.scratch.split_at_mut(index);
+            let (own, state) = (&mut rest[0], &self.states[index]);
+            let BodyState { rigid, animation, control, .. } = state;
+            own.arm = rigid.rotation * body.derived.arm;
+            own.axis = rigid.rotation * body.derived.axis;
+            own.pivot = rigid.position - own.arm;
+            own.turn = rigid.spin * step.seconds;
+            own.shift = rigid.travel * step.seconds - own.turn.cross(own.arm);
+            if !own.simulated {
+                continue;
+            }
+            let parent =
+                body.parent().map(|index| (&above[index], self.states[index].rigid.rotation));
+            if let Some((parent, rotation)) = parent {
+                // Bones between the two bodies, or a sliding joint, can move the anchor.
+                own.anchor = animation.local.position_at(step.end);
+                let slide = rotation * animation.local.velocity * step.seconds;
+                own.shift = parent.shift_at(own.pivot - parent.pivot) + slide;
+                own.stops.prepare(body, state, rotation, own.turn - parent.turn, step);
+            }
+            let velocity = rigid.velocity + gravity * (1.0 - control.acting.support);
+            own.free = (velocity * (body.mass * step.seconds), rigid.momentum * step.seconds);
+            own.springs = Springs::new(body, state, parent.map(|parent| parent.1), step);
+            contact::find(own, body, index, rigid, self.input, step);
+        }
+    }
+
+    /// Sums each body's stiffness, and the forces that the answer so far leaves unbalanced.
+    fn assemble(&mut self) {
+        for (index, body) in self.ragdoll.bodies.iter().enumerate() {
+            let (above, rest) = self.scratch.split_at_mut(index);
+            let own = &mut rest[0];
+            if !own.simulated {
+                continue;
+            }
+            let (along, across) = (body.derived.inertia_along, body.derived.inertia_across);
+            let centre_shift = own.shift_at(own.arm);
+            let (pull, force) = own.springs.position.linearise(centre_shift);
+            let (twist, torque) = own.springs.world.linearise(own.turn);
+            own.node.start(
+                diagonal(across + twist) + outer(own.axis * (along - across), own.axis),
+                own.free.1 - body.momentum_about(own.axis, own.turn) + torque,
+            );
+            let force = own.free.0 - centre_shift * body.mass + force;
+            own.node.add_point(own.arm, body.mass + pull, force);
+            contact::assemble(own, body);
+
+            if let Some(parent) = body.parent().map(|parent| &mut above[parent]) {
+                let bend = own.turn - parent.turn;
+                let (muscle, effort) = own.springs.local.linearise(bend);
+                let (stops, reaction) = own.stops.linearise(body, bend);
+                own.node.joint = diagonal(muscle) + stops;
+                own.node.torque += effort + reaction;
+                parent.node.torque -= effort + reaction;
+            }
+        }
+    }
+
+    /// Chooses the constraints that press in the new answer. Returns whether that can stand.
+    fn review(&mut self, step: &Substep, phase: Phase) -> bool {
+        let mut stands = true;
+        for (index, body) in self.ragdoll.bodies.iter().enumerate() {
+            let (above, rest) = self.scratch.split_at_mut(index);
+            let own = &mut rest[0];
+            if !own.simulated {
+                continue;
+            }
+            stands &= contact::review(own, body, step, phase);
+            stands &= own.springs.position.is_within_cap(own.shift_at(own.arm));
+            stands &= own.springs.world.is_within_cap(own.turn);
+            if let Some(parent) = body.parent() {
+                let bend = own.turn - above[parent].turn;
+                stands &= own.springs.local.is_within_cap(bend);
+                stands &= own.stops.review(bend, phase);
+            }
+        }
+        stands
+    }
+}
+
+/// How the one-sided constraints are chosen. The choice can go round in circles, so in the end those
+/// that press are kept. They then hold their bodies where they are, which cannot add energy.
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Choosing,
+    LastChoice,
+    Holding,
+}
+
+impl Phase {
+    fn after(solves: u32) -> Self {
+        match solves {
+            ..FREE_SOLVES => Self::Choosing,
+            FREE_SOLVES => Self::LastChoice,
+            _ => Self::Holding,
+        }
+    }
+}
+
+/// Updates whether a one-sided constraint `presses`, given by how much the answer now oversteps
+/// it. Returns false if it was left out and is overstepped, or was kept and pulls, by too much.
+#[inline]
+fn reconsider(presses: &mut bool, excess: f32, [over, pull]: [f32; 2], phase: Phase) -> bool {
+    let held = *presses && phase == Phase::Holding;
+    let stands = if *presses { held || excess > -pull } else { excess < over };
+    *presses = held || excess > 0.0;
+    stands
+}

@@ -1,0 +1,154 @@
+//! Solves a substep's linear system exactly, by eliminating bodies from the leaves to the root.
+//!
+//! A body's unknowns are its joint's shift u and its turn θ. The joint fixes u from the parent's
+//! unknowns, so only θ has to be eliminated, and that takes one 3×3 Cholesky factor.
+
+use glam::{Mat3A, Vec3A};
+
+use super::super::Body;
+use super::super::maths::{crossed, crossing, diagonal, inverse_cholesky, outer};
+use super::BodyScratch;
+
+/// One body's block of the system, about its joint.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Node {
+    /// The stiffness: force = `linear` u + `mixed` θ, and torque = `mixed`ᵀ u + `angular` θ.
+    linear: Mat3A,
+    mixed: Mat3A,
+    angular: Mat3A,
+    /// The stiffness against turning relative to the parent.
+    pub(super) joint: Mat3A,
+    /// L⁻¹, where L Lᵀ = `angular` + `joint`; then `mixed` L⁻ᵀ and `joint` L⁻ᵀ.
+    factor: Both,
+    mixed_factor: Both,
+    joint_factor: Both,
+    /// The load going into [`respond`], and the shift and the turn coming out.
+    pub(super) force: Vec3A,
+    pub(super) torque: Vec3A,
+}
+
+/// A matrix and its transpose.
+#[derive(Clone, Copy, Debug, Default)]
+struct Both {
+    plain: Mat3A,
+    transposed: Mat3A,
+}
+
+impl From<Mat3A> for Both {
+    #[inline]
+    fn from(plain: Mat3A) -> Self {
+        Self { plain, transposed: plain.transpose() }
+    }
+}
+
+impl Node {
+    #[inline]
+    pub(super) fn start(&mut self, angular: Mat3A, torque: Vec3A) {
+        [self.linear, self.mixed, self.joint] = [Mat3A::ZERO; 3];
+        (self.angular, self.force, self.torque) = (angular, Vec3A::ZERO, torque);
+    }
+
+    #[inline]
+    pub(super) fn add_force(&mut self, offset: Vec3A, force: Vec3A) {
+        self.force += force;
+        self.torque += offset.cross(force);
+    }
+
+    /// Adds a force on a point, and a stiffness against moving that point in any direction.
+    #[inline]
+    pub(super) fn add_point(&mut self, offset: Vec3A, stiffness: f32, force: Vec3A) {
+        let scaled = offset * stiffness;
+        self.linear += diagonal(stiffness);
+        self.mixed -= crossing(scaled);
+        self.angular += diagonal(scaled.dot(offset)) - outer(scaled, offset);
+        self.add_force(offset, force);
+    }
+
+    /// Adds a stiffness against moving a point along `normal`.
+    #[inline]
+    pub(super) fn add_plane(&mut self, offset: Vec3A, normal: Vec3A, stiffness: f32) {
+        let (scaled, lever) = (normal * stiffness, offset.cross(normal));
+        self.linear += outer(scaled, normal);
+        self.mixed += outer(scaled, lever);
+        self.angular += outer(lever * stiffness, lever);
+    }
+
+    /// Adds a stiffness against turning at all, given the `turn` so far.
+    #[inline]
+    pub(super) fn add_brake(&mut self, stiffness: f32, turn: Vec3A) {
+        self.angular += diagonal(stiffness);
+        self.torque -= turn * stiffness;
+    }
+}
+
+/// Folds each simulated body's stiffness into its parent's. A free root is left with the inverse
+/// of the whole tree's stiffness in `linear`.
+pub(super) fn factorise(bodies: &[Body], scratch: &mut [BodyScratch]) {
+    for (index, body) in bodies.iter().enumerate().rev() {
+        let (above, rest) = scratch.split_at_mut(index);
+        let BodyScratch { simulated: true, node, pivot, .. } = &mut rest[0] else { continue };
+        node.factor = inverse_cholesky(&(node.angular + node.joint)).into();
+        node.mixed_factor = (node.mixed * node.factor.transposed).into();
+        node.joint_factor = (node.joint * node.factor.transposed).into();
+        let linear = node.linear - node.mixed_factor.plain * node.mixed_factor.transposed;
+        let Some(parent) = body.parent().map(|parent| &mut above[parent]) else {
+            let factor = inverse_cholesky(&linear);
+            node.linear = factor.transpose() * factor;
+            continue;
+        };
+        let mixed = node.mixed_factor.plain * node.joint_factor.transposed;
+        let angular = node.joint - node.joint_factor.plain * node.joint_factor.transposed;
+
+        let offset = *pivot - parent.pivot;
+        let moved = mixed + crossed(offset, &linear).transpose();
+        parent.node.linear += linear;
+        parent.node.mixed += moved;
+        parent.node.angular +=
+            angular + crossed(offset, &moved) + crossed(offset, &mixed).transpose();
+    }
+}
+
+/// Replaces each node's force and torque with the shift and the turn that they all cause.
+pub(super) fn respond(bodies: &[Body], scratch: &mut [BodyScratch]) {
+    for (index, body) in bodies.iter().enumerate().rev() {
+        let (above, rest) = scratch.split_at_mut(index);
+        let BodyScratch { simulated: true, node, pivot, .. } = &mut rest[0] else { continue };
+        node.torque = node.factor.plain * node.torque;
+        node.force -= node.mixed_factor.plain * node.torque;
+        if let Some(parent) = body.parent().map(|parent| &mut above[parent]) {
+            parent.node.add_force(*pivot - parent.pivot, node.force);
+            parent.node.torque += node.joint_factor.plain * node.torque;
+        }
+    }
+    for (index, body) in bodies.iter().enumerate() {
+        let (above, rest) = scratch.split_at_mut(index);
+        let BodyScratch { simulated, node, pivot, .. } = &mut rest[0];
+        if !*simulated {
+            (node.force, node.torque) = (Vec3A::ZERO, Vec3A::ZERO);
+            continue;
+        }
+        let (shift, carried) = match body.parent().map(|parent| &above[parent]) {
+            Some(parent) => (
+                response_at(parent, *pivot - parent.pivot),
+                node.joint_factor.transposed * parent.node.torque,
+            ),
+            None => (node.linear * node.force, Vec3A::ZERO),
+        };
+        let unbalanced = node.torque + carried - node.mixed_factor.transposed * shift;
+        (node.force, node.torque) = (shift, node.factor.transposed * unbalanced);
+    }
+}
+
+/// How far the last response moves a point, given its offset from the body's joint.
+#[inline]
+pub(super) fn response_at(body: &BodyScratch, offset: Vec3A) -> Vec3A {
+    body.node.force + body.node.torque.cross(offset)
+}
+
+/// Adds a multiple of the last response to the answer, and clears the nodes for the next load.
+pub(super) fn accept(scratch: &mut [BodyScratch], multiple: f32) {
+    for BodyScratch { shift, turn, node, .. } in scratch {
+        *shift += core::mem::take(&mut node.force) * multiple;
+        *turn += core::mem::take(&mut node.torque) * multiple;
+    }
+}

@@ -1,0 +1,139 @@
+//! One frame with our own solver: targets, substeps or sleep, and the blend.
+
+use core::time::Duration;
+
+use glam::{Affine3A, Vec3A};
+
+use super::blend::{Departure, write_pose};
+use super::error::{self, Error};
+use super::maths::from_turn;
+use super::solver::Solver;
+use super::state::{Rigid, Whole};
+use super::target::follow;
+use super::{BodyScratch, BodyState, PhysicalInput, PhysicalSettings, PhysicalState, RagdollView};
+
+impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
+    /// Simulates one frame, and writes the model pose: the animated one with the bodies mixed in.
+    /// `scratch` has at least one entry for each body.
+    ///
+    /// Call it while physics is off too, so that the bodies know the animation's velocity.
+    ///
+    /// # Errors
+    ///
+    /// If a length is wrong, or an input or a setting is not finite or out of range.
+    pub fn step(
+        &mut self,
+        ragdoll: RagdollView<'_>,
+        settings: &PhysicalSettings,
+        input: &PhysicalInput<'_>,
+        time_step: Duration,
+        pose: &mut [Affine3A],
+        scratch: &mut [BodyScratch],
+    ) -> Result<(), Error> {
+        let count = ragdoll.bodies.len();
+        error::length("pose", pose.len(), ragdoll.parents.len())?;
+        error::length("scratch", scratch.len().min(count), count)?;
+        self.update_targets(ragdoll, settings, input, time_step)?;
+        let (states, scratch) = (self.bodies.as_mut(), &mut scratch[..count]);
+        let solver = Solver::new(states, ragdoll, settings, input, scratch);
+        simulate(&mut self.whole, solver, settings.simulated(time_step));
+        show(&self.whole, states, ragdoll, input.animated, pose);
+        Ok(())
+    }
+}
+
+/// Runs whole substeps until the bodies have reached or passed the end of the frame.
+fn simulate(whole: &mut Whole, mut solver: Solver<'_>, time_step: Duration) {
+    let (ragdoll, settings) = (solver.ragdoll, solver.settings);
+    let substep = settings.substep();
+    let lead = whole.lead.min(substep);
+    let substeps = time_step.saturating_sub(lead).as_nanos().div_ceil(substep.as_nanos()) as u32;
+    whole.lead = lead + substep * substeps - time_step;
+
+    if whole.asleep {
+        if whole.surroundings == digest_surroundings(&solver) {
+            return;
+        }
+        whole.wake();
+    }
+    let (end, seconds) = (whole.lead.as_secs_f32(), substep.as_secs_f32());
+    let active = solver.states.iter().any(|state| state.control.simulated);
+    if active {
+        solver.begin(end - seconds * substeps as f32);
+        (0..substeps).rev().for_each(|left| solver.substep(end - seconds * left as f32));
+    }
+
+    // Inputs that are each in range may still overflow together. The animation is then the way back.
+    let sound = solver.states.iter().all(|state| is_sound(&state.rigid));
+    let mut fastest = 0f32;
+    for (state, body) in solver.states.iter_mut().zip(ragdoll.bodies) {
+        if !(active && sound) {
+            follow(state, body, end);
+        }
+        fastest =
+            fastest.max(state.rigid.travel.length() + state.rigid.spin.length() * body.extent());
+    }
+    if !active || fastest >= settings.sleep_speed * ragdoll.size {
+        whole.wake();
+    } else if substeps > 0 && whole.calm.as_secs_f32() > settings.sleep_time {
+        (whole.asleep, whole.surroundings) = (true, digest_surroundings(&solver));
+        for BodyState { rigid, .. } in solver.states {
+            [rigid.velocity, rigid.momentum, rigid.travel, rigid.spin] = [Vec3A::ZERO; 4];
+        }
+    } else {
+        whole.calm = whole.calm.saturating_add(time_step);
+    }
+}
+
+fn is_sound(rigid: &Rigid) -> bool {
+    (rigid.position + rigid.velocity + rigid.travel + rigid.spin).length_squared().is_finite()
+        && rigid.momentum.is_finite()
+        && rigid.rotation.is_finite()
+}
+
+/// A number that changes when gravity, the friction, or anything that a body could touch does.
+fn digest_surroundings(solver: &Solver<'_>) -> u32 {
+    let Solver { ragdoll, settings, input, .. } = *solver;
+    let mut digest = 0u32;
+    let mut add = |vector: Vec3A, scalar: f32| {
+        for value in vector.extend(scalar).to_array() {
+            digest = (digest.rotate_left(5) ^ value.to_bits()).wrapping_mul(0x9E37_79B1);
+        }
+    };
+    add(settings.gravity.into(), settings.friction);
+    add(Vec3A::ZERO, settings.sleep_speed);
+    for (point, normal) in input.ground_hits.iter().chain([&input.ground]).flatten() {
+        // Where on a plane a ray has landed does not matter, nor does that point's rounding.
+        add((*normal).into(), libm::roundf(point.dot(*normal) / ragdoll.size * 4096.0) + 0.0);
+    }
+    for collider in input.colliders {
+        for (state, body) in solver.states.iter().zip(ragdoll.bodies) {
+            let (distance, normal) = collider.distance(state.rigid.position);
+            if distance < 1.2 * body.extent() {
+                add(normal + Vec3A::from(collider.velocity), distance);
+            }
+        }
+    }
+    digest
+}
+
+/// Blends the bodies as they were at the end of the frame, part of the way through the last substep.
+fn show(
+    whole: &Whole,
+    states: &mut [BodyState],
+    ragdoll: RagdollView<'_>,
+    animated: &[Affine3A],
+    pose: &mut [Affine3A],
+) {
+    let back = -whole.lead.as_secs_f32();
+    let departure = |states: &[BodyState], index: usize| {
+        let BodyState { rigid, animation, .. } = &states[index];
+        let rotation = from_turn(rigid.spin * back) * rigid.rotation;
+        Departure {
+            centre: animation.model.position,
+            position: rigid.position + rigid.travel * back,
+            turn: rotation * animation.model.rotation.conjugate(),
+        }
+    };
+    write_pose(states, ragdoll, animated, &departure, pose);
+}
