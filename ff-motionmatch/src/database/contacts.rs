@@ -3,6 +3,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use glam::Vec3;
+
 use super::DatabaseSettings;
 use super::take::Take;
 
@@ -40,9 +42,11 @@ pub(super) fn label(takes: &[Take], joints: &[usize], settings: &DatabaseSetting
 }
 
 fn heights_while_slow(take: &Take, joint: usize, settings: &DatabaseSettings) -> Vec<Option<f32>> {
-    let height = |(row, position): (usize, &glam::Vec3)| {
+    let height = |(row, position): (usize, &Vec3)| {
         let speed = take.velocity(joint, row as i64, take.roots[row]).length();
-        (speed <= settings.contact_speed).then(|| position.dot(take.ground.up))
+        let limit =
+            settings.contact_speed.max(settings.contact_speed_share * take.speed(row as i64));
+        (speed <= limit).then(|| position.dot(take.ground.up))
     };
     take.positions(joint).iter().enumerate().map(height).collect()
 }

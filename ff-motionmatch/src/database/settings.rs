@@ -40,6 +40,9 @@ pub struct DatabaseSettings {
     /// A joint is planted only while it is slower than this, in lengths per second. Zero or more;
     /// default 0.35.
     pub contact_speed: f32,
+    /// That limit rises to this share of the root's speed, since a runner's foot never quite stops.
+    /// From 0 to 1; default 0.2.
+    pub contact_speed_share: f32,
     /// A joint is planted only within this length above the height at which it usually rests.
     /// Zero or more; default 0.1.
     pub contact_height: f32,
@@ -58,6 +61,7 @@ impl Default for DatabaseSettings {
             position_smoothing: 0.12,
             facing_smoothing: 0.2,
             contact_speed: 0.35,
+            contact_speed_share: 0.2,
             contact_height: 0.1,
             end_margin: 0.35,
         }
@@ -73,6 +77,7 @@ impl DatabaseSettings {
         with_position_smoothing => position_smoothing: f32,
         with_facing_smoothing => facing_smoothing: f32,
         with_contact_speed => contact_speed: f32,
+        with_contact_speed_share => contact_speed_share: f32,
         with_contact_height => contact_height: f32,
         with_end_margin => end_margin: f32,
     }
@@ -95,6 +100,8 @@ impl DatabaseSettings {
             check::require((0.0..=2.0).contains(&seconds), what, "from 0 to 2 seconds")?;
         }
         check::not_negative("`contact_speed`", self.contact_speed)?;
+        let share = (0.0..=1.0).contains(&self.contact_speed_share);
+        check::require(share, "`contact_speed_share`", "from 0 to 1")?;
         check::not_negative("`contact_height`", self.contact_height)?;
         check::not_negative("`end_margin`", self.end_margin)?;
         Ground::new(self.up, self.forward)

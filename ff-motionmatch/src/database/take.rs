@@ -93,6 +93,13 @@ impl Take {
         self.record.place_at(row, |row| self.roots[row])
     }
 
+    /// The root's speed at any row.
+    pub(super) fn speed(&self, row: i64) -> f32 {
+        let (before, after) = self.record.neighbours(row);
+        let distance = self.root(before).position.distance(self.root(after).position);
+        distance * self.rate() / (after - before) as f32
+    }
+
     /// A joint at any row, seen from `viewer`. Beyond the ends of a clip that plays once, the pose
     /// is held and carried along by the root.
     pub(super) fn joint(&self, joint: usize, row: i64, viewer: Place) -> Vec3 {

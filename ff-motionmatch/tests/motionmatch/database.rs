@@ -157,6 +157,18 @@ fn contacts_are_the_true_footfalls() {
 }
 
 #[test]
+fn a_foot_that_rolls_on_is_planted_in_a_run_but_not_in_a_walk() {
+    let rolling = |at: Playhead, joints: &mut [Affine3A]| {
+        sample(at, joints)?;
+        joints[1].translation.x += 0.5 * phase(at, 0).min(1.0 - phase(at, 0));
+        Ok::<_, Error>(())
+    };
+    let database = Database::build(&schema(), &loops()[..3], &Default::default(), rolling).unwrap();
+    let is_planted = |clip| database.view().contacts_at(at(clip, 0.25)).unwrap().is_planted(0);
+    assert_eq!([WALK, RUN].map(is_planted), [false, true]);
+}
+
+#[test]
 fn a_foot_held_still_in_the_air_is_not_planted() {
     let raised = |at: Playhead, joints: &mut [Affine3A]| {
         sample(Playhead { clip: STAND, ..at }, joints)?;
