@@ -207,7 +207,7 @@ impl Hill {
             mesh.positions.push(point);
             mesh.normals.push(normal);
             let band = 0.5 + 0.5 * sinf(22.0 * (point.y - self.origin.y) / self.scale);
-            colours.push(vec3(0.13, 0.17, 0.08).lerp(vec3(0.2, 0.21, 0.11), band));
+            colours.push(vec3(0.04, 0.055, 0.028).lerp(vec3(0.07, 0.072, 0.04), band));
             if row > 0 && column > 0 {
                 let corner = row * GRID + column;
                 let (left, back) = (corner - 1, corner - GRID);
