@@ -7,15 +7,20 @@ use super::lanes::FAN;
 
 /// How many of a group's widest axes are tried for its cut.
 const AXES_TRIED: usize = 5;
+/// About how many of a large group's rows its cut is chosen from.
+const SAMPLE: usize = 1024;
 
 /// The order in which to put rows of `width` codes into leaves.
 pub(super) fn cluster(codes: &[i16], width: usize) -> Vec<u32> {
     let mut order: Vec<u32> = (0..(codes.len() / width) as u32).collect();
-    let mut cutter = Cutter { codes, width, keys: Vec::new() };
+    let codes = Codes { codes, width };
     let mut groups = vec![order.as_mut_slice()];
     while let Some(group) = groups.pop() {
         if group.len() > FAN {
-            let cut = cutter.cut(group);
+            let (axis, cut) = codes.best_cut(group);
+            let mut keys = codes.keys(group, axis);
+            keys.select_nth_unstable(cut);
+            group.iter_mut().zip(keys).for_each(|(row, key)| *row = key as u32);
             let (left, right) = group.split_at_mut(cut);
             groups.extend([left, right]);
         }
@@ -23,67 +28,66 @@ pub(super) fn cluster(codes: &[i16], width: usize) -> Vec<u32> {
     order
 }
 
-struct Cutter<'a> {
+struct Codes<'a> {
     codes: &'a [i16],
     width: usize,
-    keys: Vec<u64>,
 }
 
-impl Cutter<'_> {
+impl Codes<'_> {
     fn row(&self, row: u32) -> &[i16] {
         &self.codes[row as usize * self.width..][..self.width]
     }
 
-    /// Sorts the group along one axis, and says where cutting it leaves the least variance.
-    fn cut(&mut self, group: &mut [u32]) -> usize {
-        let count = group.len();
-        // Only whole subtrees go to the left of a cut, which keeps the tree full.
-        let subtree = FAN.pow((count - 1).ilog(FAN));
-        let (mut totals, mut squares) = (vec![0_i64; self.width], vec![0_i64; self.width]);
-        for &row in &*group {
-            for ((total, square), &code) in totals.iter_mut().zip(&mut squares).zip(self.row(row)) {
-                *total += i64::from(code);
-                *square += i64::from(i32::from(code) * i32::from(code));
-            }
-        }
-        let means: Vec<f64> = totals.iter().map(|&total| total as f64 / count as f64).collect();
-        let spread = |axis: usize| squares[axis] as f64 - totals[axis] as f64 * means[axis];
-        let mut axes: Vec<usize> = (0..self.width).collect();
-        axes.sort_by(|&a, &b| spread(b).total_cmp(&spread(a)));
-
-        let (mut best_gain, mut best_cut) = (-1.0, subtree);
-        for &axis in axes.iter().take(AXES_TRIED) {
-            self.sort(group, axis);
-            let gain_before = best_gain;
-            totals.fill(0);
-            for (cut, keys) in (subtree..count).step_by(subtree).zip(self.keys.chunks(subtree)) {
-                for &key in keys {
-                    let codes = totals.iter_mut().zip(self.row(key as u32));
-                    codes.for_each(|(total, &code)| *total += i64::from(code));
-                }
-                let (left, right) = (cut as f64, (count - cut) as f64);
-                let gaps = totals.iter().zip(&means).map(|(&sum, mean)| sum as f64 - mean * left);
-                let gain = gaps.map(|gap| gap * gap).sum::<f64>() / (left * right);
-                // Among equal rows the middle is best, or the work would grow with the square.
-                if gain > best_gain || (gain == best_gain && 2 * cut <= count) {
-                    (best_gain, best_cut) = (gain, cut);
-                }
-            }
-            if best_gain > gain_before {
-                group.iter_mut().zip(&self.keys).for_each(|(row, &key)| *row = key as u32);
-            }
-        }
-        best_cut
+    /// Keys that order rows along an axis, with the row's number in the low half.
+    fn keys(&self, rows: &[u32], axis: usize) -> Vec<u64> {
+        let code = |row| u64::from(self.row(row)[axis].abs_diff(i16::MIN));
+        rows.iter().map(|&row| code(row) << 32 | u64::from(row)).collect()
     }
 
-    /// Leaves each row's number in the low half of its key.
-    fn sort(&mut self, group: &[u32], axis: usize) {
-        let key = |&row: &u32| {
-            let code = self.codes[row as usize * self.width + axis];
-            u64::from(code.abs_diff(i16::MIN)) << 32 | u64::from(row)
-        };
-        self.keys.clear();
-        self.keys.extend(group.iter().map(key));
-        self.keys.sort_unstable();
+    /// The axis, and the number of rows before the cut, that leave the least variance.
+    fn best_cut(&self, group: &[u32]) -> (usize, usize) {
+        let count = group.len();
+        // Only whole subtrees go before a cut, which keeps the tree full.
+        let subtree = FAN.pow((count - 1).ilog(FAN));
+        let sample: Vec<u32> = group.iter().copied().step_by(count.div_ceil(SAMPLE)).collect();
+        let (means, axes) = self.means_and_widest_axes(&sample);
+        let (mut best_gain, mut best) = (-1.0, (axes[0], subtree));
+        for &axis in axes.iter().take(AXES_TRIED) {
+            let mut keys = self.keys(&sample, axis);
+            keys.sort_unstable();
+            let (mut totals, mut summed) = (vec![0_i32; self.width], 0);
+            for cut in (subtree..count).step_by(subtree) {
+                let before = (cut as u64 * keys.len() as u64 / count as u64) as usize;
+                for &key in &keys[summed..before] {
+                    let codes = totals.iter_mut().zip(self.row(key as u32));
+                    codes.for_each(|(total, &code)| *total += i32::from(code));
+                }
+                summed = before;
+                let (left, right) = (before as f32, (keys.len() - before) as f32);
+                let gaps = totals.iter().zip(&means).map(|(&sum, mean)| sum as f32 - mean * left);
+                let gain = gaps.map(|gap| gap * gap).sum::<f32>() / (left * right);
+                if gain > best_gain {
+                    (best_gain, best) = (gain, (axis, cut));
+                }
+            }
+        }
+        best
+    }
+
+    fn means_and_widest_axes(&self, rows: &[u32]) -> (Vec<f32>, Vec<usize>) {
+        let (mut means, mut spreads) = (vec![0.0; self.width], vec![0.0; self.width]);
+        for &row in rows {
+            means.iter_mut().zip(self.row(row)).for_each(|(sum, &code)| *sum += f32::from(code));
+        }
+        means.iter_mut().for_each(|sum| *sum /= rows.len() as f32);
+        for &row in rows {
+            for ((spread, mean), &code) in spreads.iter_mut().zip(&means).zip(self.row(row)) {
+                let gap = f32::from(code) - mean;
+                *spread += gap * gap;
+            }
+        }
+        let mut axes: Vec<usize> = (0..self.width).collect();
+        axes.sort_by(|&a, &b| f32::total_cmp(&spreads[b], &spreads[a]));
+        (means, axes)
     }
 }
