@@ -10,10 +10,12 @@ pub(crate) const HUGE: f32 = 1e9;
 /// The index of the first value that is NaN or larger in magnitude than `limit`.
 pub(crate) fn first_beyond(values: &[f32], limit: f32) -> Option<usize> {
     const RUN: usize = 1024;
-    let sound = |value: &f32| value.abs() <= limit;
+    // Magnitudes order as their bits do, with NaN above them all.
+    let headroom = |value: &f32| limit.to_bits() as i32 - value.abs().to_bits() as i32;
     // Without an early exit inside a run, the scan vectorises.
-    let run = values.chunks(RUN).position(|run| !run.iter().fold(true, |all, v| all & sound(v)))?;
-    values[run * RUN..].iter().position(|value| !sound(value)).map(|index| run * RUN + index)
+    let run =
+        values.chunks(RUN).position(|run| run.iter().fold(0, |all, v| all | headroom(v)) < 0)?;
+    values[run * RUN..].iter().position(|value| headroom(value) < 0).map(|index| run * RUN + index)
 }
 
 pub(crate) fn is_sound(vector: Vec3) -> bool {

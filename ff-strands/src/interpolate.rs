@@ -7,9 +7,9 @@ use fearless_simd::{dispatch, f32x4};
 use glam::{Vec2, Vec3};
 
 use crate::check::{self, HUGE, first_beyond};
-use crate::lanes::{Run, apart, best_level, padded, padded_at, padded_pair, padded_run, run_start};
+use crate::lanes::{Run, apart, best_level, padded_at, padded_pair, padded_run};
 use crate::split::split_evenly;
-use crate::tables::{Profiles, RUN, Strand, kink_phases};
+use crate::tables::{KINK_PERIOD, Profiles, RUN, Strand};
 use crate::{Error, GroomView, SimdLevel};
 
 /// Builds the render strands: [`prepare_interpolation`], then [`InterpolationJob::run`].
@@ -135,14 +135,15 @@ impl Sources<'_> {
     ) {
         let (guides, profiles) = (self.guide_points.as_chunks::<RUN>().0, &self.groom.profiles[0]);
         let guides = &guides[..self.guide_axes.len()];
-        for (index, (strand, points)) in
-            strands.iter().zip(points.as_chunks_mut::<RUN>().0).enumerate()
-        {
-            let [a, b, c] = strand.guides;
-            let runs = [&guides[a as usize], &guides[b as usize], &guides[c as usize]];
-            let roots =
-                [run_start(simd, runs[0]), run_start(simd, runs[1]), run_start(simd, runs[2])];
-            self.blend(simd, strand, first + index, profiles, roots, runs).store(points);
+        let kinks: [_; KINK_PERIOD] =
+            core::array::from_fn(|index| profiles.kinks_of(first + index));
+        let points = points.as_chunks_mut::<RUN>().0;
+        for (strands, points) in strands.chunks(KINK_PERIOD).zip(points.chunks_mut(KINK_PERIOD)) {
+            for ((strand, points), &kinks) in strands.iter().zip(points).zip(&kinks) {
+                let [a, b, c] = strand.guides;
+                let runs = [&guides[a as usize], &guides[b as usize], &guides[c as usize]];
+                self.blend(simd, strand, profiles, kinks, runs, runs).store(points);
+            }
         }
     }
 
@@ -157,27 +158,28 @@ impl Sources<'_> {
         let count = self.groom.points_per_guide();
         for (index, strand) in strands.iter().enumerate() {
             let [a, b, c] = strand.guides.map(|guide| &self.guide_points[guide as usize * count..]);
-            let roots = [padded(simd, a[0]), padded(simd, b[0]), padded(simd, c[0])];
+            let first_runs = [&padded_run(a), &padded_run(b), &padded_run(c)];
             for (start, profiles) in (0..).step_by(RUN).zip(self.groom.profiles) {
                 let runs =
                     [&padded_run(&a[start..]), &padded_run(&b[start..]), &padded_run(&c[start..])];
                 // A run may spill into the next strand's points, which that strand then overwrites.
                 let points = &mut points[index * count + start..];
-                self.blend(simd, strand, first + index, profiles, roots, runs).store(points);
+                let kinks = profiles.kinks_of(first + index);
+                self.blend(simd, strand, profiles, kinks, first_runs, runs).store(points);
             }
         }
     }
 
-    /// One run of a strand's points, from its guides' roots and their points in the same run.
+    /// One run of a strand's points, from its guides' first runs and their points in the same run.
     #[inline(always)]
     fn blend<S: Simd>(
         &self,
         simd: S,
         strand: &Strand,
-        index: usize,
         profiles: &Profiles,
-        guide_roots: [f32x4<S>; 3],
-        [dominant, second, third]: [&[Vec3; RUN]; 3],
+        [coarse, fine]: [&[Vec3; RUN]; 2],
+        first_runs: [&[Vec3; RUN]; 3],
+        runs: [&[Vec3; RUN]; 3],
     ) -> Run<S> {
         let [a, b, c] = self.groom.triangles()[strand.root.triangle as usize];
         let Vec2 { x: v, y: w } = strand.root.barycentrics;
@@ -188,24 +190,24 @@ impl Sources<'_> {
         let axes = padded_pair(simd, &self.guide_axes[strand.guides[0] as usize]);
 
         // Taking the guides' roots off once here turns their points into offsets for free.
-        let [w0, w1, w2] = strand.weights;
-        let own_base = root - (guide_roots[0] * w0 + guide_roots[1] * w1 + guide_roots[2] * w2);
-        let dominant = Run::load(simd, dominant);
-        let own = Run::repeat(own_base)
-            + dominant * w0
-            + Run::load(simd, second) * w1
-            + Run::load(simd, third) * w2;
-        let length = w0 + w1 + w2;
-        let gathered = Run::repeat(guide_roots[0] * (1.0 - length)) + dominant * length;
+        let [mixed_start, scaled_start] = weigh(simd, strand, first_runs);
+        let [mixed, scaled] = weigh(simd, strand, runs);
+        let dominant_root = Run::load(simd, first_runs[0]).first();
+        let own = mixed + Run::repeat(root - mixed_start.first());
+        let gathered = scaled + Run::repeat(dominant_root - scaled_start.first());
         let clumped = own + (gathered - own) * (Run::load(simd, &profiles.clump) * strand.clump);
-
-        let [coarse, fine] = kink_phases(index);
-        clumped
-            + Run::repeat(along(axes, strand.stray)) * Run::load(simd, &profiles.stray)
-            + Run::repeat(along(axes, strand.kinks[0]))
-                * Run::load(simd, &profiles.kinks[0][coarse])
-            + Run::repeat(along(axes, strand.kinks[1])) * Run::load(simd, &profiles.kinks[1][fine])
+        let detail = Run::repeat(along(axes, strand.stray)) * Run::load(simd, &profiles.stray)
+            + Run::repeat(along(axes, strand.kinks[0])) * Run::load(simd, coarse)
+            + Run::repeat(along(axes, strand.kinks[1])) * Run::load(simd, fine);
+        detail + clumped
     }
+}
+
+/// The guides' points mixed by a strand's weights, and the dominant one's scaled by their sum.
+#[inline(always)]
+fn weigh<S: Simd>(simd: S, strand: &Strand, [a, b, c]: [&[Vec3; RUN]; 3]) -> [Run<S>; 2] {
+    let ([w0, w1, w2], dominant) = (strand.weights, Run::load(simd, a));
+    [dominant * w0 + Run::load(simd, b) * w1 + Run::load(simd, c) * w2, dominant * (w0 + w1 + w2)]
 }
 
 #[inline(always)]

@@ -125,15 +125,11 @@ pub(crate) fn padded<S: Simd>(simd: S, Vec3 { x, y, z }: Vec3) -> f32x4<S> {
     f32x4::load_array(simd, [x, y, z, 0.0])
 }
 
-/// The first of two or more vectors, padded, in one load.
-#[inline(always)]
-pub(crate) fn run_start<S: Simd>(simd: S, vectors: &[Vec3]) -> f32x4<S> {
-    f32x4::from_slice(simd, &bytemuck::cast_slice(vectors)[..4])
-}
-
 #[inline(always)]
 pub(crate) fn padded_pair<S: Simd>(simd: S, pair: &[Vec3; 2]) -> [f32x4<S>; 2] {
-    [run_start(simd, pair), padded(simd, pair[1])]
+    let floats: &[f32; 6] = bytemuck::cast_ref(pair);
+    let last = f32x4::from_slice(simd, &floats[2..]);
+    [f32x4::from_slice(simd, &floats[..4]), last.slide::<1>(last)]
 }
 
 /// Interleaves the low halves of two vectors, and apart from them the high halves.
@@ -343,6 +339,12 @@ impl<S: Simd> Run<S> {
             Some(whole) => *whole = run,
             None => store_part(run, points),
         }
+    }
+
+    /// The first point, padded.
+    #[inline(always)]
+    pub(crate) fn first(self) -> f32x4<S> {
+        self.0[0].split().0
     }
 
     /// Eight copies of one padded vector.

@@ -158,6 +158,18 @@ pub(crate) struct Profiles {
     pub(crate) kinks: [[[Vec3; RUN]; PHASES]; 2],
 }
 
+impl Profiles {
+    /// The coarse and the fine kink of a strand.
+    #[inline(always)]
+    pub(crate) fn kinks_of(&self, strand: usize) -> [&[Vec3; RUN]; 2] {
+        let [coarse, fine] = kink_phases(strand);
+        [&self.kinks[0][coarse], &self.kinks[1][fine]]
+    }
+}
+
+/// After this many strands, the kinks' phases repeat.
+pub(crate) const KINK_PERIOD: usize = PHASES * PHASES;
+
 /// Which phase of the coarse and of the fine kink a strand has.
 #[inline(always)]
 pub(crate) fn kink_phases(strand: usize) -> [usize; 2] {
