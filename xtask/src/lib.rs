@@ -9,6 +9,7 @@ pub mod idle;
 pub mod ik;
 pub mod inspect;
 pub mod lint;
+pub mod matching;
 pub mod model;
 pub mod output;
 pub mod render;

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{bench, idle, ik, inspect, lint, render, test};
+use xtask::{bench, idle, ik, inspect, lint, matching, render, test};
 
 /// Renders, tests and benchmarks for the Furfiend crates.
 #[derive(Parser)]
@@ -17,6 +17,8 @@ enum Command {
     Ik(ik::Args),
     /// Describe a BVH or glTF file: its frames, and where its joints are
     Inspect(inspect::Args),
+    /// Steer a character by motion matching on BVH files, and measure how well it follows
+    Match(matching::Args),
     /// Run the unit, doc and property tests, and compare the reference render
     Test(test::Args),
     /// Check formatting, clippy, feature sets, docs and the crates' independence
@@ -31,6 +33,7 @@ fn main() -> ExitCode {
         Command::Idle(args) => idle::run(&args),
         Command::Ik(args) => ik::run(&args),
         Command::Inspect(args) => inspect::run(&args),
+        Command::Match(args) => matching::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Lint => lint::run(),
         Command::Bench(args) => bench::run(&args),

@@ -11,7 +11,7 @@ const UNCHANGED: u8 = 255;
 const DITHER: [[i16; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
 
 /// A GIF in the making. All frames share the first one's palette, so that colours do not flicker.
-pub(super) struct Animation {
+pub(crate) struct Animation {
     encoder: gif::Encoder<Vec<u8>>,
     palette: NeuQuant,
     size: [u16; 2],
@@ -22,7 +22,7 @@ pub(super) struct Animation {
 
 impl Animation {
     /// Chooses the palette from an RGBA picture, which is not added as a frame.
-    pub(super) fn new(size: [u32; 2], frames_per_second: f64, sample: &[u8]) -> Result<Self> {
+    pub(crate) fn new(size: [u32; 2], frames_per_second: f64, sample: &[u8]) -> Result<Self> {
         let side = |pixels| u16::try_from(pixels).context("a GIF is at most 65535 pixels a side");
         let size = [side(size[0])?, side(size[1])?];
         let palette = NeuQuant::new(1, UNCHANGED.into(), sample);
@@ -32,7 +32,7 @@ impl Animation {
         Ok(Self { encoder, palette, size, frames_per_second, frames: 0, shown: Vec::new() })
     }
 
-    pub(super) fn push(&mut self, rgba: &[u8]) -> Result<()> {
+    pub(crate) fn push(&mut self, rgba: &[u8]) -> Result<()> {
         let indices = self.quantise(rgba);
         let mut changes = indices.clone();
         for (index, shown) in changes.iter_mut().zip(&self.shown) {
@@ -56,7 +56,7 @@ impl Animation {
         Ok(())
     }
 
-    pub(super) fn finish(self) -> Result<Vec<u8>> {
+    pub(crate) fn finish(self) -> Result<Vec<u8>> {
         Ok(self.encoder.into_inner()?)
     }
 

@@ -1,6 +1,6 @@
 //! `cargo xtask render`: draws a scene as PNG frames, and as a GIF if asked.
 
-mod animation;
+pub(crate) mod animation;
 mod args;
 mod picture;
 mod shot;

@@ -9,6 +9,7 @@ mod gaits;
 mod gltf;
 mod idle;
 mod limbs;
+mod matching;
 mod mesh;
 mod render_command;
 mod rig;
