@@ -20,7 +20,7 @@ pub struct PhysicalSettings {
     pub friction: f32,
     /// Whether the bodies collide with each other. Default true.
     pub self_collision: bool,
-    /// Substeps per second, from 30 to 10,000, whatever the frame rate. Default 240.
+    /// Substeps per second, from 30 to 10,000, whatever the frame rate. Default 180.
     pub substep_rate: u32,
     /// The most seconds that one step simulates, from 0.001 to 10. The rest of a hitch is skipped.
     /// Default 0.1.
@@ -28,10 +28,10 @@ pub struct PhysicalSettings {
     /// The fewest seconds in which a weight crosses its whole range, or a drive gains its full
     /// strength. At 0, changes are cuts. Default 0.3.
     pub blend_time: f32,
-    /// The ragdoll sleeps once no part is faster than this, in sizes per second. At 0 it never
-    /// does. Default 0.02.
+    /// The ragdoll sleeps once no part averages more than this, in sizes per second. At 0 it
+    /// never does. Default 0.01.
     pub sleep_speed: f32,
-    /// How many seconds it must have been that slow. Default 0.5.
+    /// The seconds over which that average is taken. Default 0.5.
     pub sleep_time: f32,
     /// A character that moves further than this in one step, in sizes, has teleported. Default 3.
     pub teleport_distance: f32,
@@ -43,10 +43,10 @@ impl Default for PhysicalSettings {
             gravity: Vec3::new(0.0, -9.81, 0.0),
             friction: 0.7,
             self_collision: true,
-            substep_rate: 240,
+            substep_rate: 180,
             max_step: 0.1,
             blend_time: 0.3,
-            sleep_speed: 0.02,
+            sleep_speed: 0.01,
             sleep_time: 0.5,
             teleport_distance: 3.0,
         }
@@ -72,7 +72,7 @@ impl PhysicalSettings {
         self.with_gravity(self.gravity * factor)
     }
 
-    /// Rounded up, so that a frame of four substeps never needs a fifth for one nanosecond.
+    /// Rounded up, so that a frame of three substeps never needs a fourth for one nanosecond.
     pub(super) fn substep(&self) -> Duration {
         Duration::from_nanos(1_000_000_000u32.div_ceil(self.substep_rate).into())
     }

@@ -66,6 +66,8 @@ pub struct BodyState {
     /// Impulses that wait for the next step, and their moment about the model's origin.
     pub(super) impulse: Vec3A,
     pub(super) moment: Vec3A,
+    /// Its position and rotation when it was last disturbed.
+    pub(super) resting: (Vec3A, Quat),
     /// The last blend's turn from the animation, so that the next goes the same way round.
     pub(super) offset: Quat,
 }

@@ -6,11 +6,13 @@ use glam::{Affine3A, Vec3A};
 
 use super::blend::{Departure, write_pose};
 use super::error::{self, Error};
-use super::maths::from_turn;
+use super::maths::{from_turn, to_turn};
 use super::solver::Solver;
 use super::state::{Rigid, Whole};
 use super::target::follow;
-use super::{BodyScratch, BodyState, PhysicalInput, PhysicalSettings, PhysicalState, RagdollView};
+use super::{
+    Body, BodyScratch, BodyState, PhysicalInput, PhysicalSettings, PhysicalState, RagdollView,
+};
 
 impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// Simulates one frame, and writes the model pose: the animated one with the bodies mixed in.
@@ -56,32 +58,45 @@ fn simulate(whole: &mut Whole, mut solver: Solver<'_>, time_step: Duration) {
         }
         whole.wake();
     }
-    let (end, seconds) = (whole.lead.as_secs_f32(), substep.as_secs_f32());
+    let end = whole.lead.as_secs_f32();
     let active = solver.states.iter().any(|state| state.control.simulated);
     if active {
-        solver.begin(end - seconds * substeps as f32);
-        (0..substeps).rev().for_each(|left| solver.substep(end - seconds * left as f32));
+        solver.run(substeps, end);
     }
 
     // Inputs that are each in range may still overflow together. The animation is then the way back.
     let sound = solver.states.iter().all(|state| is_sound(&state.rigid));
-    let mut fastest = 0f32;
-    for (state, body) in solver.states.iter_mut().zip(ragdoll.bodies) {
-        if !(active && sound) {
-            follow(state, body, end);
-        }
-        fastest =
-            fastest.max(state.rigid.travel.length() + state.rigid.spin.length() * body.extent());
-    }
-    if !active || fastest >= settings.sleep_speed * ragdoll.size {
+    if active && sound {
+        doze(whole, solver, time_step);
+    } else {
+        let bodies = solver.states.iter_mut().zip(ragdoll.bodies);
+        bodies.for_each(|(state, body)| follow(state, body, end));
         whole.wake();
-    } else if substeps > 0 && whole.calm.as_secs_f32() > settings.sleep_time {
+    }
+}
+
+/// Falls asleep once no body has got far for a while. A tremble cannot keep it awake.
+fn doze(whole: &mut Whole, solver: Solver<'_>, time_step: Duration) {
+    let (ragdoll, settings) = (solver.ragdoll, solver.settings);
+    let most = settings.sleep_speed * settings.sleep_time * ragdoll.size;
+    let stays = |(state, body): (&BodyState, &Body)| {
+        let turn = to_turn(state.rigid.rotation * state.resting.1.conjugate());
+        state.rigid.position.distance(state.resting.0) + turn.length() * body.extent() < most
+    };
+    if whole.calm.is_zero() || !solver.states.iter().zip(ragdoll.bodies).all(stays) {
+        for state in solver.states {
+            state.resting = (state.rigid.position, state.rigid.rotation);
+        }
+        // The time counts from now.
+        whole.calm = Duration::from_nanos(1);
+        return;
+    }
+    whole.calm = whole.calm.saturating_add(time_step);
+    if whole.calm.as_secs_f32() > settings.sleep_time {
         (whole.asleep, whole.surroundings) = (true, digest_surroundings(&solver));
         for BodyState { rigid, .. } in solver.states {
             [rigid.velocity, rigid.momentum, rigid.travel, rigid.spin] = [Vec3A::ZERO; 4];
         }
-    } else {
-        whole.calm = whole.calm.saturating_add(time_step);
     }
 }
 

@@ -5,14 +5,14 @@ use glam::Vec3A;
 use super::super::maths::larger;
 use super::super::state::{MAX_CONTACTS, Rigid};
 use super::super::{Body, Collider, PhysicalInput};
-use super::{BodyScratch, Phase, Substep, TOLERANCE, reconsider};
+use super::{BodyScratch, Phase, SLACK, Substep, TOLERANCE, reconsider};
 
 /// How far beyond its own movement a body looks for contacts, in sizes per second.
 const MARGIN: f32 = 4.0;
 /// The lever with which a load resists rolling and spinning, in radii, at a friction of 1.
 const ROLLING: f32 = 0.05;
-/// A pull or a surplus of friction that is not worth another solve, as the displacement that it
-/// would give the whole ragdoll, in sizes.
+/// A surplus of friction that is not worth another solve, as the displacement that it would give
+/// the whole ragdoll, in sizes.
 const SLIGHT: f32 = 5e-5;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -143,7 +143,8 @@ pub(super) fn assemble(own: &mut BodyScratch, body: &Body) {
             continue;
         }
         let (excess, slip) = contact.excess_and_slip(*shift, *turn);
-        contact.drag = contact.grip / (slip.length() + contact.grip / firm + f32::MIN_POSITIVE);
+        contact.drag =
+            contact.grip / larger(slip.length(), contact.grip / firm + f32::MIN_POSITIVE);
         let stiffness = if contact.presses { firm } else { 0.0 };
         // The drag acts in every direction, so its part along the normal is taken back.
         let force = contact.normal * (stiffness * excess) - slip * contact.drag;
@@ -154,16 +155,21 @@ pub(super) fn assemble(own: &mut BodyScratch, body: &Body) {
     if grip > 0.0 {
         let torque = ROLLING * radius * grip;
         let firmest = 20.0 * body.derived.inertia_across;
-        node.add_brake(torque / (turn.length() + torque / firmest + f32::MIN_POSITIVE), *turn);
+        node.add_brake(torque / larger(turn.length(), torque / firmest + f32::MIN_POSITIVE), *turn);
     }
 }
 
 /// Chooses the contacts that press after a solve. Returns whether its answer can stand.
 #[inline]
 pub(super) fn review(own: &mut BodyScratch, body: &Body, step: &Substep, phase: Phase) -> bool {
-    let (firm, slight) = (body.derived.contact_stiffness, SLIGHT * step.size * step.mass);
-    let tolerances = [TOLERANCE * step.size, slight / firm];
     let mut stands = true;
+    if own.contacts.count == 0 {
+        return stands;
+    }
+    let (firm, slight) = (body.derived.contact_stiffness, SLIGHT * step.size * step.mass);
+    let movement = own.shift_at(own.arm).length();
+    let over = (SLACK * movement).clamp(TOLERANCE[0] * step.size, TOLERANCE[1] * step.size);
+    let tolerances = [over, over * body.mass / firm];
     for contact in &mut own.contacts.slots[..own.contacts.count] {
         let (excess, slip) = contact.excess_and_slip(own.shift, own.turn);
         contact.load = if contact.presses { firm * larger(excess, 0.0) } else { 0.0 };

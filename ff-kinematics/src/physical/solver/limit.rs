@@ -5,13 +5,13 @@ use glam::{Mat3A, Quat, Vec3A};
 use super::super::body::Range;
 use super::super::maths::{at_most, diagonal, from_turn, imaginary, larger, outer, root};
 use super::super::{Body, BodyState, Limit};
-use super::{Phase, Substep, reconsider};
+use super::{Phase, SLACK, Substep, reconsider};
 
 /// The share of an overstep that one substep undoes, and the most radians per second in that.
-const RECOVERY: f32 = 0.5;
+const RECOVERY: f32 = 0.25;
 const RECOVERY_SPEED: f32 = 6.0;
-/// An overstep and a pull, in radians, that are not worth another solve.
-const TOLERANCES: [f32; 2] = [0.01, 5e-5];
+/// The least and the most, in radians, of an overstep that is not worth another solve.
+const TOLERANCE: [f32; 2] = [2e-5, 0.004];
 /// A trace of the limit's stiffness acts about every axis, to outweigh its rounding errors.
 const TRACE: f32 = 1e-6;
 
@@ -28,6 +28,11 @@ pub(super) struct Stops {
     /// The change in twist for each radian of bend, and the least and the most that it may be.
     twist_gradient: Vec3A,
     twist_room: [f32; 2],
+    /// Whether the swing is held as it is for the rest of the substep.
+    locked: bool,
+    /// The tangent to the swing's cone in the last solve, and its share of the stiffness.
+    sideways: Vec3A,
+    curvature: f32,
     /// Whether the swing's limit presses, and each of the twist's.
     pub(super) presses: [bool; 3],
 }
@@ -72,6 +77,7 @@ impl Stops {
             if angle >= 0.0 { angle } else { larger(angle * RECOVERY, -most) }
         };
         let centre = parent * rest_axis;
+        self.locked = false;
         self.axis = rotation * rest_axis;
         self.twist_gradient = (centre + self.axis) / larger(1.0 + centre.dot(self.axis), 0.05);
         self.twist_room = [-room(self.range.twist[0], twist), room(twist, self.range.twist[1])];
@@ -107,25 +113,32 @@ impl Stops {
         [self.swing_after(bend).length() - self.max_swing, low - twist, twist - high]
     }
 
+    #[inline]
+    fn curvature_at(&self, swing: Vec3A) -> f32 {
+        larger(1.0 - self.max_swing / larger(swing.length(), 1e-9), 0.0)
+    }
+
     /// The stiffness against bending, and the torque on the body.
     #[inline]
-    pub(super) fn linearise(&self, body: &Body, bend: Vec3A) -> (Mat3A, Vec3A) {
+    pub(super) fn linearise(&mut self, body: &Body, bend: Vec3A) -> (Mat3A, Vec3A) {
         let is_hinge = matches!(body.limit, Limit::Hinge { .. });
-        if !is_hinge && self.presses == [false; 3] {
+        (self.sideways, self.curvature) = (Vec3A::ZERO, 0.0);
+        if !is_hinge && !self.locked && self.presses == [false; 3] {
             return (Mat3A::ZERO, Vec3A::ZERO);
         }
         let (mut stiffness, mut excess) = (diagonal(TRACE), bend * TRACE);
         let swing = self.swing_after(bend);
-        if is_hinge {
+        if is_hinge || self.locked {
             stiffness += Mat3A::IDENTITY - outer(self.axis, self.axis);
             excess += swing;
         } else if self.presses[0] {
             let outward = swing.normalize_or_zero();
-            // A narrow cone is nearly a pin, which resists sideways too.
-            let narrow = (1.0 - self.range.swing * 200.0).clamp(0.0, 1.0);
-            let sideways = self.axis.cross(outward);
-            stiffness += outer(outward, outward) + outer(sideways * narrow, sideways);
-            excess += swing - outward * self.max_swing;
+            // The cone's wall curves, so under load it resists sideways too.
+            let (sideways, curvature) = (self.axis.cross(outward), self.curvature_at(swing));
+            (self.sideways, self.curvature) = (sideways, curvature);
+            stiffness += outer(outward, outward) + outer(sideways * curvature, sideways);
+            // As a multiple of `outward`, so that rounding gives no torque where nothing resists.
+            excess += outward * (swing.length() - self.max_swing);
         }
         if self.presses[1] || self.presses[2] {
             let bound = self.twist_room[usize::from(self.presses[2])];
@@ -137,18 +150,23 @@ impl Stops {
 
     /// Chooses the limits that press after a solve. Returns whether its answer can stand.
     #[inline]
-    pub(super) fn review(&mut self, bend: Vec3A, phase: Phase) -> bool {
+    pub(super) fn review(&mut self, body: &Body, bend: Vec3A, phase: Phase) -> bool {
         let excesses = self.excesses(bend);
+        let over = (SLACK * bend.length()).clamp(TOLERANCE[0], TOLERANCE[1]);
+        let pull = over * body.derived.branch_inertia / body.derived.limit_stiffness;
         // A swing that has slid far round its cone needs a new tangent.
-        let mut stands = excesses[0] < TOLERANCES[0];
+        let swing = self.swing_after(bend);
+        let misjudged = (self.curvature - self.curvature_at(swing)) * self.sideways.dot(swing);
+        let mut stands = self.locked || misjudged.abs() <= pull;
         for (presses, excess) in self.presses.iter_mut().zip(excesses) {
-            stands &= reconsider(presses, excess, TOLERANCES, phase);
+            stands &= reconsider(presses, excess, [over, pull], phase);
         }
         self.choose_one_twist(excesses);
         if phase != Phase::Choosing {
             let ([swing, low, high], [least, most]) = (self.presses, &mut self.twist_room);
-            self.max_swing =
-                if swing { self.max_swing.min(self.swing.length()) } else { self.max_swing };
+            if swing && !self.locked {
+                (self.locked, self.swing, self.max_swing) = (true, Vec3A::ZERO, f32::INFINITY);
+            }
             *least = if low { least.max(0.0) } else { *least };
             *most = if high { most.min(0.0) } else { *most };
         }

@@ -27,15 +27,18 @@ use pairs::Pairs;
 use tree::Node;
 
 /// The most solves in one substep.
-const MAX_SOLVES: u32 = 10;
+const MAX_SOLVES: u32 = 20;
 /// After this many, the choice of constraints is made to settle.
 const FREE_SOLVES: u32 = 6;
 /// The share of an overlap that one substep undoes.
 const RECOVERY: f32 = 0.25;
 /// The speed, in sizes per second, that undoing an overlap never exceeds.
 const RECOVERY_SPEED: f32 = 0.25;
-/// An overlap, in sizes, that is not worth another solve.
-const TOLERANCE: f32 = 3e-4;
+/// An error is not worth another solve if it is below this share of the movement around it. Slow
+/// bodies are so solved finely, and do not jitter.
+const SLACK: f32 = 0.25;
+/// The least and the most that this comes to for a contact, in sizes.
+const TOLERANCE: [f32; 2] = [3e-6, 1e-3];
 
 /// The solver's working memory for one body. It keeps nothing between steps.
 #[derive(Clone, Copy, Debug, Default)]
@@ -121,9 +124,18 @@ impl<'a> Solver<'a> {
         Self { states, ragdoll, settings, input, scratch, seconds }
     }
 
+    /// Takes substeps, of which the last ends `end` seconds after the end of the frame.
+    pub(super) fn run(&mut self, substeps: u32, end: f32) {
+        let mut pairs = Pairs::default();
+        self.begin(end - self.seconds * substeps as f32);
+        for left in (0..substeps).rev() {
+            self.substep(end - self.seconds * left as f32, &mut pairs);
+        }
+    }
+
     /// Puts the animated bodies where they are at `start`, in seconds from the end of the frame.
     /// If that is a jump, as when one has just faded out, what hangs from it comes along.
-    pub(super) fn begin(&mut self, start: f32) {
+    fn begin(&mut self, start: f32) {
         for (index, body) in self.ragdoll.bodies.iter().enumerate() {
             let inherited = body.parent().and_then(|parent| self.scratch[parent].jump);
             let (state, own) = (&mut self.states[index], &mut self.scratch[index]);
@@ -140,12 +152,11 @@ impl<'a> Solver<'a> {
     }
 
     /// Moves the bodies on to `end`, in seconds from the end of the frame.
-    pub(super) fn substep(&mut self, end: f32) {
+    fn substep(&mut self, end: f32, pairs: &mut Pairs) {
         let RagdollView { bodies, size, mass, .. } = self.ragdoll;
         let step =
             Substep { seconds: self.seconds, end, size, mass, friction: self.settings.friction };
         self.prepare(&step);
-        let mut pairs = Pairs::default();
         for solve in 1..=MAX_SOLVES {
             self.assemble();
             tree::factorise(bodies, self.scratch);
@@ -160,6 +171,7 @@ impl<'a> Solver<'a> {
             if self.review(&step, Phase::after(solve)) {
                 break;
             }
+            pairs.withdraw_friction(self.scratch);
         }
         integrate::advance(bodies, self.states, self.scratch, &step);
     }
@@ -241,7 +253,7 @@ impl<'a> Solver<'a> {
             if let Some(parent) = body.parent() {
                 let bend = own.turn - above[parent].turn;
                 stands &= own.springs.local.is_within_cap(bend);
-                stands &= own.stops.review(bend, phase);
+                stands &= own.stops.review(body, bend, phase);
             }
         }
         stands

@@ -8,6 +8,7 @@ use super::{BodyScratch, Substep, TOLERANCE, tree};
 
 /// The most pairs that touch at once.
 const MAX_PAIRS: usize = 32;
+const PASSES: usize = 2;
 /// How far beyond their own movement two bodies look for each other, in sizes per second.
 const MARGIN: f32 = 1.0;
 /// A pair resists with this share of the stiffness of the lighter one's contacts.
@@ -24,7 +25,7 @@ struct Pair {
     compliance: f32,
     /// The force so far along the normal, and across it.
     load: f32,
-    friction: f32,
+    friction: Vec3A,
 }
 
 #[derive(Debug, Default)]
@@ -38,6 +39,7 @@ impl Pairs {
         scratch: &mut [BodyScratch],
         step: &Substep,
     ) {
+        self.0.clear();
         let margin = MARGIN * step.size * step.seconds;
         for (own, body) in scratch.iter_mut().zip(bodies) {
             let sweep = own.turn.length() * body.derived.half_length + margin;
@@ -63,7 +65,22 @@ impl Pairs {
     }
 
     pub(super) fn solve(&mut self, bodies: &[Body], scratch: &mut [BodyScratch], step: &Substep) {
-        let slight = 0.01 * TOLERANCE * step.size;
+        // Contacts that share a load need more than one look to agree on it.
+        for _ in 0..self.0.len().min(PASSES) {
+            self.project(bodies, scratch, step);
+        }
+    }
+
+    /// Friction that suited one solve could drive the bodies in the next.
+    pub(super) fn withdraw_friction(&mut self, scratch: &mut [BodyScratch]) {
+        for pair in &mut self.0 {
+            let friction = core::mem::take(&mut pair.friction);
+            pair.apply(scratch, -friction);
+        }
+    }
+
+    fn project(&mut self, bodies: &[Body], scratch: &mut [BodyScratch], step: &Substep) {
+        let slight = TOLERANCE[0] * step.size;
         for pair in &mut self.0 {
             let closing = -pair.relative_shift(scratch).dot(pair.normal);
             let excess = closing - pair.allowance - pair.load * pair.compliance;
@@ -71,11 +88,12 @@ impl Pairs {
                 pair.load +=
                     pair.push(bodies, scratch, pair.normal, excess, [-pair.load, f32::MAX]);
             }
-            let grip = step.friction * pair.load - pair.friction;
+            let grip = step.friction * pair.load - pair.friction.length();
             let slip = pair.relative_shift(scratch).reject_from_normalized(pair.normal);
             if grip > 0.0 && slip.length() > slight {
                 let against = -slip.normalize_or_zero();
-                pair.friction += pair.push(bodies, scratch, against, slip.length(), [0.0, grip]);
+                pair.friction +=
+                    against * pair.push(bodies, scratch, against, slip.length(), [0.0, grip]);
             }
         }
     }
@@ -104,7 +122,7 @@ impl Pair {
             allowance: distance - radii,
             compliance: 1.0 / (FIRMNESS * firmness),
             load: 0.0,
-            friction: 0.0,
+            friction: Vec3A::ZERO,
         };
         let closing = -pair.relative_shift(scratch).dot(normal);
         if pair.allowance > closing.max(0.0) + MARGIN * step.size * step.seconds {
@@ -149,12 +167,16 @@ impl Pair {
         let force =
             (distance / ((give[0] + give[1]).max(0.0) + self.compliance)).max(least).min(most);
         tree::accept(scratch, force);
-        // Later solves of this substep take the force as given.
-        for (index, offset, direction) in sides {
-            let BodyScratch { free, arm, .. } = &mut scratch[index];
-            free.0 += direction * force;
-            free.1 += (offset - *arm).cross(direction * force);
-        }
+        self.apply(scratch, direction * force);
         force
+    }
+
+    /// Has later solves of this substep take a force on the first body, and its opposite, as given.
+    fn apply(&self, scratch: &mut [BodyScratch], force: Vec3A) {
+        for (side, force) in [force, -force].into_iter().enumerate() {
+            let BodyScratch { free, arm, .. } = &mut scratch[self.bodies[side]];
+            free.0 += force;
+            free.1 += (self.offsets[side] - *arm).cross(force);
+        }
     }
 }
