@@ -1,0 +1,11 @@
+//! Tests of physical animation.
+
+mod bad_input;
+mod building;
+mod character;
+mod contacts;
+mod laws;
+mod profiles;
+mod rigs;
+mod rules;
+mod stability;
