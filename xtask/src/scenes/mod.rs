@@ -1,10 +1,12 @@
 //! The scenes that `cargo xtask render` can draw.
 
 mod actor;
+mod hit;
 mod idle;
 mod ik;
 mod legs;
 mod slope;
+mod ragdoll;
 mod walk;
 
 use std::time::Duration;
@@ -23,6 +25,10 @@ pub enum SceneName {
     Idle,
     /// The cat walks, turns, trots and stops, steered by motion matching
     Walk,
+    /// The character is struck, staggers and recovers
+    Hit,
+    /// The character goes limp and falls
+    Ragdoll,
     /// The character stands on uneven ground, and its head follows a moving point
     Slope,
     /// A gallery of chains, trees and an upper body that follow moving targets, in a lap of 6 s
@@ -43,6 +49,8 @@ pub fn build(args: &Args) -> Result<Box<dyn Scene>> {
     Ok(match args.scene {
         SceneName::Idle => Box::new(idle::Idle::new(args)?),
         SceneName::Walk => Box::new(walk::Walk::new(args)?),
+        SceneName::Hit => Box::new(hit::build(args)?),
+        SceneName::Ragdoll => Box::new(ragdoll::build(args)?),
         SceneName::Slope => Box::new(slope::Slope::new(args)?),
         SceneName::Ik => Box::new(ik::Gallery::new(args)?),
     })

@@ -11,6 +11,7 @@ mod idle;
 mod limbs;
 mod matching;
 mod mesh;
+mod physical;
 mod render_command;
 mod rig;
 mod search;
