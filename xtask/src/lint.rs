@@ -32,7 +32,9 @@ pub fn run() -> Result<()> {
         )))?;
     }
     workspace::run(&mut workspace::cargo_in_peers("fmt --check"))?;
-    workspace::run(&mut workspace::cargo_in_peers("clippy --all-targets -- -D warnings"))?;
+    workspace::run(&mut workspace::cargo_in_peers(
+        "clippy --all-targets --all-features -- -D warnings",
+    ))?;
     // One crate and one feature at a time, because cargo merges the features of a single call.
     for library in &libraries {
         let alone = format!("--quiet --package {} --no-default-features", library.name);

@@ -15,7 +15,10 @@ pub(super) const NAMES: &[&str] = &[
     "search/gamepad-nabo",
     "search/mixed-nabo",
     "search/noisy-nabo",
+    RAGDOLL,
 ];
+/// The one contest that needs `rapier3d`, which takes minutes to build.
+const RAGDOLL: &str = "ragdoll/step";
 
 /// The command line of the `peers` program.
 #[derive(clap::Parser, Debug)]
@@ -44,6 +47,7 @@ pub(super) fn run(args: &Args) -> Result<Vec<Row>> {
     }
     let rows = tempfile::NamedTempFile::new()?.into_temp_path();
     let mut command = workspace::cargo_in_peers("run --release");
+    command.args(RAGDOLL.contains(&args.filter).then_some("--features=rapier"));
     command.args(["--", "--rows"]).arg(&rows).args(args.json.then_some("--json"));
     workspace::run(command.arg("--").arg(&args.filter))?;
     Ok(serde_json::from_slice(&std::fs::read(rows)?)?)
