@@ -5,8 +5,8 @@ mod hit;
 mod idle;
 mod ik;
 mod legs;
-mod slope;
 mod ragdoll;
+mod slope;
 mod walk;
 
 use std::time::Duration;
