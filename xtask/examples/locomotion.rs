@@ -3,13 +3,14 @@
 //! `cargo run --release -p xtask --example locomotion -- FOLDER OUT.bvh`
 //!
 //! The takes share one skeleton with the joint names below, and are in centimetres with Y up.
+//! The result is in metres.
 
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use ff_kinematics::{Feet, FeetInput, FeetSettings, FeetState, IkPose, Limb, local_to_model};
 use ff_motionmatch::{AdjustSettings, ClipSettings, Database, DatabaseSettings, Goal, Matcher};
-use ff_motionmatch::{Playhead, Root, RootSource, Schema, Steering, adjust_root};
+use ff_motionmatch::{Playhead, Root, RootSource, Schema, Span, Steering, adjust_root};
 use ff_rig::{Bvh, BvhSettings, Inertializer, Playback, Pose, write_bvh};
 use glam::{Affine3A, Quat, Vec3};
 
@@ -30,7 +31,7 @@ fn main() -> Result<()> {
         Ok([skeleton.find(&format!("Left{part}"))?, skeleton.find(&format!("Right{part}"))?])
     };
     let [thighs, knees, ankles] = [pair("UpLeg")?, pair("Leg")?, pair("Foot")?];
-    let (toes, hands) = (pair("ToeBase")?, pair("Hand")?);
+    let (toes, hands, head) = (pair("ToeBase")?, pair("Hand")?, skeleton.find("Head")?);
 
     // A take's pose at `time`, as seen from `root`.
     let sample = |at: Playhead, time, root: Root| -> Result<Pose> {
@@ -47,9 +48,18 @@ fn main() -> Result<()> {
     let schema = Schema::biped(count, hips, ankles, hands)
         .with_root(RootSource::Hips { hips, left: thighs[0], right: thighs[1] })
         .with_contacts(&toes);
-    let clips: Vec<_> = takes.iter().map(|take| ClipSettings::new(take.clip.duration())).collect();
+    let (mut clips, mut model) = (Vec::new(), vec![Affine3A::IDENTITY; count]);
+    for (clip, take) in takes.iter().enumerate() {
+        // Takes in which the head drops below 1.1 m crouch or crawl, and are never played.
+        let mut whole = Span::new(Duration::ZERO..take.clip.duration());
+        for time in (0..take.frame_count as u32).map(|frame| take.frame_time * frame) {
+            to_model(Playhead { clip, time, mirrored: false }, &mut model)?;
+            whole.excluded |= model[head].translation.y < 1.1;
+        }
+        clips.push(ClipSettings::new(take.clip.duration()).with_span(whole));
+    }
     let database = Database::build(&schema, &clips, &DatabaseSettings::default(), to_model)?;
-    let (database, mut model) = (database.view(), vec![Affine3A::IDENTITY; count]);
+    let database = database.view();
     to_model(Playhead::default(), &mut model)?;
     let leg = |i: usize| Limb::two_bone(parents, &model, [thighs[i], knees[i], ankles[i]], Vec3::Z);
     let feet = Feet::new(parents, &model, hips, &[leg(0)?, leg(1)?], FeetSettings::default())?;

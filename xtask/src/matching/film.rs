@@ -41,9 +41,13 @@ pub(super) fn gif(
     let mut renderer = Renderer::new(RenderSettings::new(SIZE[0], SIZE[1]).with_supersample(1))?;
     let rate = (FRAME * STRIDE as u32).as_secs_f64().recip();
 
-    // Colours are chosen in the middle, where both trajectories are likely to show.
-    let mut animation =
-        Animation::new(SIZE, rate, film.picture(poses.len() / 2).draw(&mut renderer)?)?;
+    // The palette comes from one picture, which needs a good patch of every colour.
+    let mut sample = film.picture(0);
+    for (place, colour) in [(-0.6, STEERED), (0.6, ANIMATED), (1.2, PLANTED)] {
+        let foot = sample.stage.camera.target + Vec3::X * place;
+        sample.lines.push(Line::new(foot, foot + Vec3::Y, colour).with_width(16.0));
+    }
+    let mut animation = Animation::new(SIZE, rate, sample.draw(&mut renderer)?)?;
     for frame in (0..poses.len()).step_by(STRIDE) {
         animation.push(film.picture(frame).draw(&mut renderer)?)?;
     }

@@ -21,15 +21,15 @@ use super::takes::{Actor, Take, model_of};
 /// How many poses, spread over all the takes, the actor is measured in.
 const SURVEY: u32 = 4000;
 /// In metres a second. It is above the default so that a runner's brief footfalls are locked too.
-const CONTACT_SPEED: f32 = 0.5;
+const CONTACT_SPEED: f32 = 0.45;
 /// What a moment with busy hands costs: as much as being a standard deviation off in two channels.
 const BUSY_BIAS: f32 = 2.0;
 /// The standard deviations of takes that are varied enough, in metres and radians a second.
 const LEAST_SPEED_SPREAD: f32 = 1.2;
 const LEAST_TURN_SPREAD: f32 = 0.4;
 /// In leg lengths, how far a locked foot may be left behind, and how far the hips sink to reach it.
-const LEASH: f32 = 0.5;
-const LUNGE: f32 = 0.1;
+const LEASH: f32 = 0.65;
+const LUNGE: f32 = 0.13;
 
 /// What to do where the guesses about the files are wrong.
 #[derive(clap::Args, Clone, Debug, Default)]
