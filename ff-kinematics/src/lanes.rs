@@ -1,172 +1,56 @@
 //! Moves quaternions, vectors and transforms between the caller's slices and SIMD lanes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, mask32x8, u8x32, u32x8};
+use fearless_simd::{f32x4, f32x8, mask32x4, mask32x8, u32x4, u32x8};
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
 
-/// How many joints a wide step handles.
+/// How many limbs a wide step handles.
 pub(crate) const LANES: usize = 8;
 
-/// Where the block that covers joint `next` starts. The last block overlaps the one before it,
-/// which is cheaper than padding it.
+/// The x, y, z and w of four quaternions.
 #[inline(always)]
-pub(crate) fn block_start(next: usize, joint_count: usize) -> usize {
-    next.min(joint_count.saturating_sub(LANES))
-}
-
-#[inline(always)]
-pub(crate) fn block<T>(values: &[T], first: usize) -> &[T; LANES] {
-    &values[first..first + LANES].as_chunks().0[0]
-}
-
-#[inline(always)]
-fn load_pairs<S: Simd>(simd: S, rotations: &[Quat; LANES]) -> [f32x8<S>; 4] {
-    let [a, b, c, d]: &[[f32; LANES]; 4] = bytemuck::cast_ref(rotations);
-    let load = f32x8::load_array_ref;
-    [load(simd, a), load(simd, b), load(simd, c), load(simd, d)]
-}
-
-/// The x, y, z and w of eight quaternions.
-#[inline(always)]
-pub(crate) fn load_rotations<S: Simd>(simd: S, rotations: &[Quat; LANES]) -> [f32x8<S>; 4] {
-    let [a, b, c, d] = load_pairs(simd, rotations);
-    let ((xz_low, yw_low), (xz_high, yw_high)) = (a.deinterleave(b), c.deinterleave(d));
+pub(crate) fn load_rotations<S: Simd>(simd: S, rotations: &[Quat; 4]) -> [f32x4<S>; 4] {
+    let [a, b, c, d]: &[[f32; 4]; 4] = bytemuck::cast_ref(rotations);
+    let load = f32x4::load_array_ref;
+    let (xz_low, yw_low) = load(simd, a).deinterleave(load(simd, b));
+    let (xz_high, yw_high) = load(simd, c).deinterleave(load(simd, d));
     let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
     [x, y, z, w]
 }
 
+/// The x, y and z of four vectors.
 #[inline(always)]
-pub(crate) fn squared_lengths<S: Simd>(simd: S, rotations: &[Quat; LANES]) -> f32x8<S> {
-    let [a, b, c, d] = load_pairs(simd, rotations);
-    add_neighbours(add_neighbours(a * a, b * b), add_neighbours(c * c, d * d))
-}
-
-#[inline(always)]
-fn add_neighbours<S: Simd>(low: f32x8<S>, high: f32x8<S>) -> f32x8<S> {
-    let (even, odd) = low.deinterleave(high);
-    even + odd
-}
-
-/// The x, y and z of eight vectors.
-#[inline(always)]
-pub(crate) fn load_vectors<S: Simd>(simd: S, vectors: &[Vec3; LANES]) -> [f32x8<S>; 3] {
-    let Packed([a, b, c]) = Packed::load(simd, vectors);
-    let (x, y, z) = (by_thirds(a, b, c), by_thirds(c, a, b), by_thirds(b, c, a));
-    [every_third(x, 0), every_third(y, 1), every_third(z, 2)]
+pub(crate) fn load_vectors<S: Simd>(simd: S, vectors: &[Vec3; 4]) -> [f32x4<S>; 3] {
+    let values = bytemuck::cast_ref(vectors);
+    [every_third(simd, values, 0), every_third(simd, values, 1), every_third(simd, values, 2)]
 }
 
 #[inline(always)]
-fn every_third<S: Simd>(values: f32x8<S>, from: usize) -> f32x8<S> {
-    f32x8::from_fn(
-        values.simd,
-        #[inline(always)]
-        |lane| values[(from + 3 * lane) % LANES],
-    )
+fn every_third<S: Simd>(simd: S, values: &[f32; 12], from: usize) -> f32x4<S> {
+    let low = f32x4::from_slice(simd, &values[from..from + 4]);
+    let high = f32x4::from_slice(simd, &values[from + 6..from + 10]);
+    f32x4::load_array(simd, [low[0], low[3], high[0], high[3]])
 }
 
-/// Whether this level has an instruction for [`FourTransforms::pick`].
+/// The reverse of [`load_vectors`], for one vector.
 #[inline(always)]
-pub(crate) fn can_pick<S: Simd>(simd: S) -> bool {
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    return simd.level().as_sse4_2().is_some();
-    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    return !simd.level().is_fallback();
+pub(crate) fn in_lane<S: Simd>([x, y, z]: &[f32x4<S>; 3], lane: usize) -> [f32; 3] {
+    [x[lane], y[lane], z[lane]]
 }
 
-/// Four transforms, by row. Each half of a row holds one column of all four.
-#[derive(Clone, Copy)]
-pub(crate) struct FourTransforms<S: Simd> {
-    xy: [f32x8<S>; 3],
-    zt: [f32x8<S>; 3],
-    picks: &'static Picks,
-}
-
-/// For each lane of a half, the bytes that fill the half with it.
-type Picks = [[[u8; 4]; LANES]; 4];
-
-static PICKS: Picks = [
-    [[0, 1, 2, 3]; LANES],
-    [[4, 5, 6, 7]; LANES],
-    [[8, 9, 10, 11]; LANES],
-    [[12, 13, 14, 15]; LANES],
-];
-
-impl<S: Simd> FourTransforms<S> {
-    /// The first four and the last four of eight transforms.
-    #[inline(always)]
-    pub(crate) fn halves_of(
-        [x, y, z]: [[f32x8<S>; 3]; 3],
-        translation: [f32x8<S>; 3],
-    ) -> [Self; 2] {
-        let ([xy_low, xy_high], [zt_low, zt_high]) = (pair_up(x, y), pair_up(z, translation));
-        // Seeing constants, the optimiser merges each pick with the pairing, in twice the shuffles.
-        let picks = core::hint::black_box(&PICKS);
-        [Self { xy: xy_low, zt: zt_low, picks }, Self { xy: xy_high, zt: zt_high, picks }]
-    }
-
-    /// One transform's rows, with each number filling its half.
-    #[inline(always)]
-    pub(crate) fn pick(self, lane: usize) -> ([f32x8<S>; 3], [f32x8<S>; 3]) {
-        let bytes = u8x32::load_array_ref(self.xy[0].simd, bytemuck::cast_ref(&self.picks[lane]));
-        (swizzle_rows(self.xy, bytes), swizzle_rows(self.zt, bytes))
-    }
-}
+/// A transform's axes and origin.
+pub(crate) type Columns<S> = ([f32x4<S>; 3], f32x4<S>);
 
 #[inline(always)]
-fn pair_up<S: Simd>(left: [f32x8<S>; 3], right: [f32x8<S>; 3]) -> [[f32x8<S>; 3]; 2] {
-    let [x, y, z] = [left[0].split(), left[1].split(), left[2].split()];
-    let [u, v, w] = [right[0].split(), right[1].split(), right[2].split()];
-    [
-        [x.0.combine(u.0), y.0.combine(v.0), z.0.combine(w.0)],
-        [x.1.combine(u.1), y.1.combine(v.1), z.1.combine(w.1)],
-    ]
-}
-
-#[inline(always)]
-fn swizzle_rows<S: Simd>([x, y, z]: [f32x8<S>; 3], bytes: u8x32<S>) -> [f32x8<S>; 3] {
-    [
-        x.swizzle_dyn_within_blocks(bytes),
-        y.swizzle_dyn_within_blocks(bytes),
-        z.swizzle_dyn_within_blocks(bytes),
-    ]
-}
-
-/// A transform's axes, each in both halves, and its translation in the high half alone.
-pub(crate) type Parent<S> = ([f32x8<S>; 3], f32x8<S>);
-
-#[inline(always)]
-pub(crate) fn load_parent<S: Simd>(simd: S, transform: &Affine3A) -> Parent<S> {
+pub(crate) fn load_columns<S: Simd>(simd: S, transform: &Affine3A) -> Columns<S> {
     let Mat3A { x_axis, y_axis, z_axis } = transform.matrix3;
     let axes = [load_column(simd, x_axis), load_column(simd, y_axis), load_column(simd, z_axis)];
-    parent_from(axes, load_column(simd, transform.translation))
+    (axes, load_column(simd, transform.translation))
 }
 
 #[inline(always)]
-fn parent_from<S: Simd>([x, y, z]: [f32x4<S>; 3], translation: f32x4<S>) -> Parent<S> {
-    // Adding −0 changes nothing, not even the sign of a zero.
-    let nothing = f32x4::splat(x.simd, -0.0);
-    ([x.combine(x), y.combine(y), z.combine(z)], nothing.combine(translation))
-}
-
-/// One transform, with a column in each half.
-#[derive(Clone, Copy)]
-pub(crate) struct Columns<S: Simd> {
-    pub(crate) xy: f32x8<S>,
-    pub(crate) zt: f32x8<S>,
-}
-
-impl<S: Simd> Columns<S> {
-    #[inline(always)]
-    pub(crate) fn into_parent(self) -> Parent<S> {
-        let ((x, y), (z, translation)) = (self.xy.split(), self.zt.split());
-        parent_from([x, y, z], translation)
-    }
-
-    #[inline(always)]
-    pub(crate) fn into_transform(self) -> Affine3A {
-        let ((x, y), (z, translation)) = (self.xy.split(), self.zt.split());
-        Affine3A::from_cols(column(x), column(y), column(z), column(translation))
-    }
+pub(crate) fn transform<S: Simd>(([x, y, z], origin): Columns<S>) -> Affine3A {
+    Affine3A::from_cols(column(x), column(y), column(z), column(origin))
 }
 
 #[inline(always)]
@@ -179,11 +63,41 @@ fn column<S: Simd>(values: f32x4<S>) -> Vec3A {
     Vec3A::from_vec4(Vec4::from_array(values.to_array()))
 }
 
+/// Without their sign, floats sort as their bits do, with NaN above infinity.
+const UNSIGNED: u32 = u32::MAX >> 1;
+
+/// The largest magnitude among some vectors' components.
+#[derive(Clone, Copy)]
+pub(crate) struct Largest<S: Simd>(u32x4<S>);
+
+impl<S: Simd> Largest<S> {
+    #[inline(always)]
+    pub(crate) fn new(simd: S) -> Self {
+        Self(u32x4::splat(simd, 0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn include(&mut self, vectors: &[Vec3; 4]) {
+        for bits in bytemuck::cast_ref::<_, [[u32; 4]; 3]>(vectors) {
+            self.0 = self.0.max(u32x4::load_array_ref(self.0.simd, bits) & UNSIGNED);
+        }
+    }
+
+    /// False for NaN too.
+    #[inline(always)]
+    pub(crate) fn up_to(self, limit: f32) -> mask32x4<S> {
+        f32x4::from_bits(self.0).simd_le(limit)
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(self) -> f32 {
+        f32::from_bits(self.0.reduce_max())
+    }
+}
+
 /// The largest magnitude of any component, or NaN if there is one.
 #[inline(always)]
 pub(crate) fn largest_magnitude<S: Simd>(simd: S, vectors: &[Vec3]) -> f32 {
-    // Without their sign, floats sort as their bits do, with NaN above infinity.
-    const UNSIGNED: u32 = u32::MAX >> 1;
     let bits: &[u32] = bytemuck::cast_slice(vectors);
     let Some(last) = bits.last_chunk::<LANES>() else {
         return f32::from_bits(bits.iter().fold(0, |largest, bits| largest.max(bits & UNSIGNED)));
