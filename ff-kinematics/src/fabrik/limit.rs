@@ -255,7 +255,12 @@ impl Limit {
         // Twist means less and less as the bone swings opposite its rest direction.
         let meaning = 0.5 + 0.5 * self.direction.dot(local * self.direction);
         let share = (3.0 * amount).min(1.0) * meaning * meaning;
-        let unwind = |twist| twist_span.map_or(0.0, |span| -share * span.offset(twist));
+        // A bend that turns its plane keeps adding twist, which a share alone would lag behind.
+        let steady = if self.steers { 0.0 } else { amount * meaning.max(0.0) };
+        let unwind = |twist| {
+            let offset = twist_span.map_or(0.0, |span| span.offset(twist));
+            -(share * offset + ((1.0 - share) * offset).clamp(-steady, steady))
+        };
         let local = match self.swing {
             Swing::Free => local,
             Swing::Cone { axis, .. } => {

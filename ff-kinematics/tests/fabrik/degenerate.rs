@@ -59,8 +59,7 @@ fn a_target_crossing_behind_the_root_adds_no_half_twist() {
                 assert_near(figure.tip(), target, 2e-4);
                 for pair in figure.bones().windows(2) {
                     let twist = twist(pair[0].rotation.inverse() * pair[1].rotation, Vec3::X);
-                    // A bend that changes its plane leaves a little, which then unwinds.
-                    assert!(twist.abs() < 0.35, "{twist} in frame {frame} at height {height}");
+                    assert!(twist.abs() < 0.01, "{twist} in frame {frame} at height {height}");
                 }
             }
         }

@@ -108,7 +108,7 @@ fn nothing_moved_means_no_work() {
 }
 
 #[test]
-fn the_cap_holds_the_best_pass_is_kept_and_a_cut_solve_carries_on() {
+fn the_cap_holds_and_the_best_pass_is_kept() {
     let target = vec3(0.3, -1.2, 0.9);
     for joints in [arm(), [Joint::FREE; 3]] {
         let mut figure = Figure::straight(&joints);
@@ -120,10 +120,30 @@ fn the_cap_holds_the_best_pass_is_kept_and_a_cut_solve_carries_on() {
             assert!(report.iterations <= cap && report.residual <= best, "{cap}: {report:?}");
             best = report.residual;
         }
-        figure.settings.max_iterations = 1;
-        let target = vec3(1.0, 1.5, 0.5);
-        figure.afresh(target);
-        assert!((0..100).any(|_| figure.solve(target).arrived));
+    }
+}
+
+#[test]
+fn one_iteration_a_frame_gets_as_far_as_an_uncut_descent() {
+    // `behind` lies on the side to which the elbow cannot bend, so a descent ends with the elbow
+    // straight, the wrist on its rim and the tip in line with the target. Only a restart escapes.
+    let (ahead, behind) = (vec3(1.0, 1.5, 0.5), vec3(0.3, -1.2, 0.9));
+    let dead_end = (5.0 + 4.0 * 0.8_f32.cos()).sqrt() - behind.length();
+    Figure::straight(&arm()).reach(behind);
+
+    let free = [Joint::FREE; 3];
+    for (joints, target, miss) in
+        [(arm(), ahead, 0.0), (arm(), behind, dead_end), (free, ahead, 0.0), (free, behind, 0.0)]
+    {
+        for (cap, frames) in [(400, 1), (1, 100)] {
+            let mut figure = Figure::straight(&joints);
+            figure.settings = figure.settings.with_max_restarts(0).with_max_iterations(cap);
+            for _ in 0..frames {
+                assert!(figure.solve(target).iterations <= cap);
+            }
+            let found = figure.tip().distance(target);
+            assert!((found - miss).abs() <= 1e-4, "{target} with a cap of {cap}: {found}");
+        }
     }
 }
 
