@@ -86,7 +86,12 @@ impl<const N: usize> Posture<N> {
     pub fn reset(&mut self, structure: &Structure<N>) {
         // Field by field, to copy only the room that is in use.
         fn refill<T: Copy, const N: usize>(to: &mut Vec<T, N>, from: &Vec<T, N>) {
-            if to.len() == from.len() { to.copy_from_slice(from) } else { to.clone_from(from) }
+            match (&mut **to, &**from) {
+                // Most structures have one chain, for which a call to copy costs more than the copy.
+                ([to], [from]) => *to = *from,
+                (room, _) if room.len() == from.len() => room.copy_from_slice(from),
+                _ => to.clone_from(from),
+            }
         }
         let Self { shown, answers, tips, stands, settings, fingerprint } = &structure.rest;
         refill(&mut self.shown, shown);

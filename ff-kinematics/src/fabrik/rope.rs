@@ -3,20 +3,37 @@
 //! FABRIK finds the shape in a pass or two and spends the rest creeping up on the target. So after
 //! each drag, the chain's halves are tried as two rigid bones, which meet the target exactly.
 
+use fearless_simd::dispatch;
 use glam::{Mat3A, Quat, Vec3A};
 
 use super::link::Link;
 use super::rotation::arc;
 use super::tree::{Placed, Tree};
+use crate::SimdLevel;
 
 /// After this many passes the chain is nearly taut or nearly folded, where least squares is faster.
 const MAX_PASSES: u32 = 12;
-/// Closing the gap may move the middle joint this many times as far as the tip. More would kink.
+/// Closing the gap may move the middle joint this many times as far as the tip. More would kink,
+/// but is allowed once passes have failed to spread the bend.
 const MAX_LEVERAGE: f32 = 4.0;
 
 /// Moves the tip towards `target`, unless that would leave it further than `miss` away. Returns
 /// the passes taken, at most `budget`, which is at least one.
 pub(super) fn solve<const N: usize>(
+    tree: &Tree,
+    pose: &mut [Placed],
+    target: Vec3A,
+    miss: f32,
+    tolerance: f32,
+    budget: u32,
+) -> u32 {
+    // No loop here is wide. Newer levels do the same sums in a quarter fewer instructions.
+    let level = SimdLevel::try_detect().unwrap_or(SimdLevel::baseline());
+    dispatch!(level, _ => drag::<N>(tree, pose, target, miss, tolerance, budget))
+}
+
+#[inline(always)]
+fn drag<const N: usize>(
     tree: &Tree,
     pose: &mut [Placed],
     target: Vec3A,
@@ -41,13 +58,14 @@ pub(super) fn solve<const N: usize>(
         directions.fill(target.normalize());
     } else {
         loop {
+            let leverage = MAX_LEVERAGE * (passes * passes) as f32;
             let tip = inwards(links, scale, starts, directions, target);
-            if close(starts, directions, tip, target) {
+            if close(starts, directions, tip, target, leverage) {
                 break;
             }
             let tip = outwards(links, scale, starts, directions, target);
             let gap = tip.distance(target);
-            if gap <= tolerance || close(starts, directions, tip, target) {
+            if gap <= tolerance || close(starts, directions, tip, target, leverage) {
                 break;
             }
             if passes == budget.min(MAX_PASSES) {
@@ -115,7 +133,13 @@ fn towards(vector: Vec3A, length: f32, fallback: Vec3A) -> (Vec3A, Vec3A) {
 
 /// Turns the two halves rigidly so that the tip meets the target, if a small move does it.
 #[inline(always)]
-fn close(starts: &[Vec3A], directions: &mut [Vec3A], tip: Vec3A, target: Vec3A) -> bool {
+fn close(
+    starts: &[Vec3A],
+    directions: &mut [Vec3A],
+    tip: Vec3A,
+    target: Vec3A,
+    leverage: f32,
+) -> bool {
     let half = starts.len() / 2;
     let middle = starts[half] - starts[0];
     let outer = tip - middle;
@@ -127,7 +151,7 @@ fn close(starts: &[Vec3A], directions: &mut [Vec3A], tip: Vec3A, target: Vec3A) 
     let radius_square = inner_square - along * along * target.length_squared();
     let across = middle - target * (middle.dot(target) * inverse);
     let moved = target * along + across * libm::sqrtf(radius_square / across.length_squared());
-    let most = MAX_LEVERAGE * MAX_LEVERAGE * tip.distance_squared(target);
+    let most = leverage * leverage * tip.distance_squared(target);
     // Where there is no such circle, `moved` is NaN.
     if !(moved.distance_squared(middle) <= most && inner_square.min(outer_square) > 1e-6) {
         return false;

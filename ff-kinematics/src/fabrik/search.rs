@@ -63,7 +63,7 @@ impl<'a, const N: usize> Search<'a, N> {
     }
 
     /// Moves `pose` as near to the goals as it can.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run(&mut self, pose: &mut [Placed], start: Start) -> Miss {
         let tree = self.tree;
         let mut miss = tree.miss(pose);

@@ -87,7 +87,7 @@ impl Tree<'_> {
         self.place_with(pose, |_, _, placed| placed.local);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn miss(&self, pose: &[Placed]) -> Miss {
         let squares = self.goals.iter().map(|goal| goal.error(pose).length_squared());
         let (sum, most) =

@@ -47,7 +47,7 @@ proptest! {
 
 #[test]
 fn a_fault_in_any_joint_is_named_and_nothing_is_written() {
-    for count in [1, 2, 3, 8, 9, 38] {
+    for count in [1, 2, 3, 8, 9, 38, 103] {
         for joint in 0..count {
             let check = |spoil: &dyn Fn(&mut Rig), expected: Error| {
                 let mut rig = Rig::chain(count);
@@ -98,4 +98,21 @@ fn does_not_allocate() {
     let rig = Rig::chain(38);
     let mut model = rig.blank_model();
     assert_eq!(allocation_counter::measure(|| rig.write_model(&mut model).unwrap()).count_total, 0);
+}
+
+#[test]
+fn large_hierarchies_match_at_every_level() {
+    for count in [95, 96, 97, 100, 193] {
+        let mut rig = Rig::chain(count);
+        for joint in 1..count {
+            rig.parents[joint] = (if joint % 5 == 2 { joint / 3 } else { joint - 1 }) as i16;
+        }
+        assert_close(&rig.model(), &rig.reference(), 2e-5);
+        for level in levels() {
+            let mut model = rig.blank_model();
+            let Rig { parents, translations, rotations, scales } = &rig;
+            local_to_model_at(level, parents, translations, rotations, scales, &mut model).unwrap();
+            assert_eq!(bits(&model), bits(&rig.model()));
+        }
+    }
 }
