@@ -91,12 +91,7 @@ impl Character {
     ) -> Result<()> {
         self.time += time_step;
         match controls.clip {
-            Some(clip) => model.clips[clip].sample(
-                &model.skeleton,
-                self.time,
-                Playback::Loop,
-                &mut self.pose,
-            )?,
+            Some(clip) => model.sample_in_place(clip, self.time, Playback::Loop, &mut self.pose)?,
             None => {
                 let rest = model.skeleton.rest();
                 self.pose.translations.copy_from_slice(&rest.translations);

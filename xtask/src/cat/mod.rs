@@ -38,6 +38,7 @@ pub fn build(fur: Option<Growth>) -> Result<Model> {
     let mut cat = Model::new(skeleton, skin, parts, CAPSULES)?;
     cat.idle = with_slanted_blinks(&cat.idle)?;
     cat.clips = gaits::clips(&cat)?;
+    cat.carrier = Some(Bone::Root.joint());
     if let Some(growth) = fur {
         cat.coats = coat::grow(&cat, growth)?;
     }

@@ -9,7 +9,7 @@ use ff_motionmatch::{
     RootSource, Schema, Steering, Step, Trajectory, adjust_root,
 };
 use ff_rig::{Inertializer, Playback, Pose};
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 
 use super::{Bone, gaits};
 use crate::character::{Character, Controls};
@@ -39,8 +39,10 @@ impl Locomotion {
         };
         let clips: Vec<_> = cat.clips.iter().enumerate().map(describe).collect();
         // Generated paws are either quite still or well on their way.
-        let settings =
-            DatabaseSettings::default().with_contact_speed(0.15).with_contact_height(0.012);
+        let settings = DatabaseSettings::default()
+            .with_contact_speed(0.15)
+            .with_contact_speed_share(0.0)
+            .with_contact_height(0.012);
         let mut pose = cat.skeleton.rest().clone();
         let database = Database::build(&schema, &clips, &settings, |at, joints| -> Result<()> {
             cat.clips[at.clip].sample(&cat.skeleton, at.time, Playback::Clamp, &mut pose)?;
@@ -169,8 +171,5 @@ impl Walker {
 /// A clip's pose without its travel, which the walker's root carries instead.
 fn sample_in_place(cat: &Model, at: Playhead, pose: &mut Pose) -> Result<()> {
     let playback = if gaits::loops(at.clip) { Playback::Loop } else { Playback::Clamp };
-    cat.clips[at.clip].sample(&cat.skeleton, at.time, playback, &mut *pose)?;
-    pose.translations[Bone::Root.joint()] = Vec3::ZERO;
-    pose.rotations[Bone::Root.joint()] = Quat::IDENTITY;
-    Ok(())
+    cat.sample_in_place(at.clip, at.time, playback, pose)
 }

@@ -4,12 +4,13 @@ mod coat;
 mod import;
 
 use std::ops::Range;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use ff_idle::{BindingTable, RigSettings, Roles};
 use ff_mesh::{CapsuleSettings, JointCapsule, Skin};
 use ff_raster::{HairMaterial, Material};
-use ff_rig::{Clip, Skeleton};
+use ff_rig::{Clip, Playback, Pose, Skeleton};
 use ff_strands::{Groom, GroomSettings, SimulationSettings};
 use glam::{Affine3A, Vec3};
 
@@ -24,6 +25,8 @@ pub struct Model {
     pub rest: Vec<Affine3A>,
     /// The animations that came with it.
     pub clips: Vec<Clip>,
+    /// The joint that does nothing but carry the clips over the ground, if there is one.
+    pub carrier: Option<usize>,
     /// The whole surface, bound to the joints.
     pub skin: Skin,
     /// How the surface is drawn, piece by piece.
@@ -127,8 +130,20 @@ impl Model {
             &RigSettings::default().with_size(size),
         )?;
         let (clips, pinned, coats) = Default::default();
-        let mut model =
-            Self { skeleton, rest, clips, skin, parts, capsules, roles, idle, pinned, size, coats };
+        let mut model = Self {
+            skeleton,
+            rest,
+            clips,
+            carrier: None,
+            skin,
+            parts,
+            capsules,
+            roles,
+            idle,
+            pinned,
+            size,
+            coats,
+        };
         model.pinned = match model.stands_on_four_legs() {
             true => model.roles.limb_roots(),
             false => model.roles.leg_roots.clone(),
@@ -154,6 +169,22 @@ impl Model {
             }
             None => bail!("there is no clip {wanted:?}: the model has {names:?}"),
         }
+    }
+
+    /// Samples a clip without its travel over the ground, which is for the caller to apply.
+    pub fn sample_in_place(
+        &self,
+        clip: usize,
+        time: Duration,
+        playback: Playback,
+        pose: &mut Pose,
+    ) -> Result<()> {
+        self.clips[clip].sample(&self.skeleton, time, playback, &mut *pose)?;
+        if let Some(joint) = self.carrier {
+            pose.translations[joint] = self.skeleton.rest().translations[joint];
+            pose.rotations[joint] = self.skeleton.rest().rotations[joint];
+        }
+        Ok(())
     }
 
     /// Whether `joint` is `ancestor` or hangs below it.

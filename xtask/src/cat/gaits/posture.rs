@@ -29,7 +29,7 @@ pub(super) fn pose(cat: &Model, legs: &[Limb], footfalls: &Footfalls, time: f32)
             Bone::ForePaw(side) => {
                 // The shoulder blade and the pastern swing with the leg, and the wrist folds in the air.
                 let (lean, fold) = (-1.4 * ahead, 1.1 * paw.lift);
-                pose.rotations[Bone::Shoulder(side).joint()] = Quat::from_rotation_x(-0.9 * ahead);
+                pose.rotations[Bone::Shoulder(side).joint()] = Quat::from_rotation_x(-0.6 * ahead);
                 pose.rotations[bone.joint()] = Quat::from_rotation_x(-lean - 0.2 * fold);
                 let pastern = facing * Quat::from_rotation_x(lean + fold);
                 let wrist =
@@ -64,7 +64,7 @@ fn sway_trunk(pose: &mut Pose, footfalls: &Footfalls, time: f32) {
 
     pose.translations[Bone::Root.joint()] = body.position;
     // It prowls lower than it stands, which also gives the legs the reach for a stride.
-    pose.translations[Bone::Pelvis.joint()] += Vec3::Y * (effort * bob - 0.045 * effort.sqrt());
+    pose.translations[Bone::Pelvis.joint()] += Vec3::Y * (effort * bob - 0.06 * effort.sqrt());
     let mut turn = |bone: Bone, yaw: f32, pitch: f32, roll: f32| {
         pose.rotations[bone.joint()] = Quat::from_euler(glam::EulerRot::YXZ, yaw, pitch, roll);
     };
