@@ -6,6 +6,8 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+#[cfg(feature = "alembic")]
+pub mod alembic;
 mod check;
 mod error;
 #[cfg(feature = "alloc")]

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{bench, idle, ik, inspect, lint, matching, render, test};
+use xtask::{bench, export, gifs, idle, ik, inspect, lint, matching, preview, render, test};
 
 /// Renders, tests and benchmarks for the Furfiend crates.
 #[derive(Parser)]
@@ -11,6 +11,12 @@ use xtask::{bench, idle, ik, inspect, lint, matching, render, test};
 enum Command {
     /// Draw the furred cat, or a glTF model, as PNG frames
     Render(render::Args),
+    /// Open a window on any scene or model
+    Preview(preview::Args),
+    /// Draw the README's looping pictures again
+    Gif(gifs::Args),
+    /// Write the grooms as Alembic and baked files, and the cat as glTF
+    Export(export::Args),
     /// Print the idle director's events
     Idle(idle::Args),
     /// Solve a file of inverse-kinematics cases and print the success rate
@@ -30,6 +36,9 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Render(args) => render::run(&args),
+        Command::Preview(args) => preview::run(&args),
+        Command::Gif(args) => gifs::run(&args),
+        Command::Export(args) => export::run(&args),
         Command::Idle(args) => idle::run(&args),
         Command::Ik(args) => ik::run(&args),
         Command::Inspect(args) => inspect::run(&args),

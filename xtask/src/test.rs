@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{data, lint, workspace};
+use crate::{data, interop, lint, workspace};
 
 /// The flags of `cargo xtask test`.
 #[derive(clap::Args, Debug)]
@@ -12,10 +12,16 @@ pub struct Args {
     /// Replace the reference render with today's, after a deliberate change to the picture
     #[arg(long, conflicts_with = "filter")]
     bless: bool,
+    /// Instead, read the exports back with other people's readers
+    #[arg(long, conflicts_with_all = ["filter", "bless"])]
+    interop: bool,
 }
 
 /// Runs the command.
 pub fn run(args: &Args) -> Result<()> {
+    if args.interop {
+        return interop::run();
+    }
     // Only this build has the same bits on every machine. The others keep glam's SIMD, as users do.
     let mut reference =
         workspace::cargo("test --package xtask --features deterministic --test reference_render");

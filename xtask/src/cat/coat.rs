@@ -28,14 +28,15 @@ pub(super) fn grow(cat: &Model, growth: Growth) -> Result<Vec<Coat>> {
         .with_guides_per_tuft(9);
     let stiff = SimulationSettings::default();
     let (coat, ruff) = rayon::join(
-        || layer(cat, growth.apply(coat), coat_length, stiff),
-        || layer(cat, growth.apply(ruff), ruff_length, stiff.with_frequency(4.0)),
+        || layer(cat, "coat", growth.apply(coat), coat_length, stiff),
+        || layer(cat, "ruff", growth.apply(ruff), ruff_length, stiff.with_frequency(4.0)),
     );
     Ok(vec![coat?, ruff?])
 }
 
 fn layer(
     cat: &Model,
+    name: &str,
     settings: GroomSettings,
     length_at: fn(Vec3) -> f32,
     simulation: SimulationSettings,
@@ -69,6 +70,7 @@ fn layer(
         .with_colour(&colour);
     let settings = settings.with_root_colour(Vec3::splat(0.55)).with_tip_colour(Vec3::splat(1.25));
     Ok(Coat {
+        name: name.into(),
         groom: Groom::grow(&skin, &settings)?,
         simulation,
         material: HairMaterial::default().with_shadow_density(1.3),

@@ -34,6 +34,7 @@ pub(super) fn grow(model: &Model, colour: &dyn Fn(Root) -> Vec3, growth: Growth)
         .with_root_colour(Vec3::splat(0.6))
         .with_tip_colour(Vec3::splat(1.1));
     Ok(Coat {
+        name: "coat".into(),
         groom: Groom::grow(&skin, &growth.apply(settings).scaled(model.size))?,
         simulation: SimulationSettings::default().scaled(model.units_per_metre()),
         material: HairMaterial::default(),

@@ -72,6 +72,8 @@ pub struct Image {
 /// One kind of fur on a model.
 #[derive(Debug)]
 pub struct Coat {
+    /// What its files are called.
+    pub name: String,
     /// The guides and render strands.
     pub groom: Groom,
     /// How it moves, in the model's units.

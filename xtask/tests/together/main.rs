@@ -2,16 +2,20 @@
 
 mod bvh;
 mod cat;
+mod export;
 mod fabrik;
 mod foot_locking;
 mod frame;
 mod gaits;
 mod gltf;
+mod grooming;
 mod idle;
+mod idle_loop;
 mod limbs;
 mod matching;
 mod mesh;
 mod physical;
+mod preview;
 mod render_command;
 mod rig;
 mod search;

@@ -1,0 +1,1 @@
+//! Writes a groom as Alembic curves.

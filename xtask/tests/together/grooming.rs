@@ -1,0 +1,1 @@
+//! Groom files on real models.

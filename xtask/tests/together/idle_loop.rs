@@ -1,0 +1,1 @@
+//! The looping idle on the furred cat.
