@@ -2,11 +2,13 @@
 
 pub mod baseline;
 pub mod bench;
+pub mod capi;
 pub mod cat;
 pub mod character;
 pub mod data;
 pub mod export;
 pub mod gifs;
+pub mod hosts;
 pub mod idle;
 pub mod ik;
 pub mod inspect;

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{bench, export, gifs, idle, ik, inspect, lint, matching, preview, render, test};
+use xtask::{bench, capi, export, gifs, idle, ik, inspect, lint, matching, preview, render, test};
 
 /// Renders, tests and benchmarks for the Furfiend crates.
 #[derive(Parser)]
@@ -17,6 +17,8 @@ enum Command {
     Gif(gifs::Args),
     /// Write the grooms as Alembic and baked files, and the cat as glTF
     Export(export::Args),
+    /// Build the C libraries, their header and a CMake package
+    Capi(capi::Args),
     /// Print the idle director's events
     Idle(idle::Args),
     /// Solve a file of inverse-kinematics cases and print the success rate
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
         Command::Preview(args) => preview::run(&args),
         Command::Gif(args) => gifs::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::Capi(args) => capi::run(&args),
         Command::Idle(args) => idle::run(&args),
         Command::Ik(args) => ik::run(&args),
         Command::Inspect(args) => inspect::run(&args),

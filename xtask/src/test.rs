@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{data, interop, lint, workspace};
+use crate::{data, hosts, interop, lint, workspace};
 
 /// The flags of `cargo xtask test`.
 #[derive(clap::Args, Debug)]
@@ -15,12 +15,18 @@ pub struct Args {
     /// Instead, read the exports back with other people's readers
     #[arg(long, conflicts_with_all = ["filter", "bless"])]
     interop: bool,
+    /// Instead, build and run the programs under xtask/hosts; FILTER picks some
+    #[arg(long, conflicts_with_all = ["interop", "bless"])]
+    hosts: bool,
 }
 
 /// Runs the command.
 pub fn run(args: &Args) -> Result<()> {
     if args.interop {
         return interop::run();
+    }
+    if args.hosts {
+        return hosts::run(args.filter.as_deref());
     }
     // Only this build has the same bits on every machine. The others keep glam's SIMD, as users do.
     let mut reference =
