@@ -3,11 +3,12 @@
 use core::time::Duration;
 
 use crate::curves::{Nanos, SECOND};
+use crate::frame::Levels;
 use crate::layers::{Blink, Breath, Ear, Ramp, Shift, Stream, Tail};
-use crate::{Channel, Error, EventKind, Frame, IdleSettings};
+use crate::{Error, EventKind, Frame, IdleSettings};
 
 /// 250 years, which leaves the layers room to schedule ahead.
-const CLOCK_LIMIT: Nanos = 250 * 31_557_600 * SECOND;
+pub(crate) const CLOCK_LIMIT: Nanos = 250 * 31_557_600 * SECOND;
 
 /// One character's idle. It is plain data: a clone is a snapshot, settings included.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,9 +28,18 @@ pub struct Director {
 }
 
 /// The settings that act on every frame, and so would pop if they changed at once.
-fn ramped(settings: &IdleSettings) -> [f32; 6] {
+pub(crate) fn ramped(settings: &IdleSettings) -> [f32; 6] {
     let IdleSettings { breath, blink, shift, ears, tail, .. } = settings;
     [breath.weight, blink.weight, shift.weight, ears.weight, tail.weight, tail.tip_lag]
+}
+
+/// The clock after a step.
+pub(crate) fn advance(now: Nanos, step: Duration) -> Result<Nanos, Error> {
+    if step > Director::MAX_STEP {
+        return Err(Error::StepTooLong { step });
+    }
+    let now = now + step.as_secs() as Nanos * SECOND + Nanos::from(step.subsec_nanos());
+    if now > CLOCK_LIMIT { Err(Error::ClockFull) } else { Ok(now) }
 }
 
 impl Director {
@@ -57,14 +67,7 @@ impl Director {
     ///
     /// If the step is longer than [`MAX_STEP`](Self::MAX_STEP), or the clock would pass 250 years.
     pub fn step(&mut self, step: Duration) -> Result<Frame, Error> {
-        if step > Self::MAX_STEP {
-            return Err(Error::StepTooLong { step });
-        }
-        let now = self.now + step.as_secs() as Nanos * SECOND + Nanos::from(step.subsec_nanos());
-        if now > CLOCK_LIMIT {
-            return Err(Error::ClockFull);
-        }
-        self.now = now;
+        self.now = advance(self.now, step)?;
         let mut frame = Frame::default();
         while let Some((time, kind)) = self.next_event() {
             frame.push_event(time, kind);
@@ -150,7 +153,8 @@ impl Director {
             self.breath.begin(&settings.breath);
             EventKind::Breath
         } else if time == self.blink.due() {
-            self.blink.begin(&settings.blink)
+            self.blink.begin(&settings.blink);
+            self.blink.kind()
         } else if time == self.shift.due() {
             self.shift.begin(&settings.shift);
             EventKind::WeightShift
@@ -166,20 +170,14 @@ impl Director {
 
     fn write_channels(&self, frame: &mut Frame) {
         let now = self.now;
-        let [breath, blink, shift, ears, tail, tip_lag] = self.ramps.each_ref().map(|r| r.at(now));
-        let (lid_left, lid_right) = self.blink.at(now);
-        let (side, forward) = self.shift.at(now);
-        let (wave, follow) = self.tail.at(now);
-        frame.set_fixed(Channel::Breath, breath * self.breath.at(now));
-        frame.set_fixed(Channel::BlinkLeft, blink * lid_left);
-        frame.set_fixed(Channel::BlinkRight, blink * lid_right);
-        frame.set_fixed(Channel::ShiftSide, shift * side);
-        frame.set_fixed(Channel::ShiftForward, shift * forward);
-        frame.set_fixed(Channel::EarLeft, ears * self.ear_left.at(now));
-        frame.set_fixed(Channel::EarRight, ears * self.ear_right.at(now));
-        frame.set_fixed(Channel::Tail, tail * wave);
-        frame.set_fixed(Channel::TailFollow, tail * follow);
-        frame.set_tip_lag(tip_lag);
+        let levels = Levels {
+            breath: self.breath.at(now),
+            lids: self.blink.at(now),
+            stance: self.shift.at(now),
+            ears: (self.ear_left.at(now), self.ear_right.at(now)),
+            tail: self.tail.at(now),
+        };
+        frame.set_levels(&levels, self.ramps.each_ref().map(|ramp| ramp.at(now)));
     }
 }
 

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::time::Duration;
 
-use crate::Director;
+use crate::{Director, IdleLoop};
 
 /// Why a call was refused. The director and the pose are left as they were.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +73,11 @@ pub enum Error {
     },
     /// `up` or `forward` is zero or not finite, or the two are parallel.
     Directions,
+    /// A loop is shorter than [`IdleLoop::MIN_LENGTH`] or longer than [`IdleLoop::MAX_LENGTH`].
+    LoopLength {
+        /// The length given.
+        length: Duration,
+    },
 }
 
 impl fmt::Display for Error {
@@ -110,6 +115,12 @@ impl fmt::Display for Error {
             Self::Directions => {
                 write!(f, "`up` and `forward` must be finite, not zero and not parallel")
             }
+            Self::LoopLength { length } => write!(
+                f,
+                "a loop of {length:?} cannot be planned: it must last from {:?} to {:?}",
+                IdleLoop::MIN_LENGTH,
+                IdleLoop::MAX_LENGTH
+            ),
         }
     }
 }

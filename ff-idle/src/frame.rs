@@ -108,6 +108,15 @@ pub struct Event {
     pub kind: EventKind,
 }
 
+/// What the layers give, before their weights. Pairs are in the order of [`Channel`].
+pub(crate) struct Levels {
+    pub(crate) breath: Fixed,
+    pub(crate) lids: (Fixed, Fixed),
+    pub(crate) stance: (Fixed, Fixed),
+    pub(crate) ears: (Fixed, Fixed),
+    pub(crate) tail: (Fixed, Fixed),
+}
+
 /// The channels at one moment, with weights applied, and the events of the step that led there.
 ///
 /// The default frame is the rest pose.
@@ -180,12 +189,23 @@ impl Frame {
         self.dropped_events
     }
 
-    pub(crate) fn set_fixed(&mut self, channel: Channel, value: Fixed) {
+    fn set_fixed(&mut self, channel: Channel, value: Fixed) {
         self.channels[channel as usize] = value;
     }
 
-    pub(crate) fn set_tip_lag(&mut self, radians: Fixed) {
-        self.tip_lag = radians;
+    /// Takes each layer's weight, and then the tail's lag.
+    pub(crate) fn set_levels(&mut self, levels: &Levels, weights: [Fixed; 6]) {
+        let [breath, blink, shift, ears, tail, tip_lag] = weights;
+        self.set_fixed(Channel::Breath, breath * levels.breath);
+        self.set_fixed(Channel::BlinkLeft, blink * levels.lids.0);
+        self.set_fixed(Channel::BlinkRight, blink * levels.lids.1);
+        self.set_fixed(Channel::ShiftSide, shift * levels.stance.0);
+        self.set_fixed(Channel::ShiftForward, shift * levels.stance.1);
+        self.set_fixed(Channel::EarLeft, ears * levels.ears.0);
+        self.set_fixed(Channel::EarRight, ears * levels.ears.1);
+        self.set_fixed(Channel::Tail, tail * levels.tail.0);
+        self.set_fixed(Channel::TailFollow, tail * levels.tail.1);
+        self.tip_lag = tip_lag;
     }
 
     pub(crate) fn push_event(&mut self, time: Nanos, kind: EventKind) {

@@ -13,6 +13,7 @@ mod default_bindings;
 mod director;
 mod error;
 mod frame;
+mod idle_loop;
 mod layers;
 #[cfg(feature = "alloc")]
 mod roles;
@@ -26,6 +27,7 @@ pub use director::Director;
 pub use error::Error;
 pub use frame::{Channel, Event, EventKind, Frame};
 pub use glam;
+pub use idle_loop::IdleLoop;
 #[cfg(feature = "alloc")]
 pub use roles::Roles;
 pub use settings::{

@@ -3,6 +3,7 @@
 use super::Stream;
 #[cfg(feature = "serde")]
 use super::bounds::is_length;
+use super::lap::{Drawn, Repeat};
 use super::timing::Timer;
 use crate::curves::{Fixed, Nanos, ease, stretch, to_nanos};
 use crate::{BlinkSettings, EventKind};
@@ -35,7 +36,7 @@ impl Blink {
         self.timer.due
     }
 
-    pub(crate) fn begin(&mut self, settings: &BlinkSettings) -> EventKind {
+    pub(crate) fn begin(&mut self, settings: &BlinkSettings) {
         let double = self.stream.chance(settings.double_chance);
         self.duration = to_nanos(settings.duration);
         self.lid_offset = stretch(to_nanos(settings.max_lid_offset), self.stream.unit());
@@ -43,7 +44,11 @@ impl Blink {
         self.left_leads = !self.left_leads;
         let length = self.duration + self.lid_offset + self.gap;
         self.timer.begin(&mut self.stream, length, settings.min_interval, settings.max_interval);
-        if double { EventKind::DoubleBlink } else { EventKind::Blink }
+    }
+
+    /// What the latest blink is.
+    pub(crate) fn kind(&self) -> EventKind {
+        if self.gap > 0 { EventKind::DoubleBlink } else { EventKind::Blink }
     }
 
     pub(crate) fn retune(&mut self, now: Nanos, settings: &BlinkSettings) {
@@ -62,6 +67,31 @@ impl Blink {
         let opening = stretch(self.duration, OPENING);
         ease(elapsed, stretch(self.duration, SHUT))
             - ease(elapsed - opening, self.duration - opening)
+    }
+}
+
+impl Repeat for Blink {
+    type Settings = BlinkSettings;
+
+    fn home(stream: Stream, settings: &BlinkSettings) -> Self {
+        Self::new(stream, settings)
+    }
+
+    fn mean_interval(settings: &BlinkSettings) -> Nanos {
+        (to_nanos(settings.min_interval) + to_nanos(settings.max_interval)) / 2
+    }
+
+    fn draw(&mut self, settings: &BlinkSettings, _: u16, _: &Self) -> Drawn {
+        self.begin(settings);
+        self.timer.drawn()
+    }
+
+    fn place(&mut self, start: Nanos, due: Nanos) {
+        self.timer.place(start, due);
+    }
+
+    fn due(&self) -> Nanos {
+        self.timer.due
     }
 }
 

@@ -3,9 +3,10 @@
 use super::Stream;
 #[cfg(feature = "serde")]
 use super::bounds::is_share;
+use super::lap::{Drawn, Repeat};
 use super::timing::Cycle;
 use crate::BreathSettings;
-use crate::curves::{Fixed, Nanos, ease, stretch, to_fixed};
+use crate::curves::{Fixed, Nanos, ease, stretch, to_fixed, to_nanos};
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -45,6 +46,31 @@ impl Breath {
         let drawn_in = ease(elapsed, stretch(length, self.filled));
         let let_out = ease(elapsed - released, length - released);
         self.depth * (drawn_in - let_out)
+    }
+}
+
+impl Repeat for Breath {
+    type Settings = BreathSettings;
+
+    fn home(stream: Stream, settings: &BreathSettings) -> Self {
+        Self::new(stream, settings)
+    }
+
+    fn mean_interval(settings: &BreathSettings) -> Nanos {
+        to_nanos(settings.period)
+    }
+
+    fn draw(&mut self, settings: &BreathSettings, _: u16, _: &Self) -> Drawn {
+        self.begin(settings);
+        self.cycle.drawn()
+    }
+
+    fn place(&mut self, start: Nanos, due: Nanos) {
+        self.cycle.place(start, due);
+    }
+
+    fn due(&self) -> Nanos {
+        self.cycle.due()
     }
 }
 

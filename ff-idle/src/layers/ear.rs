@@ -3,6 +3,7 @@
 use super::Stream;
 #[cfg(feature = "serde")]
 use super::bounds::is_share;
+use super::lap::{Drawn, Repeat};
 use super::timing::Timer;
 use crate::EarSettings;
 use crate::curves::{Fixed, Nanos, ease, lerp, stretch, to_fixed, to_nanos};
@@ -47,6 +48,31 @@ impl Ear {
         self.peak * ease(elapsed, out)
             - (self.peak + self.overshoot) * ease(elapsed - out, back - out)
             + self.overshoot * ease(elapsed - back, length - back)
+    }
+}
+
+impl Repeat for Ear {
+    type Settings = EarSettings;
+
+    fn home(stream: Stream, settings: &EarSettings) -> Self {
+        Self::new(stream, settings)
+    }
+
+    fn mean_interval(settings: &EarSettings) -> Nanos {
+        (to_nanos(settings.min_interval) + to_nanos(settings.max_interval)) / 2
+    }
+
+    fn draw(&mut self, settings: &EarSettings, _: u16, _: &Self) -> Drawn {
+        self.begin(settings);
+        self.timer.drawn()
+    }
+
+    fn place(&mut self, start: Nanos, due: Nanos) {
+        self.timer.place(start, due);
+    }
+
+    fn due(&self) -> Nanos {
+        self.timer.due
     }
 }
 

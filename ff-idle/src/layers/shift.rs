@@ -3,6 +3,7 @@
 use super::Stream;
 #[cfg(feature = "serde")]
 use super::bounds::is_share;
+use super::lap::{Drawn, Repeat};
 use super::timing::Timer;
 use crate::ShiftSettings;
 use crate::curves::{Fixed, Nanos, ease, lerp, stretch, to_nanos};
@@ -68,6 +69,52 @@ impl Stance {
         let pick = (below + above) * stream.unit();
         let side = if pick < below { pick - Fixed::ONE } else { Fixed::ONE - (pick - below) };
         Self { side, forward: stream.signed() }
+    }
+}
+
+/// A side that is at least `MIN_TRAVEL` from both of these.
+fn clear_of(a: Fixed, b: Fixed) -> Fixed {
+    if a.max(b) <= Fixed::ONE - MIN_TRAVEL {
+        Fixed::ONE
+    } else if a.min(b) >= MIN_TRAVEL - Fixed::ONE {
+        -Fixed::ONE
+    } else {
+        (a + b) / 2
+    }
+}
+
+impl Repeat for Shift {
+    type Settings = ShiftSettings;
+
+    /// One out, and one back.
+    const FEWEST: u16 = 2;
+
+    fn home(stream: Stream, settings: &ShiftSettings) -> Self {
+        Self::new(stream, settings)
+    }
+
+    fn mean_interval(settings: &ShiftSettings) -> Nanos {
+        (to_nanos(settings.min_interval) + to_nanos(settings.max_interval)) / 2
+    }
+
+    fn draw(&mut self, settings: &ShiftSettings, left: u16, home: &Self) -> Drawn {
+        self.begin(settings);
+        match left {
+            0 => self.to = home.to.clone(),
+            1 if (self.to.side - home.to.side).abs() < MIN_TRAVEL => {
+                self.to.side = clear_of(self.from.side, home.to.side);
+            }
+            _ => {}
+        }
+        self.timer.drawn()
+    }
+
+    fn place(&mut self, start: Nanos, due: Nanos) {
+        self.timer.place(start, due);
+    }
+
+    fn due(&self) -> Nanos {
+        self.timer.due
     }
 }
 

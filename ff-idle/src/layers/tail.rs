@@ -4,9 +4,10 @@
 use super::Stream;
 #[cfg(feature = "serde")]
 use super::bounds::{is_factor, is_share};
+use super::lap::{Drawn, Repeat};
 use super::timing::Cycle;
 use crate::TailSettings;
-use crate::curves::{Fixed, Nanos, progress, sin_cos};
+use crate::curves::{Fixed, Nanos, progress, sin_cos, to_nanos};
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -30,8 +31,12 @@ impl Tail {
     }
 
     pub(crate) fn begin(&mut self, settings: &TailSettings) {
-        let (from, to) = (self.end_factor, self.stream.factor(settings.period_variation));
-        self.end_factor = to;
+        let to = self.stream.factor(settings.period_variation);
+        self.slide_to(to, settings);
+    }
+
+    fn slide_to(&mut self, to: Fixed, settings: &TailSettings) {
+        let from = core::mem::replace(&mut self.end_factor, to);
         self.slide = (from - to) / (from + to);
         // The harmonic mean of the two periods: the time in which the slide completes one turn.
         self.cycle.begin(settings.period, from * (Fixed::ONE - self.slide));
@@ -46,6 +51,32 @@ impl Tail {
         let t = progress(now - self.cycle.start, self.cycle.length);
         let (sin, cos) = sin_cos(t + self.slide * t * (t - Fixed::ONE));
         (sin, -cos)
+    }
+}
+
+impl Repeat for Tail {
+    type Settings = TailSettings;
+
+    fn home(stream: Stream, settings: &TailSettings) -> Self {
+        Self::new(stream, settings)
+    }
+
+    fn mean_interval(settings: &TailSettings) -> Nanos {
+        to_nanos(settings.period)
+    }
+
+    fn draw(&mut self, settings: &TailSettings, left: u16, home: &Self) -> Drawn {
+        let drawn = self.stream.factor(settings.period_variation);
+        self.slide_to(if left == 0 { home.end_factor } else { drawn }, settings);
+        self.cycle.drawn()
+    }
+
+    fn place(&mut self, start: Nanos, due: Nanos) {
+        self.cycle.place(start, due);
+    }
+
+    fn due(&self) -> Nanos {
+        self.cycle.due()
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Stream;
 #[cfg(feature = "serde")]
 use super::bounds::{is_factor, is_length, is_recent, is_share};
+use super::lap::Drawn;
 use crate::curves::{Fixed, Nanos, progress, stretch, to_nanos};
 
 /// A random time a few intervals before zero. Layers start there and are run up to zero, so that
@@ -32,6 +33,15 @@ impl Cycle {
 
     pub(super) fn begin(&mut self, period: f32, factor: Fixed) {
         *self = Self { start: self.due(), length: stretch(to_nanos(period), factor), factor };
+    }
+
+    /// All of a cycle stretches to fit a loop.
+    pub(super) fn drawn(&self) -> Drawn {
+        Drawn { fixed: 0, elastic: self.length }
+    }
+
+    pub(super) fn place(&mut self, start: Nanos, due: Nanos) {
+        (self.start, self.length) = (start, due - start);
     }
 
     /// Carries on from the same point of the cycle at the new pace.
@@ -65,6 +75,15 @@ impl Timer {
     pub(super) fn begin(&mut self, stream: &mut Stream, length: Nanos, min: f32, max: f32) {
         *self = Self { start: self.due, due: self.due, length, wait: stream.unit() };
         self.retune(self.start, min, max);
+    }
+
+    /// Only the rest stretches to fit a loop. It is never zero, so that it can take up slack.
+    pub(super) fn drawn(&self) -> Drawn {
+        Drawn { fixed: self.length, elastic: (self.due - self.start - self.length).max(1) }
+    }
+
+    pub(super) fn place(&mut self, start: Nanos, due: Nanos) {
+        (self.start, self.due) = (start, due);
     }
 
     /// Fits the pending wait to the interval, so that a long one does not outlive its settings.

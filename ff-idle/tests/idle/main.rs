@@ -4,6 +4,7 @@
 mod bindings;
 mod common;
 mod defaults;
+mod looping;
 mod retuning;
 #[cfg(feature = "alloc")]
 mod rigs;
