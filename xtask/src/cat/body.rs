@@ -42,9 +42,9 @@ fn trunk(sculpt: &mut Sculpt) {
         knot(Loin, 0.098),
         knot(Back, 0.115),
         knot(Chest, 0.13),
-        knot(LowerNeck, 0.115),
-        knot(UpperNeck, 0.095),
-        knot(Head, 0.08),
+        knot(LowerNeck, 0.132),
+        knot(UpperNeck, 0.116),
+        knot(Head, 0.096),
     ]));
     let ribs = lump(Chest, vec3(0.0, -0.065, -0.02), vec3(0.135, 0.175, 0.225));
     let belly = lump(Back, vec3(0.0, -0.075, -0.09), vec3(0.1, 0.105, 0.2));
@@ -73,12 +73,12 @@ fn fore_leg(sculpt: &mut Sculpt, side: Side) {
     sculpt.add(blade.with_rotation(lean).with_blend(0.03));
     sculpt.add(
         Shape::tube(&[
-            knot(upper_arm, 0.068),
-            knot_between(upper_arm, forearm, 0.45, 0.074),
-            knot(forearm, 0.054),
-            knot_between(forearm, wrist, 0.25, 0.057),
-            knot(wrist, 0.038),
-            knot(paw, 0.039),
+            knot(upper_arm, 0.074),
+            knot_between(upper_arm, forearm, 0.45, 0.083),
+            knot(forearm, 0.062),
+            knot_between(forearm, wrist, 0.25, 0.066),
+            knot(wrist, 0.043),
+            knot(paw, 0.043),
         ])
         .with_blend(0.03),
     );
@@ -94,11 +94,11 @@ fn hind_leg(sculpt: &mut Sculpt, side: Side) {
     sculpt.add(
         Shape::tube(&[
             knot(thigh, 0.068),
-            knot(shin, 0.052),
-            knot_between(shin, hock, 0.35, 0.054),
-            knot(hock, 0.031),
-            knot_between(hock, paw, 0.5, 0.029),
-            knot(paw, 0.035),
+            knot(shin, 0.058),
+            knot_between(shin, hock, 0.35, 0.058),
+            knot(hock, 0.035),
+            knot_between(hock, paw, 0.5, 0.033),
+            knot(paw, 0.038),
         ])
         .with_blend(0.03),
     );
@@ -107,19 +107,19 @@ fn hind_leg(sculpt: &mut Sculpt, side: Side) {
 }
 
 /// A toe's half width, half height and half length.
-pub(super) const TOE_RADII: Vec3 = vec3(0.0175, 0.023, 0.03);
+pub(super) const TOE_RADII: Vec3 = vec3(0.0195, 0.025, 0.032);
 
 /// The middle of each of a paw's four toes, and the direction in which it points.
 pub(super) fn toes(paw: Bone) -> [(Vec3, Vec3); 4] {
     [-1.5_f32, -0.5, 0.5, 1.5].map(|place| {
-        let reach = 0.068 - 0.008 * place * place;
-        let centre = paw.position().with_y(TOE_RADII.y) + vec3(0.029 * place, 0.0, reach);
+        let reach = 0.072 - 0.009 * place * place;
+        let centre = paw.position().with_y(TOE_RADII.y) + vec3(0.033 * place, 0.0, reach);
         (centre, vec3(0.16 * place, 0.0, 1.0).normalize())
     })
 }
 
 fn foot(sculpt: &mut Sculpt, paw: Bone) {
-    let radii = vec3(0.05, 0.033, 0.054);
+    let radii = vec3(0.056, 0.036, 0.056);
     let centre = paw.position().with_y(radii.y) + 0.02 * Vec3::Z;
     sculpt.add(Shape::lump(centre, radii, paw.joint()).with_blend(0.012));
     for (centre, direction) in toes(paw) {

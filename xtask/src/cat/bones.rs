@@ -63,9 +63,9 @@ pub enum Bone {
 }
 
 /// The middle of the skull, which is the origin of face space.
-pub(super) const SKULL: Vec3 = vec3(0.0, 0.585, 0.675);
+pub(super) const SKULL: Vec3 = vec3(0.0, 0.6, 0.638);
 /// Metres per unit of face space, in which the head is laid out so that it can be sized as one.
-pub(super) const HEAD_SCALE: f32 = 1.2;
+pub(super) const HEAD_SCALE: f32 = 1.38;
 
 /// Takes a point from face space to model space.
 pub(super) fn from_face(point: Vec3) -> Vec3 {
@@ -175,11 +175,11 @@ impl Bone {
             Self::Chest => vec3(0.0, 0.665, 0.16),
             Self::LowerNeck => vec3(0.0, 0.675, 0.32),
             Self::UpperNeck => vec3(0.0, 0.63, 0.45),
-            Self::Head => from_face(vec3(0.0, 0.005, -0.085)),
-            Self::Jaw => from_face(vec3(0.0, -0.055, -0.01)),
+            Self::Head => from_face(vec3(0.0, 0.0, -0.05)),
+            Self::Jaw => from_face(vec3(0.0, -0.045, 0.0)),
             // A lid turns about the middle of its eyeball.
-            Self::Lid(side) => from_face(side.of(vec3(0.049, 0.015, 0.071))),
-            Self::Ear(side) => from_face(side.of(vec3(0.074, 0.058, -0.015))),
+            Self::Lid(side) => from_face(side.of(vec3(0.04, 0.02, 0.069))),
+            Self::Ear(side) => from_face(side.of(vec3(0.064, 0.048, -0.022))),
             Self::Tail(index) => TAIL[index],
             Self::Shoulder(side) => side.of(vec3(0.075, 0.775, 0.19)),
             Self::UpperArm(side) => side.of(vec3(0.128, 0.585, 0.3)),

@@ -13,18 +13,18 @@ use super::pattern::smoothstep;
 use crate::model::Image;
 
 /// The eyeball's radius, in metres.
-pub const RADIUS: f32 = 0.022 * HEAD_SCALE;
+pub const RADIUS: f32 = 0.018 * HEAD_SCALE;
 
 /// The upper lid's reach when open, in radians above the line of sight.
 const UPPER_LID: Range<f32> = 0.3..2.6;
 /// The lower lid's reach. It does not move.
-const LOWER_LID: Range<f32> = -1.7..-0.5;
+const LOWER_LID: Range<f32> = -1.7..-0.44;
 /// How far the upper lid turns to close, in radians. It ends a little over the lower one.
 pub(super) const BLINK: f32 = UPPER_LID.start - LOWER_LID.end + 0.06;
 
 /// The eye's axes: +Z looks out of the socket, and X runs from corner to corner, higher outside.
 pub(super) fn frame(side: Side) -> Quat {
-    Quat::from_rotation_y(0.34 * side.sign()) * Quat::from_rotation_z(0.27 * side.sign())
+    Quat::from_rotation_y(0.34 * side.sign()) * Quat::from_rotation_z(0.36 * side.sign())
 }
 
 /// An eyeball, whose UVs look straight down its line of sight at the [`iris`].
@@ -47,6 +47,15 @@ pub(super) fn ball(side: Side) -> Mesh {
 pub(super) fn lids(side: Side) -> [Mesh; 2] {
     // Far enough out that the middle of a flat facet still clears the sphere below it.
     [lid(Bone::Lid(side), side, UPPER_LID, 1.1, 8), lid(Bone::Head, side, LOWER_LID, 1.04, 4)]
+}
+
+/// Black at a lid's edge, and the colour of the face away from it.
+pub(super) fn lid_colour(position: Vec3) -> Vec3 {
+    let side = Side::nearest(position);
+    let local = frame(side).inverse() * (position - Bone::Lid(side).position());
+    let elevation = libm::atan2f(local.y, local.z);
+    let from_edge = (elevation - UPPER_LID.start).max(LOWER_LID.end - elevation);
+    Vec3::splat(0.004).lerp(vec3(0.1, 0.06, 0.032), smoothstep(0.2, 0.6, from_edge))
 }
 
 /// A slice of a sphere, like an orange's segment, with its points at the corners of the eye.

@@ -6,6 +6,7 @@ mod coat;
 pub mod eyes;
 pub mod gaits;
 mod head;
+mod muzzle;
 mod patch;
 mod pattern;
 mod walker;
@@ -53,34 +54,40 @@ fn skeleton() -> Result<Skeleton, ff_rig::Error> {
     Skeleton::new(Bone::all().map(Bone::name), parents.collect::<Vec<_>>(), rest)
 }
 
+/// The colour at a position and a normal.
+type Paint = fn(Vec3, Vec3) -> Vec3;
+
 /// All the pieces as one mesh, and how each is drawn.
 fn surface() -> Result<(Mesh, Vec<Part>)> {
     let mut whole = Mesh::default();
-    let mut add = |pieces: &[Mesh], material| -> Result<Part> {
+    let mut add = |pieces: &[Mesh], material, paint: Option<Paint>| -> Result<Part> {
         let mut mesh = Mesh::default();
         pieces.iter().try_for_each(|piece| mesh.append(piece))?;
         let first = whole.positions.len();
         whole.append(&mesh)?;
         let vertices = first..whole.positions.len();
-        Ok(Part { vertices, triangles: mesh.triangles, colours: Vec::new(), image: None, material })
+        let places = mesh.positions.iter().zip(&mesh.normals);
+        let colours = places.filter_map(|(&at, &normal)| Some(paint?(at, normal))).collect();
+        Ok(Part { vertices, triangles: mesh.triangles, colours, image: None, material })
     };
 
-    let body = body::build()?;
-    let vertices = body.positions.iter().zip(&body.normals);
-    let colours =
-        vertices.map(|(&position, &normal)| pattern::skin_colour(position, normal)).collect();
     let skin = Material::default().with_specular(0.15);
-    let wet = Material::default()
+    let eye = Material::default()
         .with_roughness(0.08)
         .with_specular(3.0)
         .with_emission(Vec3::splat(0.55));
-    let lids = Material::new(vec3(0.03, 0.022, 0.018)).with_specular(0.1);
-    let ivory = Material::new(vec3(0.5, 0.44, 0.32)).with_roughness(0.3).with_specular(0.8);
+    let wet = Material::default().with_roughness(0.42).with_specular(0.35);
+    let ivory = wet.with_colour(vec3(0.42, 0.35, 0.23));
+    let horn = wet.with_colour(vec3(0.16, 0.13, 0.09));
+    let iris = Some(Arc::new(eyes::iris()));
     let parts = vec![
-        Part { colours, ..add(&[body], skin)? },
-        Part { image: Some(Arc::new(eyes::iris())), ..add(&Side::BOTH.map(eyes::ball), wet)? },
-        add(&Side::BOTH.map(eyes::lids).concat(), lids)?,
-        add(&Side::BOTH.map(weapons::build).concat(), ivory)?,
+        add(&[body::build()?], skin, Some(pattern::skin_colour))?,
+        Part { image: iris, ..add(&Side::BOTH.map(eyes::ball), eye, None)? },
+        add(&Side::BOTH.map(eyes::lids).concat(), skin, Some(|at, _| eyes::lid_colour(at)))?,
+        add(&[muzzle::nose()?], wet, Some(|at, _| muzzle::nose_colour(at)))?,
+        add(&[muzzle::tongue()?], wet.with_colour(vec3(0.2, 0.035, 0.04)), None)?,
+        add(&Side::BOTH.map(weapons::teeth).concat(), ivory, None)?,
+        add(&Side::BOTH.map(weapons::claws).concat(), horn, None)?,
     ];
     Ok((whole, parts))
 }
