@@ -1,1 +1,13 @@
-//! Writes a groom as Alembic curves.
+#![doc = include_str!("README.md")]
+
+mod archive;
+mod curves;
+mod error;
+mod hash;
+mod ogawa;
+mod schema;
+mod settings;
+
+pub use curves::Curves;
+pub use error::AlembicError;
+pub use settings::AlembicSettings;
