@@ -17,6 +17,7 @@ pub mod lint;
 pub mod matching;
 pub mod model;
 pub mod output;
+pub mod packaging;
 pub mod preview;
 pub mod render;
 pub mod scenes;

@@ -1,25 +1,8 @@
 //! `cargo xtask lint`: formatting, clippy, feature sets, docs and the crates' independence.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, bail};
-use serde::Deserialize;
 
-use crate::workspace::{self, cargo};
-
-/// One package, as `cargo metadata` describes it.
-#[derive(Debug, Deserialize)]
-pub(crate) struct Package {
-    pub(crate) name: String,
-    features: BTreeMap<String, Vec<String>>,
-    dependencies: Vec<Dependency>,
-}
-
-#[derive(Debug, Deserialize)]
-struct Dependency {
-    /// The package's real name, even where the manifest renames it.
-    name: String,
-}
+use crate::workspace::{self, Library, cargo, is_library, libraries};
 
 /// Runs the command.
 pub fn run() -> Result<()> {
@@ -40,7 +23,7 @@ pub fn run() -> Result<()> {
         let alone = format!("--quiet --package {} --no-default-features", library.name);
         workspace::run(&mut cargo(&format!("check {alone}")))?;
         workspace::run(&mut cargo(&format!("clippy {alone} -- -D warnings")))?;
-        for feature in library.features.keys().filter(|name| *name != "default") {
+        for feature in library.features() {
             workspace::run(&mut cargo(&format!(
                 "clippy {alone} --features {feature} -- -D warnings"
             )))?;
@@ -51,24 +34,8 @@ pub fn run() -> Result<()> {
     )
 }
 
-/// The workspace's `ff-*` crates.
-pub(crate) fn libraries() -> Result<Vec<Package>> {
-    #[derive(Deserialize)]
-    struct Metadata {
-        packages: Vec<Package>,
-    }
-    let json = workspace::capture(&mut cargo("metadata --no-deps --format-version 1"))?;
-    let mut packages = serde_json::from_slice::<Metadata>(&json)?.packages;
-    packages.retain(|package| is_library(&package.name));
-    Ok(packages)
-}
-
-fn is_library(name: &str) -> bool {
-    name.starts_with("ff-")
-}
-
 /// Development and build dependencies count too, and so does reaching a library through `xtask`.
-fn check_independence(libraries: &[Package]) -> Result<()> {
+fn check_independence(libraries: &[Library]) -> Result<()> {
     for library in libraries {
         let mut names = library.dependencies.iter().map(|dependency| dependency.name.as_str());
         if let Some(other) = names.find(|&name| is_library(name) || name == "xtask") {
@@ -89,7 +56,7 @@ mod tests {
         check_independence(&libraries).unwrap();
 
         let mesh = libraries.iter_mut().find(|library| library.name == "ff-mesh").unwrap();
-        mesh.dependencies.push(Dependency { name: "ff-rig".into() });
+        mesh.dependencies.push(workspace::Dependency { name: "ff-rig".into() });
         let message = check_independence(&libraries).unwrap_err().to_string();
         assert!(message.starts_with("ff-mesh depends on ff-rig"), "{message}");
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{data, hosts, interop, lint, workspace};
+use crate::{data, hosts, interop, packaging, workspace};
 
 /// The flags of `cargo xtask test`.
 #[derive(clap::Args, Debug)]
@@ -18,6 +18,9 @@ pub struct Args {
     /// Instead, build and run the programs under xtask/hosts; FILTER picks some
     #[arg(long, conflicts_with_all = ["interop", "bless"])]
     hosts: bool,
+    /// Instead, package the crates and run their READMEs in a new project
+    #[arg(long, conflicts_with_all = ["filter", "interop", "hosts", "bless"])]
+    packaging: bool,
 }
 
 /// Runs the command.
@@ -28,6 +31,9 @@ pub fn run(args: &Args) -> Result<()> {
     if args.hosts {
         return hosts::run(args.filter.as_deref());
     }
+    if args.packaging {
+        return packaging::run();
+    }
     // Only this build has the same bits on every machine. The others keep glam's SIMD, as users do.
     let mut reference =
         workspace::cargo("test --package xtask --features deterministic --test reference_render");
@@ -35,7 +41,7 @@ pub fn run(args: &Args) -> Result<()> {
         return workspace::run(reference.env("FF_BLESS", "1"));
     }
     let serde: Vec<_> =
-        lint::libraries()?.iter().map(|library| format!("{}/serde", library.name)).collect();
+        workspace::libraries()?.iter().map(|library| format!("{}/serde", library.name)).collect();
     let mut everything = workspace::cargo("test --workspace --no-fail-fast --features");
     workspace::run(everything.arg(serde.join(",")).arg("--").args(&args.filter))?;
     workspace::run(reference.arg("--").args(&args.filter))?;

@@ -1,15 +1,62 @@
 //! Where the workspace is, and how to run cargo in it.
 
+use std::collections::BTreeMap;
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
 
 /// The folder that holds the workspace's `Cargo.toml`.
 pub fn root() -> &'static Path {
     let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
     xtask.parent().unwrap_or(xtask)
+}
+
+/// The folder that cargo builds in.
+pub fn target() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+}
+
+/// One of the `ff-*` crates, as `cargo metadata` describes it.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Library {
+    pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) dependencies: Vec<Dependency>,
+    features: BTreeMap<String, Vec<String>>,
+    #[serde(flatten)]
+    pub(crate) other_fields: serde_json::Value,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Dependency {
+    /// The package's real name, even where the manifest renames it.
+    pub(crate) name: String,
+}
+
+impl Library {
+    /// The features that a user can ask for.
+    pub(crate) fn features(&self) -> impl Iterator<Item = &str> {
+        self.features.keys().map(String::as_str).filter(|&name| name != "default")
+    }
+}
+
+/// The workspace's `ff-*` crates.
+pub(crate) fn libraries() -> Result<Vec<Library>> {
+    #[derive(Deserialize)]
+    struct Metadata {
+        packages: Vec<Library>,
+    }
+    let json = capture(&mut cargo("metadata --no-deps --format-version 1"))?;
+    let mut packages = serde_json::from_slice::<Metadata>(&json)?.packages;
+    packages.retain(|package| is_library(&package.name));
+    Ok(packages)
+}
+
+pub(crate) fn is_library(name: &str) -> bool {
+    name.starts_with("ff-")
 }
 
 /// A cargo command in the workspace's root. `arguments` is split at spaces.
@@ -33,9 +80,8 @@ pub fn cargo(arguments: &str) -> Command {
 
 /// A cargo command in the `xtask/peers` workspace, which shares the main one's build folder.
 pub fn cargo_in_peers(arguments: &str) -> Command {
-    let target = root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()));
     let mut command = cargo(arguments);
-    command.current_dir(root().join("xtask/peers")).env("CARGO_TARGET_DIR", target);
+    command.current_dir(root().join("xtask/peers")).env("CARGO_TARGET_DIR", target());
     command
 }
 
