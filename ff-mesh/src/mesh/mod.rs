@@ -1,5 +1,6 @@
 //! The owning triangle mesh.
 
+mod atlas;
 mod normals;
 mod weld;
 

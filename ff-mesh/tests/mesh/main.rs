@@ -1,6 +1,7 @@
 //! The tests of `ff-mesh`, one module per topic.
 #![cfg(feature = "alloc")]
 
+mod atlas;
 mod capsules;
 mod common;
 mod editing;
