@@ -1,9 +1,9 @@
 //! One character's frame, in order: pose, idle, kinematics, skin, fur.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use ff_idle::{Director, IdleSettings};
+use ff_idle::{Director, IdleLoop, IdleSettings};
 use ff_mesh::{SkinJob, SkinnedSurface};
 use ff_rig::{Playback, Pose};
 use ff_strands::{Body, Fur, InterpolationJob, SimulationJob};
@@ -35,6 +35,17 @@ impl Default for Controls {
     }
 }
 
+/// The wall-clock time that a character's stages have taken, added up until the caller clears it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spent {
+    /// Moving the skin and the capsules.
+    pub skinning: Duration,
+    /// Simulating the guides.
+    pub guides: Duration,
+    /// Building the render strands.
+    pub strands: Duration,
+}
+
 /// The state and the outputs of one character. A clone is a snapshot.
 #[derive(Clone, Debug)]
 pub struct Character {
@@ -42,6 +53,8 @@ pub struct Character {
     pub time: Duration,
     /// The idle's state.
     pub director: Director,
+    /// Plays instead of the director, if there is one.
+    pub idle_loop: Option<IdleLoop>,
     /// The local pose.
     pub pose: Pose,
     /// The same pose in model space.
@@ -52,6 +65,8 @@ pub struct Character {
     pub capsules: Vec<(Vec3, Vec3, f32)>,
     /// One for each of the model's coats.
     pub furs: Vec<Fur>,
+    /// Where the time has gone.
+    pub spent: Spent,
     before_idle: Vec<Affine3A>,
 }
 
@@ -67,13 +82,25 @@ impl Character {
         Ok(Self {
             time: Duration::ZERO,
             director: Director::new(seed, &IdleSettings::default())?,
+            idle_loop: None,
             pose: model.skeleton.rest().clone(),
             model_pose: model.rest.clone(),
             surface: SkinnedSurface::new(&model.skin),
             capsules: model.resting_capsules()?,
             furs: Vec::new(),
+            spent: Spent::default(),
             before_idle: model.rest.clone(),
         })
+    }
+
+    /// Gives it an idle that repeats exactly after `length`.
+    pub fn looping(self, seed: u64, length: Duration) -> Result<Self> {
+        Ok(Self { idle_loop: Some(IdleLoop::new(seed, self.director.settings(), length)?), ..self })
+    }
+
+    /// Tells the fur that the next pose is a jump, not a movement.
+    pub fn teleport(&mut self) {
+        self.furs.iter_mut().for_each(Fur::teleport);
     }
 
     /// One whole frame. To add IK or physics, call its parts yourself and change the pose between.
@@ -121,7 +148,11 @@ impl Character {
         if controls.idle {
             let (before, after) = (&mut self.before_idle, &mut self.model_pose);
             before.copy_from_slice(after);
-            model.idle.apply(&self.director.step(time_step)?, translations, rotations, scales)?;
+            let frame = match &mut self.idle_loop {
+                Some(idle_loop) => idle_loop.step(time_step)?,
+                None => self.director.step(time_step)?,
+            };
+            model.idle.apply(&frame, translations, rotations, scales)?;
             ff_kinematics::pin_joints(
                 parents,
                 &model.pinned,
@@ -144,11 +175,7 @@ impl Character {
     ) -> Result<()> {
         self.skin(model)?;
         self.simulate_fur(model, controls, time_step)?;
-        for (fur, coat) in self.furs.iter_mut().zip(&model.coats) {
-            let job = fur.prepare_interpolation(&coat.groom, self.surface.positions())?;
-            run_jobs(job.split(job_count()), InterpolationJob::run);
-        }
-        Ok(())
+        self.interpolate_fur(model)
     }
 
     /// Holds the model pose until the fur has sagged and leaned into the wind.
@@ -164,17 +191,22 @@ impl Character {
 
     /// Moves the skin and the capsules to the model pose.
     pub fn skin(&mut self, model: &Model) -> Result<()> {
+        let start = Instant::now();
         let job = self.surface.prepare(&model.skin, &self.model_pose)?;
         run_jobs(job.split(job_count()), SkinJob::run);
-        Ok(ff_mesh::pose_capsules(&model.capsules, &self.model_pose, &mut self.capsules)?)
+        ff_mesh::pose_capsules(&model.capsules, &self.model_pose, &mut self.capsules)?;
+        self.spent.skinning += start.elapsed();
+        Ok(())
     }
 
-    fn simulate_fur(
+    /// Moves the guides with the skin.
+    pub fn simulate_fur(
         &mut self,
         model: &Model,
         controls: &Controls,
         time_step: Duration,
     ) -> Result<()> {
+        let start = Instant::now();
         let body = Body::new(self.surface.positions(), self.surface.normals())
             .with_capsules(&self.capsules)
             .with_motion(controls.motion);
@@ -183,6 +215,18 @@ impl Character {
             let job = fur.prepare_simulation(&coat.groom, &settings, &body, time_step)?;
             run_jobs(job.split(job_count()), SimulationJob::run);
         }
+        self.spent.guides += start.elapsed();
+        Ok(())
+    }
+
+    /// Builds the render strands from the guides.
+    pub fn interpolate_fur(&mut self, model: &Model) -> Result<()> {
+        let start = Instant::now();
+        for (fur, coat) in self.furs.iter_mut().zip(&model.coats) {
+            let job = fur.prepare_interpolation(&coat.groom, self.surface.positions())?;
+            run_jobs(job.split(job_count()), InterpolationJob::run);
+        }
+        self.spent.strands += start.elapsed();
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! The character is struck on the chest, staggers and recovers.
+//! The character is struck, staggers and recovers.
 
 use std::time::Duration;
 
@@ -6,24 +6,52 @@ use anyhow::Result;
 use ff_kinematics::physical::Hit;
 use glam::{Vec3, vec3};
 
-use super::ragdoll::Staged;
+use super::physics::Physics;
+use super::{Actor, Performance, ragdoll};
+use crate::model::Model;
 use crate::render::Args;
 
 const START: Duration = Duration::from_millis(400);
-/// The speed that the blow would give the whole body, in the cat's metres per second.
-const BLOW: Vec3 = vec3(-1.3, 0.1, -0.3);
+/// The speed that a blow would give the whole body, in the cat's metres per second.
+const SPEED: f32 = 1.34;
+/// The most that an aimed blow gives the one body that it lands on, so that a paw is not torn off.
+const TOP_SPEED: f32 = 14.0;
 
-pub(super) fn build(args: &Args) -> Result<Staged> {
-    Staged::new(args, START, |physics, model| {
-        let ragdoll = physics.ragdoll.view();
-        let bodies = || ragdoll.bodies().iter().enumerate();
-        // With no names to go by, the heaviest body is part of the trunk.
-        let heaviest = bodies().max_by(|a, b| a.1.mass.total_cmp(&b.1.mass)).map(|body| body.0);
-        let chest = model.roles.chest.and_then(|chest| ragdoll.body_of(chest));
-        let struck = chest.or(heaviest).unwrap_or(0);
-        let point = physics.state.motions(ragdoll).nth(struck).map_or(Vec3::ZERO, |at| at.position);
-        let impulse = BLOW * physics.metre * ragdoll.mass();
-        let hit = Hit::new(ragdoll.bodies()[struck].joint, point, impulse).with_half_life(0.45);
-        Ok(physics.state.hit(ragdoll, &hit)?)
+/// A blow, in model space.
+#[derive(Clone, Copy, Debug)]
+pub struct Blow {
+    /// The way that it pushes.
+    pub direction: Vec3,
+    /// A point on its path. It lands on the body nearest to that path, or else on the chest.
+    pub through: Option<Vec3>,
+}
+
+impl Blow {
+    pub(super) fn land(self, physics: &mut Physics, model: &Model) -> Result<()> {
+        let (ragdoll, direction) = (physics.ragdoll.view(), self.direction.normalize_or_zero());
+        let places: Vec<_> = physics.state.motions(ragdoll).map(|body| body.position).collect();
+        let least = |cost: &dyn Fn(usize) -> f32| {
+            (0..places.len()).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0)
+        };
+        let mut momentum = SPEED * ragdoll.mass();
+        let struck = match self.through {
+            Some(point) => {
+                let nearest = least(&|body| (places[body] - point).cross(direction).length());
+                momentum = momentum.min(TOP_SPEED * ragdoll.bodies()[nearest].mass);
+                nearest
+            }
+            // With no names to go by, the heaviest body is part of the trunk.
+            None => (model.roles.chest.and_then(|chest| ragdoll.body_of(chest)))
+                .unwrap_or_else(|| least(&|body| -ragdoll.bodies()[body].mass)),
+        };
+        let impulse = direction * momentum * physics.metre;
+        let hit = Hit::new(ragdoll.bodies()[struck].joint, places[struck], impulse);
+        Ok(physics.state.hit(ragdoll, &hit.with_half_life(0.45))?)
+    }
+}
+
+pub(super) fn build(actor: Actor, args: &Args) -> Result<Performance> {
+    ragdoll::stage(actor, args, START, |physics, model| {
+        Blow { direction: vec3(-1.3, 0.1, -0.3), through: None }.land(physics, model)
     })
 }

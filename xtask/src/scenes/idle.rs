@@ -4,32 +4,30 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Actor, Scene};
-use crate::render::{Args, Picture, Stage};
+use super::performance::Act;
+use super::{Actor, Performance};
+use crate::render::{Args, Picture, Shot, Stage};
 
-pub(super) struct Idle {
-    actor: Actor,
+struct Idle {
     stage: Stage,
 }
 
-impl Idle {
-    pub(super) fn new(args: &Args) -> Result<Self> {
-        let mut actor = Actor::new(args)?;
-        let Actor { model, character, controls } = &mut actor;
-        let stage = Stage::around(model, controls.clip, args.shot, args.size)?;
-        character.animate(model, controls, Duration::ZERO)?;
-        character.settle(model, controls)?;
-        Ok(Self { actor, stage })
-    }
+pub(super) fn build(actor: Actor, args: &Args) -> Result<Performance> {
+    let stage = Stage::around(&actor.model, actor.controls.clip, args.shot, args.size)?;
+    Performance::new(actor, Idle { stage })
 }
 
-impl Scene for Idle {
-    fn step(&mut self, time_step: Duration) -> Result<()> {
-        let Actor { model, character, controls } = &mut self.actor;
-        character.step(model, controls, time_step)
+impl Act for Idle {
+    fn pose(&mut self, actor: &mut Actor, time_step: Duration) -> Result<()> {
+        actor.character.animate(&actor.model, &actor.controls, time_step)
     }
 
-    fn picture(&self) -> Result<Picture<'_>> {
-        Picture::new(self.stage).with_character(&self.actor.model, &self.actor.character)
+    fn frame(&mut self, actor: &Actor, shot: Shot, size: [u32; 2]) -> Result<()> {
+        self.stage = Stage::around(&actor.model, actor.controls.clip, shot, size)?;
+        Ok(())
+    }
+
+    fn set(&self, _: &Actor) -> Picture<'_> {
+        Picture::new(self.stage)
     }
 }

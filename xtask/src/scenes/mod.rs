@@ -3,8 +3,11 @@
 mod actor;
 mod hit;
 mod idle;
+mod idle_loop;
 mod ik;
 mod legs;
+mod performance;
+mod physics;
 mod ragdoll;
 mod slope;
 mod walk;
@@ -14,7 +17,10 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use actor::Actor;
+pub use hit::Blow;
+pub use idle_loop::idle_loop;
 pub use legs::Legs;
+pub use performance::Performance;
 
 use crate::render::{Args, Picture};
 
@@ -42,16 +48,22 @@ pub trait Scene {
 
     /// What it looks like now.
     fn picture(&self) -> Result<Picture<'_>>;
+
+    /// Its character, if it has one.
+    fn performance(&mut self) -> Option<&mut Performance> {
+        None
+    }
 }
 
 /// Sets up the scene that `args` names.
 pub fn build(args: &Args) -> Result<Box<dyn Scene>> {
-    Ok(match args.scene {
-        SceneName::Idle => Box::new(idle::Idle::new(args)?),
-        SceneName::Walk => Box::new(walk::Walk::new(args)?),
-        SceneName::Hit => Box::new(hit::build(args)?),
-        SceneName::Ragdoll => Box::new(ragdoll::build(args)?),
-        SceneName::Slope => Box::new(slope::Slope::new(args)?),
-        SceneName::Ik => Box::new(ik::Gallery::new(args)?),
-    })
+    let build = match args.scene {
+        SceneName::Idle => idle::build,
+        SceneName::Walk => walk::check(args).map(|()| walk::build)?,
+        SceneName::Hit => hit::build,
+        SceneName::Ragdoll => ragdoll::build,
+        SceneName::Slope => slope::build,
+        SceneName::Ik => return Ok(Box::new(ik::Gallery::new(args)?)),
+    };
+    Ok(Box::new(build(Actor::new(args)?, args)?))
 }

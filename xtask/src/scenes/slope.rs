@@ -10,7 +10,8 @@ use glam::{Affine3A, Quat, Vec3, vec3};
 use libm::{cosf, sinf};
 
 use super::legs::ancestry;
-use super::{Actor, Legs, Scene};
+use super::performance::Act;
+use super::{Actor, Legs, Performance};
 use crate::model::Model;
 use crate::render::{Args, Picture, Shot, Stage};
 
@@ -19,8 +20,7 @@ const PERIOD: f32 = 6.0;
 /// Vertices along each side of the ground.
 const GRID: u32 = 161;
 
-pub(super) struct Slope {
-    actor: Actor,
+struct Slope {
     stage: Stage,
     hill: Hill,
     ground: ff_mesh::Mesh,
@@ -28,14 +28,21 @@ pub(super) struct Slope {
     feet: Feet,
     feet_state: FeetState,
     look_at: LookAt,
+    head_joint: usize,
     /// The head's place at rest.
     head: Vec3,
     facing: Quat,
 }
 
+pub(super) fn build(actor: Actor, args: &Args) -> Result<Performance> {
+    let slope = Slope::new(&actor, args)?;
+    let mut scene = Performance::new(actor, slope)?;
+    scene.frame(args.shot, args.size)?;
+    Ok(scene)
+}
+
 impl Slope {
-    pub(super) fn new(args: &Args) -> Result<Self> {
-        let actor = Actor::new(args)?;
+    fn new(actor: &Actor, args: &Args) -> Result<Self> {
         let model = &actor.model;
         let (parents, legs) = (model.skeleton.parents(), Legs::find(model)?);
         let forward = legs.facing * Vec3::Z;
@@ -50,7 +57,7 @@ impl Slope {
             &neck,
             LookAtSettings::default().with_forward(forward),
         )?;
-        let mut slope = Self {
+        Ok(Self {
             stage: Stage::around(model, actor.controls.clip, args.shot, args.size)?,
             hill,
             ground,
@@ -58,36 +65,10 @@ impl Slope {
             feet: Feet::new(parents, &model.rest, legs.pelvis, &legs.limbs, settings)?,
             feet_state: FeetState::default(),
             look_at: look_at.with_joint(head, 1.5, 0.9)?,
+            head_joint: head,
             head: model.rest[head].translation.into(),
             facing: legs.facing,
-            actor,
-        };
-        slope.pose(Duration::ZERO)?;
-        let Actor { model, character, controls } = &mut slope.actor;
-        character.settle(model, controls)?;
-        slope.frame(head, args);
-        Ok(slope)
-    }
-
-    /// Aims the camera and the shadows at the character as it stands on the hill.
-    fn frame(&mut self, head: usize, args: &Args) {
-        let character = &self.actor.character;
-        let mut subject = character.surface.positions().to_vec();
-        let lift = Vec3::from(character.model_pose[head].translation) - self.head;
-        let mut camera = self.stage.camera;
-        if args.shot == Shot::Face {
-            (camera.eye, camera.target) = (camera.eye + lift, camera.target + lift);
-        }
-        self.stage = Stage { ground: None, ..Stage::with_floor_under(&subject, camera) };
-        // Room for the strides of a clip, and for the ground that takes the shadow.
-        let room = Vec3::splat(0.6 * self.hill.scale);
-        self.stage.shadow_bounds =
-            self.stage.shadow_bounds.map(|(low, high)| (low - room, high + room));
-        if args.shot == Shot::Full {
-            subject.extend((0..24).map(|step| self.target(step as f32 * PERIOD / 24.0)));
-            self.stage.camera =
-                Stage::camera_on(&subject, self.facing * vec3(1.0, 0.3, 0.35), 1.26, args.size);
-        }
+        })
     }
 
     fn target(&self, seconds: f32) -> Vec3 {
@@ -100,16 +81,17 @@ impl Slope {
         self.head + self.facing * wander * self.hill.scale
     }
 
-    fn current_target(&self) -> Vec3 {
-        self.target((self.actor.character.time.as_secs_f64() % f64::from(PERIOD)) as f32)
+    fn current_target(&self, actor: &Actor) -> Vec3 {
+        self.target((actor.character.time.as_secs_f64() % f64::from(PERIOD)) as f32)
     }
+}
 
-    fn pose(&mut self, time_step: Duration) -> Result<()> {
-        let Actor { model, character, controls } = &mut self.actor;
-        character.animate(model, controls, time_step)?;
-        let target = self.current_target();
+impl Act for Slope {
+    fn pose(&mut self, actor: &mut Actor, time_step: Duration) -> Result<()> {
+        actor.character.animate(&actor.model, &actor.controls, time_step)?;
+        let target = self.current_target(actor);
 
-        let Actor { model, character, .. } = &mut self.actor;
+        let Actor { model, character, .. } = actor;
         let Pose { translations, rotations, scales } = &mut character.pose;
         let (parents, model_pose) = (model.skeleton.parents(), &mut character.model_pose);
         let mut pose = IkPose::new(parents, translations, rotations, scales, model_pose)?;
@@ -120,18 +102,31 @@ impl Slope {
         self.look_at.solve(Some(target), 1.0, &mut pose)?;
         Ok(())
     }
-}
 
-impl Scene for Slope {
-    fn step(&mut self, time_step: Duration) -> Result<()> {
-        self.pose(time_step)?;
-        let Actor { model, character, controls } = &mut self.actor;
-        character.deform(model, controls, time_step)
+    /// Aims the camera and the shadows at the character as it stands on the hill.
+    fn frame(&mut self, actor: &Actor, shot: Shot, size: [u32; 2]) -> Result<()> {
+        let character = &actor.character;
+        let mut subject = character.surface.positions().to_vec();
+        let lift = Vec3::from(character.model_pose[self.head_joint].translation) - self.head;
+        let mut camera = Stage::around(&actor.model, actor.controls.clip, shot, size)?.camera;
+        if shot == Shot::Face {
+            (camera.eye, camera.target) = (camera.eye + lift, camera.target + lift);
+        }
+        self.stage = Stage { ground: None, ..Stage::with_floor_under(&subject, camera) };
+        // Room for the strides of a clip, and for the ground that takes the shadow.
+        let room = Vec3::splat(0.6 * self.hill.scale);
+        self.stage.shadow_bounds =
+            self.stage.shadow_bounds.map(|(low, high)| (low - room, high + room));
+        if shot == Shot::Full {
+            subject.extend((0..24).map(|step| self.target(step as f32 * PERIOD / 24.0)));
+            self.stage.camera =
+                Stage::camera_on(&subject, self.facing * vec3(1.0, 0.3, 0.35), 1.26, size);
+        }
+        Ok(())
     }
 
-    fn picture(&self) -> Result<Picture<'_>> {
-        let Actor { model, character, .. } = &self.actor;
-        let mut picture = Picture::new(self.stage).with_character(model, character)?;
+    fn set(&self, actor: &Actor) -> Picture<'_> {
+        let mut picture = Picture::new(self.stage);
         let ff_mesh::Mesh { positions, normals, triangles, .. } = &self.ground;
         let mut ground =
             Mesh::new(positions, normals, triangles).with_colours(&self.ground_colours);
@@ -139,11 +134,11 @@ impl Scene for Slope {
         picture.meshes.push(ground);
 
         let (target, arms) =
-            (self.current_target(), Vec3::AXES.map(|axis| axis * 0.04 * self.hill.scale));
+            (self.current_target(actor), Vec3::AXES.map(|axis| axis * 0.04 * self.hill.scale));
         picture
             .lines
             .extend(arms.map(|arm| Line::new(target - arm, target + arm, vec3(1.0, 0.1, 0.05))));
-        Ok(picture)
+        picture
     }
 }
 

@@ -1,7 +1,6 @@
 //! A gallery of inverse kinematics: twelve figures that follow moving targets.
 
 mod exhibits;
-mod lettering;
 mod solids;
 
 use std::time::Duration;
@@ -13,7 +12,7 @@ use ff_raster::{Camera, Lighting, Line, Mesh};
 use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::Scene;
-use crate::render::{Args, Picture, Stage};
+use crate::render::{Args, Picture, Stage, lettering};
 use exhibits::{Exhibit, orbit};
 use solids::Solids;
 
