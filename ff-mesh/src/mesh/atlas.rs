@@ -1,7 +1,7 @@
 //! Texture coordinates that give every point of a surface a place of its own.
 //!
 //! Charts grow outward from a seed triangle and are pressed flat along its normal. A triangle joins
-//! only if it faces that way and lands on no other. The charts are then packed on shelves.
+//! only if it is near, faces that way and lands on no other. The charts are packed on shelves.
 
 use alloc::collections::{BTreeMap, VecDeque};
 use alloc::vec;
@@ -15,6 +15,9 @@ use crate::Error;
 
 /// The cosine of the steepest slope in a chart, and so the least area that a triangle keeps.
 const STEEPEST: f32 = 0.4;
+/// How far a chart spreads from its seed, relative to the side of a square with the surface's area.
+/// A chart that wanders down every limb leaves most of its box empty.
+const REACH: f32 = 0.16;
 /// The gap between charts, relative to the side of a square with their boxes' area.
 const GUTTER: f32 = 0.006;
 
@@ -101,6 +104,7 @@ fn grow_charts(
     seeds.sort_by(|&a, &b| areas[b].length_squared().total_cmp(&areas[a].length_squared()));
     let spans = corners.iter().map(|&[a, b, c]| a.distance_squared(b) + a.distance_squared(c));
     let cell = libm::sqrtf(spans.sum::<f32>() / corners.len() as f32).max(1e-6);
+    let reach = REACH * libm::sqrtf(areas.iter().map(|area| area.length() / 2.0).sum());
 
     let (mut charts, mut taken) = (Vec::new(), vec![false; corners.len()]);
     for seed in seeds {
@@ -111,7 +115,8 @@ fn grow_charts(
         let mut grid = BTreeMap::<_, Vec<usize>>::new();
         while let Some(triangle) = waiting.pop_front() {
             let too_steep = areas[triangle].dot(normal) < STEEPEST * areas[triangle].length();
-            if taken[triangle] || (too_steep && triangle != seed) {
+            let too_far = corners[triangle].iter().all(|at| at.distance(corners[seed][0]) > reach);
+            if taken[triangle] || too_far || (too_steep && triangle != seed) {
                 continue;
             }
             let flat = corners[triangle].map(|at| Vec2::new(at.dot(across), at.dot(up)));

@@ -77,7 +77,7 @@ fn a_spiral_ramp_is_cut_where_it_passes_over_itself() {
     let mut ramp = Mesh::default();
     for step in 0..100u32 {
         let (sin, cos) = (0.2 * step as f32).sin_cos();
-        ramp.positions.extend([1.0, 2.0].map(|r| vec3(r * cos, 0.01 * step as f32, r * sin)));
+        ramp.positions.extend([0.02, 2.0].map(|r| vec3(r * cos, 0.001 * step as f32, r * sin)));
     }
     ramp.triangles =
         (0..198).step_by(2).flat_map(|v| [[v, v + 2, v + 1], [v + 1, v + 2, v + 3]]).collect();
