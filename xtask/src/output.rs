@@ -1,31 +1,61 @@
 //! Writes results so that a failure leaves no half-written file, and a closed pipe is no error.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use tempfile::TempPath;
 
 /// Writes a file beside `path` and renames it into place once `write` has succeeded.
 pub fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
-    let attempt = || -> Result<()> {
-        let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".partial-");
-        // Temporary files are private by default; a result should follow the user's umask.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut writer = BufWriter::new(builder.tempfile_in(folder)?);
-        write(&mut writer)?;
-        let file = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
-        file.as_file().sync_data()?;
-        file.persist(path).map_err(|failure| failure.error)?;
-        Ok(())
-    };
-    attempt().with_context(|| format!("cannot write {}", path.display()))
+    Staged::write(path, write)?.commit()
+}
+
+/// A whole file that waits beside its destination, and is removed if dropped. Stage all the files
+/// that belong together before committing any, so that a failure replaces none of them.
+#[derive(Debug)]
+#[must_use = "the file is removed unless it is committed"]
+pub struct Staged {
+    file: TempPath,
+    destination: PathBuf,
+}
+
+impl Staged {
+    /// Writes the file under a temporary name, making its folder if need be.
+    pub fn write(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Self> {
+        let attempt = || -> Result<TempPath> {
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            let folder = folder.unwrap_or(Path::new("."));
+            std::fs::create_dir_all(folder)?;
+            // What would make the rename fail is found now, while nothing has been replaced.
+            match path.symlink_metadata() {
+                Ok(existing) => ensure!(!existing.is_dir(), "it is a folder"),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => return Err(error.into()),
+            }
+            let mut builder = tempfile::Builder::new();
+            builder.prefix(".partial-");
+            // Temporary files are private by default; a result should follow the user's umask.
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+            let mut writer = BufWriter::new(builder.tempfile_in(folder)?);
+            write(&mut writer)?;
+            let file = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+            file.as_file().sync_data()?;
+            Ok(file.into_temp_path())
+        };
+        let file = attempt().with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Self { file, destination: path.into() })
+    }
+
+    /// Renames the file into place.
+    pub fn commit(self) -> Result<()> {
+        let renamed = self.file.persist(&self.destination).map_err(|failure| failure.error);
+        renamed.with_context(|| format!("cannot write {}", self.destination.display()))
+    }
 }
 
 /// Prints to standard output. A reader that stops early, such as `head`, is not a failure.
