@@ -80,7 +80,7 @@ fn a_spiral_ramp_is_cut_where_it_passes_over_itself() {
         ramp.positions.extend([0.02, 2.0].map(|r| vec3(r * cos, 0.001 * step as f32, r * sin)));
     }
     ramp.triangles =
-        (0..198).step_by(2).flat_map(|v| [[v, v + 2, v + 1], [v + 1, v + 2, v + 3]]).collect();
+        (0..198).step_by(2).flat_map(|v| [[v, v + 2, v + 1], [v + 2, v + 3, v + 1]]).collect();
     assert!(coverage(&unwrapped(&ramp)).0 > 0.1);
 }
 
