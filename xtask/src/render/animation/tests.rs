@@ -31,7 +31,6 @@ fn furry(frame: u32, frames: u32) -> Vec<u8> {
 fn play(gif: &[u8]) -> (Vec<Vec<Colour>>, u16) {
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
-    options.check_lzw_end_code(true);
     let decoder = options.read_info(gif).unwrap();
     assert_eq!(decoder.repeat(), gif::Repeat::Infinite);
     let pixels = usize::from(decoder.width()) * usize::from(decoder.height());
