@@ -41,6 +41,16 @@ impl Control {
         Self { weight: self.goal, goal: self.goal, wanted: self.wanted, ..Self::default() }
     }
 
+    /// The drive at a moment when its weakness is this multiple of that at the end of the frame.
+    #[inline]
+    pub(super) fn drive_with(&self, weakening: f32) -> Drive {
+        if self.weakness <= 0.0 {
+            return self.acting;
+        }
+        let left = 1.0 - (self.weakness * weakening).min(1.0);
+        self.built_up.at_strength(left * left)
+    }
+
     fn fade(&mut self, time_step: Duration) {
         if self.fading > time_step {
             self.weight += (self.goal - self.weight) * time_step.div_duration_f32(self.fading);
@@ -81,7 +91,7 @@ pub(super) fn advance(
             control.built_up.approach(control.wanted.at_strength(whole.strength), most);
         control.acting = control.built_up;
         if control.weakness > 0.0 {
-            // The value in the middle of the step makes the result the same at any frame rate.
+            // A host holds this for the whole step, so it is the value in the middle.
             let midway = if reacting > 0.0 { control.weakness * half_step } else { 0.0 };
             control.acting = control.built_up.at_strength((1.0 - midway) * (1.0 - midway));
             control.weakness = midway * half_step;

@@ -45,6 +45,9 @@ pub struct Drive {
     /// The share of the body's weight that the drive carries, 0 to 1. At 1 it does not sag.
     /// Default 0.
     pub support: f32,
+    /// Dry friction in the joint of a local drive, in radians per second squared. It brings a limp
+    /// body to a stop, where damping only slows it. At rest it holds three times as much. Default 0.
+    pub friction: f32,
     /// What the first two are measured against. Default local.
     pub space: Space,
 }
@@ -59,6 +62,7 @@ impl Default for Drive {
             max_force: UNCAPPED,
             max_torque: UNCAPPED,
             support: 0.0,
+            friction: 0.0,
             space: Space::Local,
         }
     }
@@ -73,10 +77,11 @@ impl Drive {
         with_max_force => max_force: f32,
         with_max_torque => max_torque: f32,
         with_support => support: f32,
+        with_friction => friction: f32,
         with_space => space: Space,
     }
 
-    /// With its springs and caps multiplied by `strength`, and as well damped as before.
+    /// With its springs, caps and friction multiplied by `strength`, and as well damped as before.
     pub(super) fn at_strength(self, strength: f32) -> Self {
         let damping = maths::root(strength);
         Self {
@@ -87,6 +92,7 @@ impl Drive {
             max_force: (self.max_force * strength).min(UNCAPPED),
             max_torque: (self.max_torque * strength).min(UNCAPPED),
             support: self.support * strength.min(1.0),
+            friction: self.friction * strength,
             space: self.space,
         }
     }
@@ -124,6 +130,7 @@ impl Drive {
         error::amount("velocity", self.velocity)?;
         error::require(self.max_force >= 0.0, "max_force", "at least 0")?;
         error::require(self.max_torque >= 0.0, "max_torque", "at least 0")?;
+        error::amount("friction", self.friction)?;
         error::share("support", self.support)
     }
 
@@ -166,11 +173,12 @@ impl Profile {
             max_force: 200.0 * body.mass * ragdoll.size,
             max_torque: 3000.0 * body.derived.inertia_across,
             support: 1.0,
+            friction: 0.0,
             space: Space::World,
         };
         let is_below = |top| ancestry(ragdoll.parents, body.joint).any(|joint| joint == top);
         let (weight, drive) = match self {
-            Self::Ragdoll => (1.0, muscle(1.0, 3.0)),
+            Self::Ragdoll => (1.0, muscle(1.0, 3.0).with_friction(1.0)),
             Self::SecondaryMotion => (1.0, puppet(1600.0, 40.0)),
             Self::BelowBone(top) if is_below(top) => (1.0, muscle(200.0, 12.0)),
             // An animated body needs a drive too, for when it is hit or given some weight.

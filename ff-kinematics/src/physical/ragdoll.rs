@@ -19,7 +19,7 @@ pub const MAX_BODIES: usize = 128;
 /// How many times the whole ragdoll's mass a contact or a limit resists with, in one substep.
 const FIRMNESS: f32 = 20.0;
 /// The most that either may outweigh the body that it acts on, for `f32` to keep the difference.
-const MAX_CONTRAST: f32 = 1e4;
+const MAX_CONTRAST: f32 = 3e3;
 
 /// A ragdoll that borrows its skeleton and its bodies.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -13,6 +13,8 @@ use super::{Drive, Profile, RagdollView};
 
 /// The most contacts between one body and its surroundings.
 pub(super) const MAX_CONTACTS: usize = 6;
+/// The most contacts with earlier bodies of which a body remembers where they stuck.
+const MAX_RUBS: usize = 4;
 
 #[cfg(feature = "alloc")]
 type Owned = Vec<BodyState>;
@@ -84,10 +86,26 @@ pub(super) struct Rigid {
     /// The velocity and the angular velocity with which the last substep moved it.
     pub(super) travel: Vec3A,
     pub(super) spin: Vec3A,
-    /// The name and the load of each contact in the last substep, on which friction depends.
-    pub(super) loads: [(u32, f32); MAX_CONTACTS],
-    /// Which of its limits pressed in the last substep.
-    pub(super) stops: [bool; 3],
+    /// Its contacts in the last substep, on which friction depends.
+    pub(super) touches: [Touch; MAX_CONTACTS],
+    /// The same for its contacts with earlier bodies, each named by that body's index.
+    pub(super) rubs: [Touch; MAX_RUBS],
+    /// How far it has rolled against its contacts' resistance, and would spring back.
+    pub(super) rolled: Vec3A,
+    /// The same for the friction in its joint.
+    pub(super) bent: Vec3A,
+    /// Which of its limits pressed in the last substep, and how far the swing's gave, in radians.
+    pub(super) stops: ([bool; 3], f32),
+}
+
+/// What a contact carries over to the next substep.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Touch {
+    pub(super) name: u32,
+    pub(super) load: f32,
+    /// How far it is from where it stuck.
+    pub(super) strain: Vec3,
 }
 
 /// Where a body is and how it moves, in model space. Velocities are through the world.

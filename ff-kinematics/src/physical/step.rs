@@ -61,7 +61,7 @@ fn simulate(whole: &mut Whole, mut solver: Solver<'_>, time_step: Duration) {
     let end = whole.lead.as_secs_f32();
     let active = solver.states.iter().any(|state| state.control.simulated);
     if active {
-        solver.run(substeps, end);
+        solver.run(substeps, end, whole.half_life);
     }
 
     // Inputs that are each in range may still overflow together. The animation is then the way back.

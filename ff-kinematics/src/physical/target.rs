@@ -103,8 +103,14 @@ impl Move {
     }
 
     pub(super) fn carry(self, rigid: &mut Rigid) {
-        let Rigid { position, rotation, velocity, momentum, travel, spin, .. } = rigid;
-        self.apply(position, rotation, [velocity, momentum, travel, spin]);
+        let Rigid { position, rotation, velocity, momentum, travel, spin, rolled, bent, .. } =
+            rigid;
+        self.apply(position, rotation, [velocity, momentum, travel, spin, rolled, bent]);
+        for touch in
+            rigid.touches.iter_mut().chain(&mut rigid.rubs).filter(|touch| touch.load > 0.0)
+        {
+            touch.strain = self.0 * touch.strain;
+        }
     }
 
     fn apply<const N: usize>(self, point: &mut Vec3A, rotation: &mut Quat, rates: [&mut Vec3A; N]) {

@@ -92,6 +92,9 @@ fn a_bad_frame_is_an_error_that_changes_nothing() {
     check_refusal("`position`", |c, view| {
         c.state.set_drive(view, HAND, Drive::default().with_position(-1.0))
     });
+    check_refusal("friction", |c, view| {
+        c.state.set_drive(view, HAND, Drive::default().with_friction(f32::NAN))
+    });
     check_refusal("joint 1", |c, view| {
         c.state.blend(view, &c.animated, &[(Vec3::NAN, Quat::IDENTITY); 15], &mut c.pose)
     });
@@ -141,7 +144,7 @@ proptest! {
             let (vector, state) = (Vec3::new(value, value, 1.0), &mut character.state);
             match kind {
                 0 => _ = state.hit(view, &Hit::new(joint, vector, vector)),
-                1 => _ = state.set_drive(view, joint, Drive::default().with_position(value).with_orientation(value)),
+                1 => _ = state.set_drive(view, joint, Drive::default().with_position(value).with_orientation(value).with_friction(value)),
                 2 => character.animated[joint].translation = vector.into(),
                 3 => character.animated[joint].matrix3 *= value,
                 4 => character.motion = Affine3A::from_translation(vector),

@@ -57,6 +57,34 @@ impl Character {
         character
     }
 
+    /// Even cases are [`Self::dropped`]. Odd ones also start in a pose and at a height of their own.
+    pub(crate) fn varied(case: u32) -> Self {
+        let mut character = Self::dropped(case / 2);
+        if case.is_multiple_of(2) {
+            return character;
+        }
+        let mut draws =
+            (1..).map(|draw: u32| (12.9898 * f64::from(draw * draw * case)).sin() as f32);
+        let mut draw = || draws.next().unwrap();
+        for body in character.ragdoll.view().bodies().iter().rev() {
+            let turn = match body.limit {
+                Limit::Ball { axis, swing, .. } => {
+                    vec3(draw(), draw(), draw()).reject_from(axis) * (0.2 * swing)
+                }
+                Limit::Hinge { axis, range } => axis * (0.5 * range[1] * draw().abs()),
+                _ => Vec3::ZERO,
+            };
+            character.rig.turn(&mut character.animated, body.joint, turn);
+        }
+        let lift = 0.75 + 0.95 * draw();
+        character.animated.iter_mut().for_each(|joint| joint.translation.y += lift);
+        character.pose.clone_from(&character.animated);
+        // The shove moves with the chest.
+        character.state.reset();
+        character.push(CHEST, vec3(draw(), draw(), draw()) * 60.0);
+        character
+    }
+
     pub(crate) fn try_step(&mut self, time_step: Duration) -> Result<(), Error> {
         let input = PhysicalInput::new(&self.animated)
             .with_motion(self.motion)

@@ -13,15 +13,12 @@ fn log(centre: Vec3) -> Character {
 
 #[test]
 fn a_dropped_ragdoll_comes_to_rest_on_the_ground_and_stays() {
-    for case in 0..24 {
-        let mut character = Character::dropped(case);
-        let sleeps = case < 16;
+    for (case, sleeps) in (0..32).flat_map(|case| [(case, true), (case, false)]) {
+        let mut character = Character::varied(case);
         if !sleeps {
-            // Awake, it may creep by 3 mm a second, and more where limbs lie on each other.
-            character.settings =
-                character.settings.with_sleep_speed(0.0).with_self_collision(false);
+            character.settings.sleep_speed = 0.0;
         }
-        character.run(720);
+        character.run(480);
         assert_eq!(character.state.is_asleep(), sleeps, "case {case}");
         assert_below(character.lowest().abs(), 0.001, "the distance from the ground");
         assert_below(character.centre_of_mass().y, 0.3, "the height");
@@ -29,7 +26,7 @@ fn a_dropped_ragdoll_comes_to_rest_on_the_ground_and_stays() {
         character.run(300);
         assert_below(
             distance(&character.pose, &resting),
-            if sleeps { 1e-6 } else { 0.015 },
+            if sleeps { 1e-6 } else { 0.001 },
             &format!("the creep in case {case}"),
         );
     }
@@ -38,8 +35,9 @@ fn a_dropped_ragdoll_comes_to_rest_on_the_ground_and_stays() {
 #[test]
 fn joints_gap_at_most_5_mm_and_limits_hold_within_3_degrees_through_the_fall() {
     let mut pressed = 0;
-    for case in 0..40 {
-        let mut character = Character::dropped(case);
+    for (case, strength) in (0..80).flat_map(|case| [(case, 1.0), (case, 0.0)]) {
+        let mut character = Character::varied(case);
+        character.state.set_strength(strength).unwrap();
         for _ in 0..360 {
             character.try_step(FRAME / 3).unwrap();
             assert_below(character.joint_gap(), 0.005, "the gap");
@@ -76,6 +74,28 @@ fn a_body_slides_as_coulomb_says() {
             0.01 + 0.1 * expected,
             "the error on a slope",
         );
+    }
+}
+
+#[test]
+fn friction_holds_still_on_a_slope_and_between_bodies() {
+    // A log lies across two animated rails, and another on the ground. Each slope is along the log.
+    let mut rig = Rig::default();
+    for z in [-0.1, 0.1] {
+        rig.bone(-1, vec3(-0.5, 0.04, z), vec3(0.5, 0.04, z), 0.04);
+    }
+    rig.bone(-1, vec3(0.0, 0.1201, -0.25), vec3(0.0, 0.1201, 0.25), 0.04);
+    let mut pile = Character::new(rig, Profile::BelowBone(2));
+    pile.state.set_strength(0.0).unwrap();
+    let mut lone = log(Vec3::Y * 0.04);
+    for (character, downhill) in [(&mut pile, Vec3::Z), (&mut lone, Vec3::X)] {
+        let gravity = (downhill * 0.55f32.sin() - Vec3::Y * 0.55f32.cos()) * 9.81;
+        character.settings = character.settings.with_gravity(gravity).with_sleep_speed(0.0);
+        character.run(60);
+        let resting = character.pose.clone();
+        character.run(600);
+        assert_below(character.departure(), 0.005, "the slip");
+        assert_below(distance(&character.pose, &resting), 1e-4, "the creep");
     }
 }
 

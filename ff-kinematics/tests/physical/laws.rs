@@ -62,12 +62,14 @@ fn free_flight_conserves_linear_and_angular_momentum() {
 
 #[test]
 fn no_energy_is_gained() {
-    for case in 0..12 {
-        let mut character = Character::dropped(case);
+    for case in 0..48 {
+        let mut character = Character::varied(case);
         character.state.set_strength(0.0).unwrap();
-        character.settings =
-            character.settings.with_sleep_speed(0.0).with_friction([0.7, 0.0][case as usize % 2]);
-        if case >= 8 {
+        character.settings = character
+            .settings
+            .with_sleep_speed(0.0)
+            .with_friction([0.7, 0.0][case as usize / 2 % 2]);
+        if case % 24 >= 16 {
             character = in_space(character);
         }
         character.step();
@@ -79,7 +81,7 @@ fn no_energy_is_gained() {
             // Easing out of a contact or a limit may give back a little of what the impact took.
             assert_below(
                 character.energy() - least,
-                5e-3 * start,
+                1e-3 * start,
                 &format!("the gain in case {case}"),
             );
             assert_below(character.energy(), start * 1.0001, "the energy");
@@ -138,6 +140,31 @@ fn a_damped_drive_decays_at_its_analytic_rate() {
     let start = arm.top_speed();
     arm.run(60);
     assert_below((arm.top_speed() / start / (-2f32).exp() - 1.0).abs(), 0.02, "the error in decay");
+}
+
+#[test]
+fn a_joints_friction_holds_a_light_load_and_takes_its_share_from_a_heavy_one() {
+    let (lever, inertia) = moments(&pendulum(Vec3::X, Drive::default()));
+    let weight = 9.81 * lever / inertia;
+    let droop = |arm: &Character| (arm.bodies()[1].1.rotation * Vec3::X).angle_between(Vec3::X);
+    let mut held = pendulum(Vec3::X, Drive::default().with_friction(weight * 1.1));
+    held.run(120);
+    let resting = droop(&held);
+    held.run(300);
+    assert_below(droop(&held), 0.05, "the droop of a held arm");
+    assert_below((droop(&held) - resting).abs(), 1e-3, "its creep");
+
+    // With no weight, a fast swing slows by 1 rad/s in 0.05 s, and a few per cent for sticking.
+    let mut arm = in_space(pendulum(Vec3::X, Drive::default().with_friction(20.0)));
+    arm.state.apply_impulse(arm.ragdoll.view(), 1, Vec3::X * 0.6, Vec3::Y * 40.0).unwrap();
+    arm.step();
+    let spin = |arm: &Character| arm.bodies()[1].1.angular_velocity.length();
+    let (start, mut free) = (spin(&arm), arm.clone());
+    free.state.set_strength(0.0).unwrap();
+    arm.run(3);
+    free.run(3);
+    assert!(start > 8.0, "{start}");
+    assert_below((spin(&free) - spin(&arm) - 1.0).abs(), 0.06, "the error in slowing");
 }
 
 #[test]

@@ -202,7 +202,7 @@ fn a_half_weight_does_not_flip_as_the_body_turns_past_half_a_revolution() {
 
 #[test]
 fn a_hit_reaction_agrees_at_30_60_and_144_hz() {
-    let film = |rate: u32, ground| {
+    let film = |rate: u32, ground, impulse| {
         let mut character =
             Character { ground, ..Character::new(Rig::humanoid(), Profile::Animated) };
         let time = |frame: u32| Duration::from_secs(frame.into()) / rate;
@@ -212,7 +212,7 @@ fn a_hit_reaction_agrees_at_30_60_and_144_hz() {
             character.animated = character.rig.waving(time(frame).as_secs_f32());
             character.try_step(time(frame) - time(frame - 1)).unwrap();
             if frame == rate / 2 {
-                character.hit(CHEST, vec3(30.0, 0.0, -80.0));
+                character.hit(CHEST, impulse);
             }
             if frame % (rate / 6) == 0 {
                 poses.push((character.pose.clone(), character.departure()));
@@ -221,12 +221,13 @@ fn a_hit_reaction_agrees_at_30_60_and_144_hz() {
         assert!(is_animated(&character), "it did not recover");
         poses
     };
-    // Whether a foot just catches the floor or just slips can turn on rounding, at any one rate too.
-    for (ground, share) in [(None, 0.03), (FLOOR, 0.15)] {
-        let reference = film(60, ground);
+    let around = |turn: u8| Quat::from_rotation_y(turn.into()) * vec3(30.0, 0.0, -80.0);
+    let cases = (0..6).map(around).flat_map(|blow| [(None, 0.03, blow), (FLOOR, 0.05, blow)]);
+    for (ground, share, impulse) in cases {
+        let reference = film(60, ground, impulse);
         let flinch = largest(reference.iter().map(|pose| pose.1));
         assert!(flinch > 0.1, "{flinch}");
-        for poses in [film(30, ground), film(144, ground)] {
+        for poses in [30, 144].map(|rate| film(rate, ground, impulse)) {
             let difference =
                 largest(poses.iter().zip(&reference).map(|(a, b)| distance(&a.0, &b.0)));
             assert_below(difference, share * flinch, "the difference");

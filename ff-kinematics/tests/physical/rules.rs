@@ -95,20 +95,20 @@ fn characters_on_other_threads_give_the_same_bits() {
 #[test]
 fn centimetres_z_up_left_handed_give_the_matching_result() {
     let convert = Affine3A::from_mat3(Mat3::from_cols(Vec3::X, Vec3::Z, Vec3::Y) * 100.0);
-    // Once the knees have buckled, a fall magnifies rounding without bound.
-    for (profile, frames) in [(Profile::Animated, 90), (Profile::Ragdoll, 24)] {
+    let impulses = [vec3(30.0, 10.0, -60.0), vec3(-70.0, 0.0, 20.0), vec3(15.0, -20.0, 80.0)];
+    let falls = [(Profile::Animated, 90), (Profile::Ragdoll, 40)];
+    for ((profile, frames), impulse) in falls.into_iter().flat_map(|a| impulses.map(|b| (a, b))) {
         let mut metres = Character::new(Rig::humanoid(), profile);
         let mut other = Character::new(Rig::humanoid().transformed(convert), profile);
         other.settings = other.settings.with_gravity(Vec3::Z * -9.81).scaled(100.0);
         other.ground = Some((Vec3::ZERO, Vec3::Z));
-        let impulse = vec3(30.0, 10.0, -60.0);
         metres.hit(CHEST, impulse);
         other.hit(CHEST, convert.transform_vector3(impulse));
         for _ in 0..frames {
             metres.step();
             other.step();
             let back: Vec<_> = other.pose.iter().map(|&joint| convert.inverse() * joint).collect();
-            assert_below(distance(&back, &metres.pose), 0.005, "the difference");
+            assert_below(distance(&back, &metres.pose), 0.003, "the difference");
         }
     }
 }

@@ -3,17 +3,20 @@
 use glam::Vec3A;
 
 use super::super::maths::larger;
-use super::super::state::{MAX_CONTACTS, Rigid};
+use super::super::state::{MAX_CONTACTS, Rigid, Touch};
 use super::super::{Body, Collider, PhysicalInput};
+use super::friction::{Brake, MAX_SURPLUS, drag_at};
 use super::{BodyScratch, Phase, SLACK, Substep, TOLERANCE, reconsider};
 
 /// How far beyond its own movement a body looks for contacts, in sizes per second.
 const MARGIN: f32 = 4.0;
 /// The lever with which a load resists rolling and spinning, in radii, at a friction of 1.
 const ROLLING: f32 = 0.05;
-/// A surplus of friction that is not worth another solve, as the displacement that it would give
-/// the whole ragdoll, in sizes.
-const SLIGHT: f32 = 5e-5;
+/// The most stiffness with which it does so, as a multiple of the body's inertia.
+const BRAKE_FIRMNESS: f32 = 200.0;
+/// An error in friction that is not worth another solve: a share of Coulomb's force, and one of the
+/// force that would move the body by the contact's tolerance.
+const SLIGHT: (f32, f32) = (0.03, 0.3);
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Contact {
@@ -22,7 +25,7 @@ struct Contact {
     /// From the body's joint to the touching point.
     offset: Vec3A,
     normal: Vec3A,
-    /// How far the other surface moves.
+    /// How far the touching point moves if it keeps to where it stuck on the other surface.
     pace: Vec3A,
     /// How far the two may close in.
     allowance: f32,
@@ -31,6 +34,10 @@ struct Contact {
     /// The most friction that the last substep's load can give, and the stiffness used for it.
     grip: f32,
     drag: f32,
+    /// The slip at which the last solve cut its friction off, if it did.
+    cut: Option<Vec3A>,
+    /// The force with which it drags the other surface along.
+    friction: Vec3A,
 }
 
 impl Contact {
@@ -41,6 +48,33 @@ impl Contact {
         let parting = relative.dot(self.normal);
         (-parting - self.allowance, relative - self.normal * parting)
     }
+
+    /// The drag, lowered so that it gives no more than it may at this slip.
+    #[inline]
+    fn drag_for(&self, slip: Vec3A) -> f32 {
+        drag_at(slip.length(), MAX_SURPLUS * self.grip, self.drag)
+    }
+
+    /// Chooses whether friction is cut off. Returns whether the last solve had it nearly right.
+    #[inline]
+    fn review_friction(&mut self, slip: Vec3A, slight: f32, phase: Phase) -> bool {
+        let (mut onward, cap) = (slip.length(), MAX_SURPLUS * self.grip);
+        let mut used = slip * self.drag;
+        if let Some(cut) = self.cut {
+            let direction = cut.normalize_or_zero();
+            onward = slip.dot(direction);
+            used = (cut + slip - direction * onward) * self.drag_for(cut);
+        }
+        let drag = self.drag_for(slip);
+        // A force that ignores the slip can overshoot and add energy, which a damper cannot.
+        self.cut = (onward * self.drag > cap && !phase.is_settling()).then_some(slip);
+        if phase.is_settling() {
+            self.drag = drag;
+        }
+        self.friction = slip * drag;
+        let most = SLIGHT.0 * self.grip + slight;
+        used.distance_squared(self.friction) <= most * most
+    }
 }
 
 /// One body's nearest contacts.
@@ -48,6 +82,7 @@ impl Contact {
 pub(super) struct Contacts {
     slots: [Contact; MAX_CONTACTS],
     count: usize,
+    rolling: Brake,
 }
 
 impl Contacts {
@@ -64,15 +99,17 @@ impl Contacts {
             *slot = contact;
         }
     }
+}
 
-    /// What the next substep needs to know of these.
-    #[inline]
-    pub(super) fn loads(&self) -> [(u32, f32); MAX_CONTACTS] {
-        let mut loads = [(0, 0.0); MAX_CONTACTS];
-        for (load, contact) in loads.iter_mut().zip(&self.slots[..self.count]) {
-            *load = (contact.name, contact.load);
-        }
-        loads
+/// Keeps what the next substep needs to know of a body's contacts.
+#[inline]
+pub(super) fn remember(own: &BodyScratch, body: &Body, rigid: &mut Rigid) {
+    let Contacts { slots, count, rolling } = &own.contacts;
+    rigid.touches = [Touch::default(); MAX_CONTACTS];
+    rigid.rolled = rolling.strain_after(own.turn);
+    for (touch, contact) in rigid.touches.iter_mut().zip(&slots[..*count]) {
+        let strain = (contact.friction / body.derived.contact_stiffness).into();
+        *touch = Touch { name: contact.name, load: contact.load, strain };
     }
 }
 
@@ -111,17 +148,20 @@ pub(super) fn find(
                 continue;
             }
             let name = number.wrapping_mul(3).wrapping_add(feature);
-            let load = rigid.loads.iter().find(|load| load.0 == name).map_or(0.0, |load| load.1);
+            let last = rigid.touches.iter().find(|touch| touch.name == name);
+            let Touch { load, strain, .. } = last.copied().unwrap_or_default();
             let mut contact = Contact {
                 name,
                 offset: point + moved - normal * radius - own.pivot,
                 normal,
-                pace,
+                pace: pace - Vec3A::from(strain).reject_from_normalized(normal),
                 allowance: step.allowance(distance - radius),
                 grip: step.friction * load,
                 ..Contact::default()
             };
-            contact.presses = load > 0.0 || contact.excess_and_slip(own.shift, own.turn).0 > 0.0;
+            let (excess, slip) = contact.excess_and_slip(own.shift, own.turn);
+            contact.presses = load > 0.0 || excess > 0.0;
+            contact.drag = drag_at(slip.length(), contact.grip, body.derived.contact_stiffness);
             own.contacts.offer(contact);
         }
     };
@@ -129,33 +169,33 @@ pub(super) fn find(
         touch(1, &Collider::plane(point, normal));
     }
     (2..).zip(input.colliders).for_each(|(number, collider)| touch(number, collider));
+
+    let Contacts { slots, count, rolling } = &mut own.contacts;
+    let grip: f32 = slots[..*count].iter().map(|contact| contact.grip).sum();
+    let firmest = BRAKE_FIRMNESS * body.derived.inertia_across;
+    *rolling = Brake::new(ROLLING * radius * grip, firmest, rigid.rolled, own.turn, step);
 }
 
-/// Adds the contacts' stiffness and forces. Friction is a damper of just the strength that gives
-/// Coulomb's force at the present slip, so it can only ever take energy away.
+/// Adds the contacts' stiffness and forces.
 #[inline]
 pub(super) fn assemble(own: &mut BodyScratch, body: &Body) {
     let BodyScratch { contacts, node, shift, turn, .. } = own;
-    let (firm, radius) = (body.derived.contact_stiffness, body.capsule.2);
-    let mut grip = 0.0;
-    for contact in &mut contacts.slots[..contacts.count] {
+    for contact in &contacts.slots[..contacts.count] {
         if !contact.presses && contact.grip <= 0.0 {
             continue;
         }
         let (excess, slip) = contact.excess_and_slip(*shift, *turn);
-        contact.drag =
-            contact.grip / larger(slip.length(), contact.grip / firm + f32::MIN_POSITIVE);
-        let stiffness = if contact.presses { firm } else { 0.0 };
+        let stiffness = if contact.presses { body.derived.contact_stiffness } else { 0.0 };
+        let drag = contact.cut.map_or(contact.drag, |slip| contact.drag_for(slip));
         // The drag acts in every direction, so its part along the normal is taken back.
-        let force = contact.normal * (stiffness * excess) - slip * contact.drag;
-        node.add_point(contact.offset, contact.drag, force);
-        node.add_plane(contact.offset, contact.normal, stiffness - contact.drag);
-        grip += contact.grip;
+        node.add_point(contact.offset, drag, contact.normal * (stiffness * excess) - slip * drag);
+        node.add_plane(contact.offset, contact.normal, stiffness - drag);
+        if let Some(slip) = contact.cut {
+            node.add_plane(contact.offset, slip.normalize_or_zero(), -drag);
+        }
     }
-    if grip > 0.0 {
-        let torque = ROLLING * radius * grip;
-        let firmest = 20.0 * body.derived.inertia_across;
-        node.add_brake(torque / larger(turn.length(), torque / firmest + f32::MIN_POSITIVE), *turn);
+    if contacts.rolling.stiffness > 0.0 {
+        node.add_brake(contacts.rolling.stiffness, contacts.rolling.torque(*turn));
     }
 }
 
@@ -166,17 +206,18 @@ pub(super) fn review(own: &mut BodyScratch, body: &Body, step: &Substep, phase: 
     if own.contacts.count == 0 {
         return stands;
     }
-    let (firm, slight) = (body.derived.contact_stiffness, SLIGHT * step.size * step.mass);
+    let firm = body.derived.contact_stiffness;
     let movement = own.shift_at(own.arm).length();
     let over = (SLACK * movement).clamp(TOLERANCE[0] * step.size, TOLERANCE[1] * step.size);
     let tolerances = [over, over * body.mass / firm];
     for contact in &mut own.contacts.slots[..own.contacts.count] {
         let (excess, slip) = contact.excess_and_slip(own.shift, own.turn);
         contact.load = if contact.presses { firm * larger(excess, 0.0) } else { 0.0 };
-        let most = 1.5 * contact.grip + slight;
-        stands &= (slip * contact.drag).length_squared() <= most * most;
+        if contact.grip > 0.0 {
+            stands &= contact.review_friction(slip, SLIGHT.1 * over * body.mass, phase);
+        }
         stands &= reconsider(&mut contact.presses, excess, tolerances, phase);
-        if contact.presses && phase != Phase::Choosing {
+        if contact.presses && phase.is_settling() {
             contact.allowance = contact.allowance.min(0.0);
         }
     }

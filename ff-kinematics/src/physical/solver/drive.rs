@@ -3,8 +3,10 @@
 use glam::{Quat, Vec3A};
 
 use super::super::maths::{at_most, root, to_turn};
-use super::super::{Body, BodyState, Space};
+use super::super::state::Rigid;
+use super::super::{Body, BodyState, Drive, Space};
 use super::Substep;
+use super::friction::Brake;
 
 /// A spring pulls no harder from further away than this, in sizes and in radians, so that a body
 /// which is far from its animation comes back at a steady pace.
@@ -14,6 +16,22 @@ const ANGULAR_REACH: f32 = 1.0;
 const HOLD_RATE: f32 = 20.0;
 /// The factor by which a spring may exceed its cap before it is worth another solve.
 const CAP_TOLERANCE: f32 = 1.05;
+/// The stiffness of a joint that friction holds, in 1/s². It is soft enough to need no cap.
+const STUCK: f32 = 1600.0;
+
+/// The friction in a body's joint, given the bend that is expected.
+#[inline]
+pub(super) fn brake(
+    body: &Body,
+    drive: &Drive,
+    rigid: &Rigid,
+    bend: Vec3A,
+    step: &Substep,
+) -> Brake {
+    let inertia = body.derived.branch_inertia * step.seconds * step.seconds;
+    let friction = if drive.space == Space::Local { drive.friction } else { 0.0 };
+    Brake::new(friction * inertia, STUCK * inertia, rigid.bent, bend, step)
+}
 
 /// A spring and its damper together: one stiffness toward one displacement.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,11 +82,12 @@ impl Springs {
     pub(super) fn new(
         body: &Body,
         state: &BodyState,
+        drive: &Drive,
         parent: Option<Quat>,
         step: &Substep,
     ) -> Self {
         let BodyState { rigid, animation, control, .. } = state;
-        let (drive, seconds) = (&control.acting, step.seconds);
+        let seconds = step.seconds;
         let per_substep = |inertia: f32, spring: f32, damper: f32, cap: f32| {
             let squared = seconds * seconds;
             [inertia * spring * squared, inertia * damper * seconds, cap * squared]

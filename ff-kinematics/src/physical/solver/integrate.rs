@@ -5,7 +5,7 @@ use glam::{Mat3A, Vec3A};
 use super::super::maths::{at_most, diagonal, from_turn, inverse_cholesky, outer};
 use super::super::target::follow;
 use super::super::{Body, BodyState};
-use super::{BodyScratch, Substep};
+use super::{BodyScratch, Substep, contact};
 
 /// The furthest that a body turns in a substep, in radians. Beyond it, the linear solve is no guide.
 const MAX_TURN: f32 = 0.5;
@@ -19,28 +19,36 @@ pub(super) fn advance(
     step: &Substep,
 ) {
     let rate = 1.0 / step.seconds;
-    for (index, (body, own)) in bodies.iter().zip(scratch.iter_mut()).enumerate() {
+    for (index, body) in bodies.iter().enumerate() {
+        let (above, rest) = scratch.split_at_mut(index);
+        let own = &mut rest[0];
         if !own.simulated {
             follow(&mut states[index], body, step.end);
             continue;
         }
-        let pivot = body.parent().map(|parent| {
-            let parent = &states[parent].rigid;
-            parent.position + parent.rotation * own.anchor
-        });
+        let parent = body.parent().map(|parent| &states[parent].rigid);
+        let pivot = parent.map(|parent| parent.position + parent.rotation * own.anchor);
+        let parent = parent.map(|parent| parent.rotation);
         let rigid = &mut states[index].rigid;
         let turn = at_most(own.turn, MAX_TURN);
         rigid.travel = at_most(own.shift_at(own.arm) * rate, MAX_SPEED * step.size);
         rigid.velocity = rigid.travel;
         rigid.spin = turn * rate;
         rigid.momentum = body.momentum_about(own.axis, rigid.spin);
-        (rigid.loads, rigid.stops) = (own.contacts.loads(), own.stops.presses);
+        contact::remember(own, body, rigid);
+        if let Some(parent) = body.parent() {
+            rigid.stops = (own.stops.presses, own.stops.give);
+            rigid.bent = own.brake.strain_after(own.turn - above[parent].turn);
+        }
 
         // A free capsule turns about its momentum and about its own axis. Taken in these two parts,
         // the turn keeps both energy and momentum, however thin the capsule is.
         let slenderness = 1.0 - body.derived.inertia_along / body.derived.inertia_across;
         let roll = own.axis * (own.axis.dot(turn) * slenderness);
         rigid.rotation = (from_turn(turn - roll) * from_turn(roll) * rigid.rotation).normalize();
+        if let Some(parent) = parent {
+            rigid.rotation = own.stops.confine(body, parent, rigid.rotation);
+        }
 
         // Bodies move along arcs, so closing a joint leaves its body a little off its straight line.
         let straight = rigid.position + rigid.travel * step.seconds;

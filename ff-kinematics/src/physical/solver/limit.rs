@@ -3,7 +3,7 @@
 use glam::{Mat3A, Quat, Vec3A};
 
 use super::super::body::Range;
-use super::super::maths::{at_most, diagonal, from_turn, imaginary, larger, outer, root};
+use super::super::maths::{at_most, diagonal, from_turn, imaginary, larger, outer, root, to_turn};
 use super::super::{Body, BodyState, Limit};
 use super::{Phase, SLACK, Substep, reconsider};
 
@@ -11,28 +11,36 @@ use super::{Phase, SLACK, Substep, reconsider};
 const RECOVERY: f32 = 0.25;
 const RECOVERY_SPEED: f32 = 6.0;
 /// The least and the most, in radians, of an overstep that is not worth another solve.
-const TOLERANCE: [f32; 2] = [2e-5, 0.004];
+const TOLERANCE: [f32; 2] = [2e-5, 0.001];
 /// A trace of the limit's stiffness acts about every axis, to outweigh its rounding errors.
 const TRACE: f32 = 1e-6;
+/// How far, in radians, a substep may carry a joint beyond its limit before it is put back.
+const OVERSHOOT: f32 = 0.035;
 
 /// A joint's limits, as bounds on its *bend*: the body's turn in this substep less its parent's.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Stops {
     /// The limit, widened to take in the animation.
     range: Range,
+    /// The swing and the twist as the substep starts, each as tan(angle / 4).
+    start: (f32, f32),
     /// The limit's axis, carried by the body.
     axis: Vec3A,
     /// The swing so far, as a turn, and how long that may get. A hinge keeps it at zero.
     swing: Vec3A,
     max_swing: f32,
+    /// The difference between those lengths, kept apart since a stiff limit gives less than they round.
+    swing_room: f32,
     /// The change in twist for each radian of bend, and the least and the most that it may be.
     twist_gradient: Vec3A,
     twist_room: [f32; 2],
     /// Whether the swing is held as it is for the rest of the substep.
     locked: bool,
-    /// The tangent to the swing's cone in the last solve, and its share of the stiffness.
-    sideways: Vec3A,
-    curvature: f32,
+    /// The bend at which the last solve took the cone for a plane, and that plane's normal.
+    touching: Vec3A,
+    outward: Vec3A,
+    /// How far the load pushes that plane back.
+    pub(super) give: f32,
     /// Whether the swing's limit presses, and each of the twist's.
     pub(super) presses: [bool; 3],
 }
@@ -45,6 +53,12 @@ fn swing_and_twist(rotation: Quat, axis: Vec3A) -> (f32, f32) {
     let (along, w) = (along * 1f32.copysign(rotation.w), rotation.w.abs());
     let cosine = root(along * along + w * w);
     (across / (1.0 + cosine), along / larger(cosine + w, 1e-6))
+}
+
+/// How far a limit gives in stopping a bend of a radian.
+#[inline]
+fn softness(body: &Body) -> f32 {
+    body.derived.branch_inertia / body.derived.limit_stiffness
 }
 
 impl Stops {
@@ -65,7 +79,7 @@ impl Stops {
         step: &Substep,
     ) {
         if matches!(body.limit, Limit::Free) {
-            *self = Self { max_swing: f32::INFINITY, twist_room: [-1.0, 1.0], ..Self::default() };
+            *self = Self { swing_room: f32::INFINITY, twist_room: [-1.0, 1.0], ..Self::default() };
             return;
         }
         let (rotation, rest_axis) = (state.rigid.rotation, body.derived.limit_axis);
@@ -77,7 +91,7 @@ impl Stops {
             if angle >= 0.0 { angle } else { larger(angle * RECOVERY, -most) }
         };
         let centre = parent * rest_axis;
-        self.locked = false;
+        (self.locked, self.start) = (false, (swing, twist));
         self.axis = rotation * rest_axis;
         self.twist_gradient = (centre + self.axis) / larger(1.0 + centre.dot(self.axis), 0.05);
         self.twist_room = [-room(self.range.twist[0], twist), room(twist, self.range.twist[1])];
@@ -87,14 +101,39 @@ impl Stops {
             let pin = parent * (from_turn(spin * (step.end - step.seconds)) * (lean * rest_axis));
             let recovery = at_most(pin.cross(self.axis) * RECOVERY, most);
             self.swing = self.across(recovery - parent * spin * step.seconds);
-            self.max_swing = f32::INFINITY;
+            self.swing_room = f32::INFINITY;
         } else {
             self.swing = centre.cross(self.axis).normalize_or_zero() * (4.0 * swing);
-            self.max_swing = 4.0 * swing + room(swing, self.range.swing);
+            self.swing_room = room(swing, self.range.swing);
+            self.max_swing = 4.0 * swing + self.swing_room;
         }
         let excesses = self.excesses(bend);
-        self.presses = [0, 1, 2].map(|stop| excesses[stop] > 0.0 || state.rigid.stops[stop]);
+        self.presses = [0, 1, 2].map(|stop| excesses[stop] > 0.0 || state.rigid.stops.0[stop]);
+        self.give = larger(state.rigid.stops.1, excesses[0] * softness(body));
         self.choose_one_twist(excesses);
+    }
+
+    /// Takes back what a substep's turn has overshot: limits give under a blow, and large turns do
+    /// not add up as the solve takes them to. A joint that was beyond its limit only goes no further.
+    #[inline]
+    pub(super) fn confine(&self, body: &Body, parent: Quat, rotation: Quat) -> Quat {
+        if matches!(body.limit, Limit::Free) {
+            return rotation;
+        }
+        let (relative, axis) = (parent.conjugate() * rotation, body.derived.limit_axis);
+        let (swing, twist) = swing_and_twist(relative, axis);
+        let margin = |bound: f32| OVERSHOOT / 4.0 * (1.0 + bound * bound);
+        let Range { swing: most, twist: [low, high] } = self.range;
+        let most = larger(most + margin(most), self.start.0);
+        let (low, high) = (low - margin(low), high + margin(high));
+        let kept = twist.max(low.min(self.start.1)).min(high.max(self.start.1));
+        // A twist that passes half a turn changes sign, which is no overshoot.
+        let kept = if (twist - self.start.1).abs() < 1.0 { kept } else { twist };
+        if swing <= most && kept == twist {
+            return rotation;
+        }
+        let lean = to_turn(relative * from_turn(axis * (-4.0 * twist)));
+        (parent * from_turn(at_most(lean, 4.0 * most)) * from_turn(axis * (4.0 * kept))).normalize()
     }
 
     #[inline]
@@ -110,19 +149,27 @@ impl Stops {
     #[inline]
     fn excesses(&self, bend: Vec3A) -> [f32; 3] {
         let (twist, [low, high]) = (self.twist_gradient.dot(bend), self.twist_room);
-        [self.swing_after(bend).length() - self.max_swing, low - twist, twist - high]
+        [self.swing_excess(bend), low - twist, twist - high]
     }
 
     #[inline]
-    fn curvature_at(&self, swing: Vec3A) -> f32 {
-        larger(1.0 - self.max_swing / larger(swing.length(), 1e-9), 0.0)
+    fn swing_excess(&self, bend: Vec3A) -> f32 {
+        // The growth of its length, from the growth of that squared, so that nothing cancels.
+        let (change, after) = (self.across(bend), self.swing_after(bend));
+        let lengths = after.length() + self.swing.length() + f32::MIN_POSITIVE;
+        change.dot(self.swing + after) / lengths - self.swing_room
+    }
+
+    /// The cone's wall curves, so under load it resists sideways too, by this share of its stiffness.
+    #[inline]
+    fn curvature(&self) -> f32 {
+        self.give / (self.max_swing + self.give + f32::MIN_POSITIVE)
     }
 
     /// The stiffness against bending, and the torque on the body.
     #[inline]
     pub(super) fn linearise(&mut self, body: &Body, bend: Vec3A) -> (Mat3A, Vec3A) {
         let is_hinge = matches!(body.limit, Limit::Hinge { .. });
-        (self.sideways, self.curvature) = (Vec3A::ZERO, 0.0);
         if !is_hinge && !self.locked && self.presses == [false; 3] {
             return (Mat3A::ZERO, Vec3A::ZERO);
         }
@@ -130,15 +177,15 @@ impl Stops {
         let swing = self.swing_after(bend);
         if is_hinge || self.locked {
             stiffness += Mat3A::IDENTITY - outer(self.axis, self.axis);
-            excess += swing;
+            // Projected again, so that rounding gives no torque about the free axis.
+            excess += self.across(swing);
         } else if self.presses[0] {
             let outward = swing.normalize_or_zero();
-            // The cone's wall curves, so under load it resists sideways too.
-            let (sideways, curvature) = (self.axis.cross(outward), self.curvature_at(swing));
-            (self.sideways, self.curvature) = (sideways, curvature);
+            let (sideways, curvature) = (self.axis.cross(outward), self.curvature());
+            (self.touching, self.outward) = (bend, outward);
             stiffness += outer(outward, outward) + outer(sideways * curvature, sideways);
             // As a multiple of `outward`, so that rounding gives no torque where nothing resists.
-            excess += outward * (swing.length() - self.max_swing);
+            excess += outward * self.swing_excess(bend);
         }
         if self.presses[1] || self.presses[2] {
             let bound = self.twist_room[usize::from(self.presses[2])];
@@ -151,21 +198,28 @@ impl Stops {
     /// Chooses the limits that press after a solve. Returns whether its answer can stand.
     #[inline]
     pub(super) fn review(&mut self, body: &Body, bend: Vec3A, phase: Phase) -> bool {
-        let excesses = self.excesses(bend);
+        let mut excesses = self.excesses(bend);
         let over = (SLACK * bend.length()).clamp(TOLERANCE[0], TOLERANCE[1]);
-        let pull = over * body.derived.branch_inertia / body.derived.limit_stiffness;
-        // A swing that has slid far round its cone needs a new tangent.
-        let swing = self.swing_after(bend);
-        let misjudged = (self.curvature - self.curvature_at(swing)) * self.sideways.dot(swing);
-        let mut stands = self.locked || misjudged.abs() <= pull;
+        let (pull, mut stands) = (over * softness(body), true);
+        if self.presses[0] && !self.locked {
+            // A swing that has slid far round its cone needs a new plane.
+            let (moved, used) = (bend - self.touching, self.curvature());
+            let give = self.swing_excess(self.touching) + self.outward.dot(moved);
+            stands &= excesses[0] - give <= over;
+            (excesses[0], self.give) = (give, larger(give, 0.0));
+            let slid = self.axis.cross(self.outward).dot(moved);
+            stands &= ((self.curvature() - used) * slid).abs() <= pull;
+        } else {
+            self.give = larger(excesses[0], 0.0) * softness(body);
+        }
         for (presses, excess) in self.presses.iter_mut().zip(excesses) {
             stands &= reconsider(presses, excess, [over, pull], phase);
         }
         self.choose_one_twist(excesses);
-        if phase != Phase::Choosing {
+        if phase.is_settling() {
             let ([swing, low, high], [least, most]) = (self.presses, &mut self.twist_room);
             if swing && !self.locked {
-                (self.locked, self.swing, self.max_swing) = (true, Vec3A::ZERO, f32::INFINITY);
+                (self.locked, self.swing, self.swing_room) = (true, Vec3A::ZERO, f32::INFINITY);
             }
             *least = if low { least.max(0.0) } else { *least };
             *most = if high { most.min(0.0) } else { *most };

@@ -3,42 +3,49 @@
 //! A substep finds the displacements that best balance inertia against compliant constraints, as
 //! XPBD does. But where XPBD visits the constraints one by one, which needs many substeps to carry
 //! a load along a chain, this solves them together along the tree of joints, in linear time. It
-//! solves again only if the answer changes which contacts and limits press.
+//! solves again only if the answer is far from its guess, or changes which contacts and limits
+//! press.
 //!
 //! Everything here is per substep: a velocity is a displacement, a force is mass times
 //! displacement, and a stiffness is a mass.
 
 mod contact;
 mod drive;
+mod friction;
 mod integrate;
+mod lever;
 mod limit;
 mod pairs;
 mod tree;
 
-use glam::Vec3A;
+use glam::{Mat3A, Vec3A};
 
 use super::maths::{Segment, diagonal, outer};
 use super::target::{Move, follow};
 use super::{Body, BodyState, PhysicalInput, PhysicalSettings, RagdollView};
+use crate::smooth::remaining;
 use contact::Contacts;
 use drive::Springs;
+use friction::Brake;
 use limit::Stops;
-use pairs::Pairs;
+use pairs::{MAX_PAIRS, Pairs};
 use tree::Node;
 
 /// The most solves in one substep.
-const MAX_SOLVES: u32 = 20;
+const MAX_SOLVES: u32 = 24;
 /// After this many, the choice of constraints is made to settle.
-const FREE_SOLVES: u32 = 6;
+const FREE_SOLVES: u32 = 12;
+/// A first solve that corrects a turn by more than this, in radians, is followed by another.
+const ROUGH_TURN: f32 = 0.0015;
 /// The share of an overlap that one substep undoes.
 const RECOVERY: f32 = 0.25;
 /// The speed, in sizes per second, that undoing an overlap never exceeds.
 const RECOVERY_SPEED: f32 = 0.25;
 /// An error is not worth another solve if it is below this share of the movement around it. Slow
 /// bodies are so solved finely, and do not jitter.
-const SLACK: f32 = 0.25;
+const SLACK: f32 = 0.05;
 /// The least and the most that this comes to for a contact, in sizes.
-const TOLERANCE: [f32; 2] = [3e-6, 1e-3];
+const TOLERANCE: [f32; 2] = [3e-6, 2e-4];
 
 /// The solver's working memory for one body. It keeps nothing between steps.
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,10 +67,16 @@ pub struct BodyScratch {
     free: (Vec3A, Vec3A),
     /// The corners of a box around all that it sweeps.
     bounds: [Vec3A; 2],
+    /// The shift of its centre, and the turn, for which that was found.
+    swept: (Vec3A, Vec3A),
     springs: Springs,
     stops: Stops,
+    /// The friction in its joint.
+    brake: Brake,
     contacts: Contacts,
     node: Node,
+    /// Its part of the [`Lever`](lever::Lever) of each pair below it.
+    levers: [Mat3A; MAX_PAIRS],
 }
 
 impl BodyScratch {
@@ -96,8 +109,9 @@ struct Substep {
     /// When it ends, in seconds from the end of the frame.
     end: f32,
     size: f32,
-    mass: f32,
     friction: f32,
+    /// The weakness that hits leave in the middle of it, as a multiple of that at the frame's end.
+    weakening: f32,
 }
 
 impl Substep {
@@ -124,12 +138,16 @@ impl<'a> Solver<'a> {
         Self { states, ragdoll, settings, input, scratch, seconds }
     }
 
-    /// Takes substeps, of which the last ends `end` seconds after the end of the frame.
-    pub(super) fn run(&mut self, substeps: u32, end: f32) {
+    /// Takes substeps, of which the last ends `end` seconds after the end of the frame. Hits wear
+    /// off by `half_life`.
+    pub(super) fn run(&mut self, substeps: u32, end: f32, half_life: f32) {
+        let (seconds, size, friction) = (self.seconds, self.ragdoll.size, self.settings.friction);
         let mut pairs = Pairs::default();
         self.begin(end - self.seconds * substeps as f32);
         for left in (0..substeps).rev() {
-            self.substep(end - self.seconds * left as f32, &mut pairs);
+            let end = end - self.seconds * left as f32;
+            let weakening = remaining(half_life, end - self.seconds / 2.0);
+            self.substep(&Substep { seconds, end, size, friction, weakening }, &mut pairs);
         }
     }
 
@@ -151,29 +169,32 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Moves the bodies on to `end`, in seconds from the end of the frame.
-    fn substep(&mut self, end: f32, pairs: &mut Pairs) {
-        let RagdollView { bodies, size, mass, .. } = self.ragdoll;
-        let step =
-            Substep { seconds: self.seconds, end, size, mass, friction: self.settings.friction };
-        self.prepare(&step);
+    fn substep(&mut self, step: &Substep, pairs: &mut Pairs) {
+        let bodies = self.ragdoll.bodies;
+        self.prepare(step);
+        pairs.clear();
         for solve in 1..=MAX_SOLVES {
             self.assemble();
             tree::factorise(bodies, self.scratch);
-            tree::respond(bodies, self.scratch);
-            tree::accept(self.scratch, 1.0);
+            tree::gather(bodies, self.scratch);
+            tree::spread(bodies, self.scratch);
+            tree::accept(self.scratch);
+            let mut has_missed = false;
             if self.settings.self_collision {
                 if solve == 1 {
-                    pairs.find(bodies, self.states, self.scratch, &step);
+                    pairs.find(bodies, self.states, self.scratch, step);
                 }
-                pairs.solve(bodies, self.scratch, &step);
+                pairs.solve(bodies, self.scratch, step);
+                has_missed = pairs.find_missed(bodies, self.states, self.scratch, step);
             }
-            if self.review(&step, Phase::after(solve)) {
+            // Stiff limits magnify the rounding in a large correction, which a second solve removes.
+            let is_rough = solve == 1 && self.is_far_from_guess(step);
+            if self.review(step, Phase::after(solve)) && !is_rough && !has_missed {
                 break;
             }
-            pairs.withdraw_friction(self.scratch);
         }
-        integrate::advance(bodies, self.states, self.scratch, &step);
+        pairs.remember(self.states);
+        integrate::advance(bodies, self.states, self.scratch, step);
     }
 
     /// Guesses that every body moves as it last did, and finds the constraints that this meets.
@@ -191,6 +212,7 @@ impl<'a> Solver<'a> {
             if !own.simulated {
                 continue;
             }
+            let drive = &control.drive_with(step.weakening);
             let parent =
                 body.parent().map(|index| (&above[index], self.states[index].rigid.rotation));
             if let Some((parent, rotation)) = parent {
@@ -198,11 +220,13 @@ impl<'a> Solver<'a> {
                 own.anchor = animation.local.position_at(step.end);
                 let slide = rotation * animation.local.velocity * step.seconds;
                 own.shift = parent.shift_at(own.pivot - parent.pivot) + slide;
-                own.stops.prepare(body, state, rotation, own.turn - parent.turn, step);
+                let bend = own.turn - parent.turn;
+                own.stops.prepare(body, state, rotation, bend, step);
+                own.brake = drive::brake(body, drive, rigid, bend, step);
             }
-            let velocity = rigid.velocity + gravity * (1.0 - control.acting.support);
+            let velocity = rigid.velocity + gravity * (1.0 - drive.support);
             own.free = (velocity * (body.mass * step.seconds), rigid.momentum * step.seconds);
-            own.springs = Springs::new(body, state, parent.map(|parent| parent.1), step);
+            own.springs = Springs::new(body, state, drive, parent.map(|parent| parent.1), step);
             contact::find(own, body, index, rigid, self.input, step);
         }
     }
@@ -231,11 +255,18 @@ impl<'a> Solver<'a> {
                 let bend = own.turn - parent.turn;
                 let (muscle, effort) = own.springs.local.linearise(bend);
                 let (stops, reaction) = own.stops.linearise(body, bend);
-                own.node.joint = diagonal(muscle) + stops;
-                own.node.torque += effort + reaction;
-                parent.node.torque -= effort + reaction;
+                own.node.joint = diagonal(muscle + own.brake.stiffness) + stops;
+                let torque = effort + reaction + own.brake.torque(bend);
+                own.node.torque += torque;
+                parent.node.torque -= torque;
             }
         }
+    }
+
+    fn is_far_from_guess(&self, step: &Substep) -> bool {
+        self.scratch.iter().zip(&*self.states).any(|(own, state)| {
+            own.turn.distance_squared(state.rigid.spin * step.seconds) > ROUGH_TURN * ROUGH_TURN
+        })
     }
 
     /// Chooses the constraints that press in the new answer. Returns whether that can stand.
@@ -264,6 +295,7 @@ impl<'a> Solver<'a> {
 /// that press are kept. They then hold their bodies where they are, which cannot add energy.
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
+    First,
     Choosing,
     LastChoice,
     Holding,
@@ -272,10 +304,15 @@ enum Phase {
 impl Phase {
     fn after(solves: u32) -> Self {
         match solves {
-            ..FREE_SOLVES => Self::Choosing,
+            ..2 => Self::First,
+            2..FREE_SOLVES => Self::Choosing,
             FREE_SOLVES => Self::LastChoice,
             _ => Self::Holding,
         }
+    }
+
+    fn is_settling(self) -> bool {
+        matches!(self, Self::LastChoice | Self::Holding)
     }
 }
 
@@ -285,6 +322,8 @@ impl Phase {
 fn reconsider(presses: &mut bool, excess: f32, [over, pull]: [f32; 2], phase: Phase) -> bool {
     let held = *presses && phase == Phase::Holding;
     let stands = if *presses { held || excess > -pull } else { excess < over };
+    // The first choice is a guess from the last substep. A tolerance would let it decide the answer.
+    let stands = stands && (phase != Phase::First || *presses == (excess > 0.0));
     *presses = held || excess > 0.0;
     stands
 }

@@ -1,37 +1,52 @@
-//! Contacts between a ragdoll's own bodies. They close loops, which the tree cannot hold, so each
-//! is projected in turn, through the response of the whole tree.
+//! Contacts between a ragdoll's own bodies. They close loops, which the tree cannot hold, so their
+//! forces are found in turn, from the last substep's, through the response of the whole tree.
 
-use glam::Vec3A;
+use glam::{Mat2, Mat3A, Vec2, Vec3A, Vec3Swizzles};
 
+use super::super::maths::larger;
+use super::super::state::Touch;
 use super::super::{Body, BodyState};
-use super::{BodyScratch, Substep, TOLERANCE, tree};
+use super::friction::{MAX_SURPLUS, drag_at};
+use super::lever::Lever;
+use super::{BodyScratch, Substep, tree};
 
 /// The most pairs that touch at once.
-const MAX_PAIRS: usize = 32;
-const PASSES: usize = 2;
+pub(super) const MAX_PAIRS: usize = 32;
+const MAX_PASSES: usize = 16;
 /// How far beyond their own movement two bodies look for each other, in sizes per second.
 const MARGIN: f32 = 1.0;
-/// A pair resists with this share of the stiffness of the lighter one's contacts.
-const FIRMNESS: f32 = 0.1;
+/// A correction that is not worth another pass, in sizes.
+const SLIGHT: f32 = 1e-7;
 
+/// Its vectors are along its own `axes`: x and y across the contact, and z toward the first body.
 #[derive(Clone, Copy, Debug)]
 struct Pair {
     bodies: [usize; 2],
     /// From each body's joint to the touching point.
     offsets: [Vec3A; 2],
-    /// Toward the first.
-    normal: Vec3A,
-    allowance: f32,
-    compliance: f32,
-    /// The force so far along the normal, and across it.
-    load: f32,
-    friction: Vec3A,
+    axes: Mat3A,
+    /// The relative displacement that takes no force: back to where they stuck, and just touching.
+    goal: Vec3A,
+    stiffness: f32,
+    /// The stiffness of its friction, and the most force that this gives.
+    drag: f32,
+    cap: f32,
+    /// On the first body.
+    force: Vec3A,
+    /// How far the tree's own answer falls short of the goal.
+    shortfall: Vec3A,
+    lever: Lever,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Pairs(heapless::Vec<Pair, MAX_PAIRS>);
 
 impl Pairs {
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Adds the pairs that could touch, by the answer so far.
     pub(super) fn find(
         &mut self,
         bodies: &[Body],
@@ -39,14 +54,13 @@ impl Pairs {
         scratch: &mut [BodyScratch],
         step: &Substep,
     ) {
-        self.0.clear();
         let margin = MARGIN * step.size * step.seconds;
         for (own, body) in scratch.iter_mut().zip(bodies) {
             let sweep = own.turn.length() * body.derived.half_length + margin;
             let (segment, shift) = (own.segment(body), own.shift_at(own.arm));
             let reach = segment.half.abs() + shift.abs() * 0.5 + (body.capsule.2 + sweep);
             let middle = segment.centre + shift * 0.5;
-            own.bounds = [middle - reach, middle + reach];
+            (own.bounds, own.swept) = ([middle - reach, middle + reach], (shift, own.turn));
         }
         for (first, (own, body)) in scratch.iter().zip(bodies).enumerate() {
             for (second, other) in scratch[..first].iter().enumerate() {
@@ -55,6 +69,7 @@ impl Pairs {
                 if near.all()
                     && body.derived.collides_with >> second & 1 == 1
                     && (own.simulated || other.simulated)
+                    && self.0.iter().all(|pair| pair.bodies != [first, second])
                     && let Some(pair) = Pair::new([first, second], bodies, states, scratch, step)
                     && self.0.push(pair).is_err()
                 {
@@ -64,36 +79,72 @@ impl Pairs {
         }
     }
 
+    /// Looks again if an impact has sent a body another way. Returns whether that found an overlap.
+    pub(super) fn find_missed(
+        &mut self,
+        bodies: &[Body],
+        states: &[BodyState],
+        scratch: &mut [BodyScratch],
+        step: &Substep,
+    ) -> bool {
+        let half_margin = MARGIN * step.size * step.seconds / 2.0;
+        let has_strayed = |(own, body): (&BodyScratch, &Body)| {
+            let swing = (own.turn - own.swept.1) * body.derived.half_length;
+            let shift = own.shift_at(own.arm) - own.swept.0;
+            shift.length_squared() + swing.length_squared() > half_margin * half_margin
+        };
+        let known = self.0.len();
+        if scratch.iter().zip(bodies).any(has_strayed) {
+            self.find(bodies, states, scratch, step);
+        }
+        self.0[known..].iter().any(|pair| pair.relative_shift(scratch).z < pair.goal.z)
+    }
+
+    /// Adds the pairs' forces to an answer that the tree has just found without them.
     pub(super) fn solve(&mut self, bodies: &[Body], scratch: &mut [BodyScratch], step: &Substep) {
-        // Contacts that share a load need more than one look to agree on it.
-        for _ in 0..self.0.len().min(PASSES) {
-            self.project(bodies, scratch, step);
-        }
-    }
-
-    /// Friction that suited one solve could drive the bodies in the next.
-    pub(super) fn withdraw_friction(&mut self, scratch: &mut [BodyScratch]) {
         for pair in &mut self.0 {
-            let friction = core::mem::take(&mut pair.friction);
-            pair.apply(scratch, -friction);
+            pair.shortfall = pair.goal - pair.relative_shift(scratch);
         }
-    }
-
-    fn project(&mut self, bodies: &[Body], scratch: &mut [BodyScratch], step: &Substep) {
-        let slight = TOLERANCE[0] * step.size;
-        for pair in &mut self.0 {
-            let closing = -pair.relative_shift(scratch).dot(pair.normal);
-            let excess = closing - pair.allowance - pair.load * pair.compliance;
-            if excess > slight || (excess < -slight && pair.load > 0.0) {
-                pair.load +=
-                    pair.push(bodies, scratch, pair.normal, excess, [-pair.load, f32::MAX]);
+        if self.0.iter().all(|pair| pair.shortfall.z <= 0.0 && pair.drag == 0.0) {
+            self.0.iter_mut().for_each(|pair| pair.force = Vec3A::ZERO);
+            return;
+        }
+        for (slot, pair) in self.0.iter_mut().enumerate() {
+            pair.lever = Lever::new(slot, pair.bodies, pair.offsets, pair.axes, bodies, scratch);
+            pair.lever.push(scratch, pair.force);
+        }
+        let slight = SLIGHT * step.size;
+        let passes = if self.0.len() == 1 { 1 } else { MAX_PASSES };
+        for _ in 0..passes {
+            let mut is_settled = true;
+            for pair in &mut self.0 {
+                let own = pair.lever.compliance * pair.force;
+                let force = pair.force_for(pair.shortfall - pair.lever.movement(scratch) + own);
+                let change = force - core::mem::replace(&mut pair.force, force);
+                if change != Vec3A::ZERO {
+                    pair.lever.push(scratch, change);
+                    is_settled &=
+                        (pair.lever.compliance * change).length_squared() < slight * slight;
+                }
             }
-            let grip = step.friction * pair.load - pair.friction.length();
-            let slip = pair.relative_shift(scratch).reject_from_normalized(pair.normal);
-            if grip > 0.0 && slip.length() > slight {
-                let against = -slip.normalize_or_zero();
-                pair.friction +=
-                    against * pair.push(bodies, scratch, against, slip.length(), [0.0, grip]);
+            if is_settled {
+                break;
+            }
+        }
+        tree::spread(bodies, scratch);
+        tree::accept(scratch);
+    }
+
+    /// Keeps what the next substep needs to know of those that press.
+    pub(super) fn remember(&self, states: &mut [BodyState]) {
+        states.iter_mut().for_each(|state| state.rigid.rubs = Default::default());
+        for pair in self.0.iter().filter(|pair| pair.force.z > 0.0) {
+            let [first, second] = pair.bodies;
+            let strain = (pair.axes * pair.force.with_z(0.0) / -pair.stiffness).into();
+            let rubs = states[first].rigid.rubs.iter_mut();
+            let lightest = rubs.min_by(|a, b| a.load.total_cmp(&b.load));
+            if let Some(rub) = lightest.filter(|rub| rub.load < pair.force.z) {
+                *rub = Touch { name: second as u32, load: pair.force.z, strain };
             }
         }
     }
@@ -114,18 +165,11 @@ impl Pair {
         let (distance, radii) = (ours.distance(theirs), bodies[a].capsule.2 + bodies[b].capsule.2);
         let normal = (ours - theirs).try_normalize()?;
         let point = theirs.lerp(ours, bodies[b].capsule.2 / radii);
-        let firmness = bodies[a].derived.contact_stiffness.min(bodies[b].derived.contact_stiffness);
-        let mut pair = Self {
-            bodies: indices,
-            offsets: [point - scratch[a].pivot, point - scratch[b].pivot],
-            normal,
-            allowance: distance - radii,
-            compliance: 1.0 / (FIRMNESS * firmness),
-            load: 0.0,
-            friction: Vec3A::ZERO,
-        };
-        let closing = -pair.relative_shift(scratch).dot(normal);
-        if pair.allowance > closing.max(0.0) + MARGIN * step.size * step.seconds {
+        let offsets = [point - scratch[a].pivot, point - scratch[b].pivot];
+        let closing =
+            (scratch[b].shift_at(offsets[1]) - scratch[a].shift_at(offsets[0])).dot(normal);
+        let mut gap = distance - radii;
+        if gap > closing.max(0.0) + MARGIN * step.size * step.seconds {
             return None;
         }
         // Where a guiding animation itself overlaps, so may the bodies.
@@ -134,49 +178,63 @@ impl Pair {
             bodies[index].segment(path.position, path.rotation)
         };
         if indices.iter().any(|&index| states[index].control.acting.guides()) {
-            pair.allowance += (radii - animated(a).distance(&animated(b))).max(0.0);
+            gap += (radii - animated(a).distance(&animated(b))).max(0.0);
         }
-        pair.allowance = step.allowance(pair.allowance);
-        Some(pair)
+
+        let (across, along) = normal.any_orthonormal_pair();
+        let axes = Mat3A::from_cols(across, along, normal);
+        let stiffness =
+            bodies[a].derived.contact_stiffness.min(bodies[b].derived.contact_stiffness);
+        let last = states[a].rigid.rubs.iter().find(|rub| rub.name == b as u32);
+        let Touch { load, strain, .. } = last.copied().unwrap_or_default();
+        let [ours, theirs] = indices.map(|index| {
+            let rigid = &states[index].rigid;
+            rigid.travel + rigid.spin.cross(point - rigid.position)
+        });
+        let strain = axes.transpose() * Vec3A::from(strain);
+        let slip = axes.transpose() * (ours - theirs) * step.seconds + strain;
+        let grip = step.friction * load;
+        Some(Self {
+            bodies: indices,
+            offsets,
+            axes,
+            goal: -strain.with_z(step.allowance(gap)),
+            stiffness,
+            drag: drag_at(slip.xy().length(), grip, stiffness),
+            cap: MAX_SURPLUS * grip,
+            force: (strain * -stiffness).with_z(load),
+            shortfall: Vec3A::ZERO,
+            lever: Lever::default(),
+        })
     }
 
     #[inline]
     fn relative_shift(&self, scratch: &[BodyScratch]) -> Vec3A {
         let [a, b] = [0, 1].map(|side| scratch[self.bodies[side]].shift_at(self.offsets[side]));
-        a - b
+        self.axes.transpose() * (a - b)
     }
 
-    /// Moves the two `distance` apart along `direction`, with a force within bounds. Returns that.
-    fn push(
-        &self,
-        bodies: &[Body],
-        scratch: &mut [BodyScratch],
-        direction: Vec3A,
-        distance: f32,
-        [least, most]: [f32; 2],
-    ) -> f32 {
-        let sides = [0, 1]
-            .map(|side| (self.bodies[side], self.offsets[side], [direction, -direction][side]));
-        for (index, offset, direction) in sides {
-            scratch[index].node.add_force(offset, direction);
+    /// The force that answers a shortfall, if all the others stay as they are.
+    #[inline]
+    fn force_for(&self, shortfall: Vec3A) -> Vec3A {
+        let Mat3A { x_axis, y_axis, z_axis } = self.lever.compliance;
+        let (coupling, firmness) = (z_axis.xy(), 1.0 / (z_axis.z + 1.0 / self.stiffness));
+        let load = |friction: Vec2| (shortfall.z - coupling.dot(friction)) * firmness;
+        let mut friction = Vec2::ZERO;
+        if self.drag > 0.0 {
+            let resist = |compliance: Mat2, slip: Vec2| {
+                let system = compliance * self.drag + Mat2::IDENTITY;
+                (system.inverse() * slip * self.drag).clamp_length_max(self.cap)
+            };
+            let apart = Mat2::from_cols(x_axis.xy(), y_axis.xy());
+            // While they press, the load takes up part of what friction does.
+            let taken = coupling * firmness;
+            let pressing = apart - Mat2::from_cols(taken * coupling.x, taken * coupling.y);
+            friction = resist(pressing, shortfall.xy() - taken * shortfall.z);
+            if load(friction) < 0.0 {
+                friction = resist(apart, shortfall.xy());
+            }
         }
-        tree::respond(bodies, scratch);
-        let give = sides.map(|(index, offset, direction)| {
-            tree::response_at(&scratch[index], offset).dot(direction)
-        });
-        let force =
-            (distance / ((give[0] + give[1]).max(0.0) + self.compliance)).max(least).min(most);
-        tree::accept(scratch, force);
-        self.apply(scratch, direction * force);
-        force
-    }
-
-    /// Has later solves of this substep take a force on the first body, and its opposite, as given.
-    fn apply(&self, scratch: &mut [BodyScratch], force: Vec3A) {
-        for (side, force) in [force, -force].into_iter().enumerate() {
-            let BodyScratch { free, arm, .. } = &mut scratch[self.bodies[side]];
-            free.0 += force;
-            free.1 += (self.offsets[side] - *arm).cross(force);
-        }
+        friction.extend(larger(load(friction), 0.0)).into()
     }
 }

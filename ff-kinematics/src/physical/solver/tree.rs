@@ -13,7 +13,7 @@ use super::BodyScratch;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Node {
     /// The stiffness: force = `linear` u + `mixed` θ, and torque = `mixed`ᵀ u + `angular` θ.
-    linear: Mat3A,
+    pub(super) linear: Mat3A,
     mixed: Mat3A,
     angular: Mat3A,
     /// The stiffness against turning relative to the parent.
@@ -22,7 +22,7 @@ pub(super) struct Node {
     factor: Both,
     mixed_factor: Both,
     joint_factor: Both,
-    /// The load going into [`respond`], and the shift and the turn coming out.
+    /// The load going into [`gather`], and the shift and the turn coming out of [`spread`].
     pub(super) force: Vec3A,
     pub(super) torque: Vec3A,
 }
@@ -49,7 +49,7 @@ impl Node {
     }
 
     #[inline]
-    pub(super) fn add_force(&mut self, offset: Vec3A, force: Vec3A) {
+    fn add_force(&mut self, offset: Vec3A, force: Vec3A) {
         self.force += force;
         self.torque += offset.cross(force);
     }
@@ -73,16 +73,24 @@ impl Node {
         self.angular += outer(lever * stiffness, lever);
     }
 
-    /// Adds a stiffness against turning at all, given the `turn` so far.
+    /// Adds a stiffness against turning at all, and its torque.
     #[inline]
-    pub(super) fn add_brake(&mut self, stiffness: f32, turn: Vec3A) {
+    pub(super) fn add_brake(&mut self, stiffness: f32, torque: Vec3A) {
         self.angular += diagonal(stiffness);
-        self.torque -= turn * stiffness;
+        self.torque += torque;
+    }
+
+    /// [`gather`] for three loads at once. Returns the torque that stays, and that for the parent.
+    #[inline]
+    pub(super) fn gather_columns(&self, force: &mut Mat3A, torque: &Mat3A) -> (Mat3A, Mat3A) {
+        let own = self.factor.plain * *torque;
+        *force -= self.mixed_factor.plain * own;
+        (own, self.joint_factor.plain * own)
     }
 }
 
 /// Folds each simulated body's stiffness into its parent's. A free root is left with the inverse
-/// of the whole tree's stiffness in `linear`.
+/// Cholesky factor of the whole tree's stiffness in `linear`.
 pub(super) fn factorise(bodies: &[Body], scratch: &mut [BodyScratch]) {
     for (index, body) in bodies.iter().enumerate().rev() {
         let (above, rest) = scratch.split_at_mut(index);
@@ -92,8 +100,7 @@ pub(super) fn factorise(bodies: &[Body], scratch: &mut [BodyScratch]) {
         node.joint_factor = (node.joint * node.factor.transposed).into();
         let linear = node.linear - node.mixed_factor.plain * node.mixed_factor.transposed;
         let Some(parent) = body.parent().map(|parent| &mut above[parent]) else {
-            let factor = inverse_cholesky(&linear);
-            node.linear = factor.transpose() * factor;
+            node.linear = inverse_cholesky(&linear);
             continue;
         };
         let mixed = node.mixed_factor.plain * node.joint_factor.transposed;
@@ -108,8 +115,8 @@ pub(super) fn factorise(bodies: &[Body], scratch: &mut [BodyScratch]) {
     }
 }
 
-/// Replaces each node's force and torque with the shift and the turn that they all cause.
-pub(super) fn respond(bodies: &[Body], scratch: &mut [BodyScratch]) {
+/// The first half of a solve: passes each node's force and torque up to the root.
+pub(super) fn gather(bodies: &[Body], scratch: &mut [BodyScratch]) {
     for (index, body) in bodies.iter().enumerate().rev() {
         let (above, rest) = scratch.split_at_mut(index);
         let BodyScratch { simulated: true, node, pivot, .. } = &mut rest[0] else { continue };
@@ -118,8 +125,14 @@ pub(super) fn respond(bodies: &[Body], scratch: &mut [BodyScratch]) {
         if let Some(parent) = body.parent().map(|parent| &mut above[parent]) {
             parent.node.add_force(*pivot - parent.pivot, node.force);
             parent.node.torque += node.joint_factor.plain * node.torque;
+        } else {
+            node.force = node.linear * node.force;
         }
     }
+}
+
+/// The second half: replaces the gathered load with the shifts and the turns that it causes.
+pub(super) fn spread(bodies: &[Body], scratch: &mut [BodyScratch]) {
     for (index, body) in bodies.iter().enumerate() {
         let (above, rest) = scratch.split_at_mut(index);
         let BodyScratch { simulated, node, pivot, .. } = &mut rest[0];
@@ -132,7 +145,7 @@ pub(super) fn respond(bodies: &[Body], scratch: &mut [BodyScratch]) {
                 response_at(parent, *pivot - parent.pivot),
                 node.joint_factor.transposed * parent.node.torque,
             ),
-            None => (node.linear * node.force, Vec3A::ZERO),
+            None => (node.linear.transpose() * node.force, Vec3A::ZERO),
         };
         let unbalanced = node.torque + carried - node.mixed_factor.transposed * shift;
         (node.force, node.torque) = (shift, node.factor.transposed * unbalanced);
@@ -141,14 +154,14 @@ pub(super) fn respond(bodies: &[Body], scratch: &mut [BodyScratch]) {
 
 /// How far the last response moves a point, given its offset from the body's joint.
 #[inline]
-pub(super) fn response_at(body: &BodyScratch, offset: Vec3A) -> Vec3A {
+fn response_at(body: &BodyScratch, offset: Vec3A) -> Vec3A {
     body.node.force + body.node.torque.cross(offset)
 }
 
-/// Adds a multiple of the last response to the answer, and clears the nodes for the next load.
-pub(super) fn accept(scratch: &mut [BodyScratch], multiple: f32) {
+/// Adds the last response to the answer, and clears the nodes for the next load.
+pub(super) fn accept(scratch: &mut [BodyScratch]) {
     for BodyScratch { shift, turn, node, .. } in scratch {
-        *shift += core::mem::take(&mut node.force) * multiple;
-        *turn += core::mem::take(&mut node.torque) * multiple;
+        *shift += core::mem::take(&mut node.force);
+        *turn += core::mem::take(&mut node.torque);
     }
 }

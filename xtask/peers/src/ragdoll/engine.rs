@@ -53,6 +53,7 @@ impl Engine {
     }
 
     /// Hands over one frame's targets: local drives as joint motors, and the rest as impulses.
+    /// It leaves out the joints' friction, which only brings a limp body to rest sooner.
     pub(super) fn drive(
         &mut self,
         ragdoll: RagdollView<'_>,

@@ -120,15 +120,16 @@ fn prepare() -> Result<Sides> {
     // Tumbling is chaotic, so the two come to rest at one height but only near one place.
     let (in_the_air, at_the_end) = (apart(AIRBORNE), apart(FRAMES - 1));
     ensure!(
-        in_the_air.length() < 0.005 && at_the_end.y < 0.05 && at_the_end.length() < 0.5,
+        in_the_air.length() < 0.005 && at_the_end.y < 0.05 && at_the_end.length() < 0.3,
         "the two falls differ by {in_the_air} m in the air, and by {at_the_end} m at the end"
     );
     Ok(Sides {
         workload: format!(
             "a generated humanoid of {} motorised capsules falls for {FRAMES} steps at 60 Hz, with \
              limits, friction and self-collision, never sleeping; widest joint gap: ours \
-             {our_gap:.3} mm, rapier's {their_gap:.1} mm",
-            view.bodies().len()
+             {our_gap:.3} mm, rapier's {their_gap:.1} mm; they end {:.2} m apart",
+            view.bodies().len(),
+            at_the_end.length()
         ),
         ours: Box::new(move || ours.step()),
         theirs: Box::new(move || theirs.step()),
