@@ -5,19 +5,26 @@ use std::time::Duration;
 use clap::Parser;
 use ff_kinematics::physical::*;
 use glam::{Affine3A, Quat, Vec3};
+use rand_core::{Rng, SeedableRng};
+use rand_pcg::Pcg32;
 use xtask::character::{Character, Controls};
 use xtask::model::{self, Model};
 use xtask::{cat, data, render};
 
 const FRAME: Duration = Duration::from_nanos(16_666_667);
 
+#[derive(Clone)]
 struct Subject<'a> {
     model: &'a Model,
     character: Character,
     controls: Controls,
     ragdoll: Ragdoll,
     state: PhysicalState,
+    settings: PhysicalSettings,
+    /// A pose to hold, in place of the character's animation.
+    held: Option<Vec<Affine3A>>,
     pose: Vec<Affine3A>,
+    scratch: Vec<BodyScratch>,
 }
 
 impl<'a> Subject<'a> {
@@ -29,18 +36,64 @@ impl<'a> Subject<'a> {
         let mut state = PhysicalState::new(ragdoll.view());
         state.set_profile(ragdoll.view(), profile).unwrap();
         let character = Character::bare(model, 1).unwrap();
-        Self { model, character, controls, ragdoll, state, pose: model.rest.clone() }
+        let settings = PhysicalSettings::default().scaled(model.units_per_metre());
+        let (pose, scratch) = (model.rest.clone(), ragdoll.scratch());
+        Self { model, character, controls, ragdoll, state, settings, held: None, pose, scratch }
+    }
+
+    /// Limp and shoved. The first few seeds stand on the floor, and the rest have a pose, a tilt and
+    /// a height of their own.
+    fn dropped(model: &'a Model, seed: u64) -> Self {
+        let mut subject = Self::new(model, Controls::default(), Profile::Ragdoll);
+        let (view, metre) = (subject.ragdoll.view(), model.units_per_metre());
+        let mut random = Pcg32::seed_from_u64(seed);
+        let mut draw = || Vec3::ZERO.map(|_| random.next_u32() as f32 / 2f32.powi(31) - 1.0);
+        let pushes = [Vec3::ZERO, Vec3::X, Vec3::NEG_Z, Vec3::new(-1.0, 2.0, 0.5)];
+        let (standing, mut pose) = (pushes.get(seed as usize), model.rest.clone());
+        let Hit { joint, mut point, impulse, .. } = subject.shove(*standing.unwrap_or(&draw()));
+        if standing.is_none() {
+            for body in view.bodies().iter().rev() {
+                let turn = match body.limit {
+                    Limit::Ball { axis, swing, .. } => draw().reject_from(axis) * (0.15 * swing),
+                    Limit::Hinge { axis, range } => axis * (0.3 * range[1] * draw().x.abs()),
+                    _ => draw() * 2.0,
+                };
+                let pivot = Affine3A::from_translation(pose[body.joint].translation.into());
+                let about =
+                    pivot * Affine3A::from_quat(Quat::from_scaled_axis(turn)) * pivot.inverse();
+                let below =
+                    (0..model.rest.len()).filter(|&joint| model.is_below(joint, body.joint));
+                below.for_each(|joint| pose[joint] = about * pose[joint]);
+            }
+            let bottoms = view.bodies().iter().map(|body| {
+                let (moved, (a, b, radius)) =
+                    (pose[body.joint] * model.rest[body.joint].inverse(), body.capsule);
+                moved.transform_point3(a).y.min(moved.transform_point3(b).y) - radius
+            });
+            let lift = 1.5 * metre * draw().x.abs() - bottoms.fold(f32::MAX, f32::min);
+            pose.iter_mut().for_each(|joint| joint.translation.y += lift);
+            point = pose[joint].translation.into();
+        }
+        subject.state.apply_impulse(view, joint, point, impulse).unwrap();
+        subject.held = Some(pose);
+        subject
+    }
+
+    fn step(&mut self) -> f32 {
+        self.step_by(FRAME)
     }
 
     /// Steps, checks that no bone has stretched, and returns how far the pose is from the animation.
-    fn step(&mut self) -> f32 {
+    fn step_by(&mut self, time_step: Duration) -> f32 {
         let (view, metre) = (self.ragdoll.view(), self.model.units_per_metre());
-        self.character.animate(self.model, &self.controls, FRAME).unwrap();
-        let animated = &self.character.model_pose;
+        if self.held.is_none() {
+            self.character.animate(self.model, &self.controls, time_step).unwrap();
+        }
+        let animated = self.held.as_ref().unwrap_or(&self.character.model_pose);
         let input = PhysicalInput::new(animated).with_ground(Some((Vec3::ZERO, Vec3::Y)));
-        let (settings, mut scratch) =
-            (PhysicalSettings::default().scaled(metre), self.ragdoll.scratch());
-        self.state.step(view, &settings, &input, FRAME, &mut self.pose, &mut scratch).unwrap();
+        self.state
+            .step(view, &self.settings, &input, time_step, &mut self.pose, &mut self.scratch)
+            .unwrap();
 
         for (joint, &parent) in self.model.skeleton.parents().iter().enumerate() {
             let Some(parent) = usize::try_from(parent).ok().filter(|&p| view.body_of(p).is_some())
@@ -51,9 +104,7 @@ impl<'a> Subject<'a> {
                 |pose: &[Affine3A]| pose[joint].translation.distance(pose[parent].translation);
             assert!((length(&self.pose) - length(animated)).abs() < 1e-4 * metre);
         }
-        let moved =
-            self.pose.iter().zip(animated).map(|(a, b)| a.translation.distance(b.translation));
-        moved.fold(0.0, f32::max) / metre
+        distance(&self.pose, animated) / metre
     }
 
     /// The widest joint gap in metres, and the most degrees beyond a limit.
@@ -91,22 +142,35 @@ impl<'a> Subject<'a> {
     }
 }
 
+/// Between the joints that are furthest apart in two poses.
+fn distance(a: &[Affine3A], b: &[Affine3A]) -> f32 {
+    let apart = a.iter().zip(b).map(|(a, b)| a.translation.distance(b.translation));
+    apart.max_by(f32::total_cmp).unwrap()
+}
+
 fn check_fall(model: &Model) {
     let metre = model.units_per_metre();
-    for push in [Vec3::ZERO, Vec3::X, Vec3::NEG_Z, Vec3::new(-1.0, 2.0, 0.5)] {
-        let still = Controls { idle: false, ..Controls::default() };
-        let mut subject = Subject::new(model, still, Profile::Ragdoll);
-        let Hit { joint, point, impulse, .. } = subject.shove(push);
-        subject.state.apply_impulse(subject.ragdoll.view(), joint, point, impulse).unwrap();
-        for frame in 0..600 {
-            subject.step();
-            let (gap, excess) = subject.faults();
-            assert!(
-                gap < 0.005 && excess < 3.0,
-                "{gap} m and {excess}° in frame {frame} after {push}"
-            );
+    for seed in 0..10 {
+        let mut subject = Subject::dropped(model, seed);
+        let (mut limp, mut awake) = (subject.clone(), subject.clone());
+        limp.state.set_strength(0.0).unwrap();
+        for (falling, frames) in [(&mut subject, 480), (&mut limp, 150)] {
+            for frame in 0..frames {
+                falling.step();
+                let (gap, excess) = falling.faults();
+                assert!(gap < 0.005 && excess < 3.0, "{gap} m and {excess}° in {frame} of {seed}");
+            }
         }
-        assert!(subject.state.is_asleep(), "it still moves after {push}");
+        assert!(subject.state.is_asleep(), "fall {seed} still moves");
+
+        awake.settings.sleep_speed = 0.0;
+        let [resting, later] = [480, 300].map(|frames| {
+            (0..frames).for_each(|_| _ = awake.step());
+            awake.pose.clone()
+        });
+        let creep = distance(&resting, &later) / metre;
+        assert!(creep < 0.01, "fall {seed} crept {creep} m");
+
         let view = subject.ragdoll.view();
         assert_eq!(view.bodies().iter().filter(|body| body.parent().is_none()).count(), 1);
         let (mut lowest, mut height) = (f32::MAX, 0.0);
@@ -117,8 +181,37 @@ fn check_fall(model: &Model) {
         }
         assert!(
             lowest.abs() < 0.002 * metre && height < 0.35 * metre,
-            "{lowest} and {height} after {push}"
+            "{lowest} and {height} in fall {seed}"
         );
+    }
+}
+
+fn check_hit_at_any_frame_rate(model: &Model) {
+    for turn in [0.0, 2.0, 4.0] {
+        let film = |rate: u32| {
+            let mut subject = Subject::new(model, Controls::default(), Profile::Animated);
+            let time = |frame: u32| Duration::from_secs(frame.into()) / rate;
+            let (mut poses, mut flinch) = (Vec::new(), 0f32);
+            subject.step_by(Duration::ZERO);
+            for frame in 1..=2 * rate {
+                flinch = flinch.max(subject.step_by(time(frame) - time(frame - 1)));
+                if frame == rate / 2 {
+                    let hit = subject.shove(Quat::from_rotation_y(turn) * Vec3::X);
+                    subject.state.hit(subject.ragdoll.view(), &hit).unwrap();
+                }
+                if frame % (rate / 6) == 0 {
+                    poses.push(subject.pose.clone());
+                }
+            }
+            (poses, flinch * model.units_per_metre())
+        };
+        let (reference, flinch) = film(60);
+        for rate in [30, 144] {
+            for (pose, reference) in film(rate).0.iter().zip(&reference) {
+                let share = distance(pose, reference) / flinch;
+                assert!(share < 0.05, "at {rate} Hz it is off by {share} of the flinch");
+            }
+        }
     }
 }
 
@@ -140,6 +233,7 @@ fn check_hit_and_secondary_motion(model: &Model) {
 fn the_cat_works_untuned() {
     let cat = cat::build(None).unwrap();
     check_fall(&cat);
+    check_hit_at_any_frame_rate(&cat);
     check_hit_and_secondary_motion(&cat);
 
     let tail = cat::Bone::Tail(0).joint();
@@ -155,6 +249,7 @@ fn check_file(name: &str) {
     let Some(path) = data::for_test(name) else { return };
     let model = model::open(&path, None).unwrap();
     check_fall(&model);
+    check_hit_at_any_frame_rate(&model);
     check_hit_and_secondary_motion(&model);
 }
 
