@@ -30,6 +30,10 @@ pub(crate) fn setting(name: &'static str, ok: bool, expected: &'static str) -> R
     if ok { Ok(()) } else { Err(Error::BadSetting { name, expected }) }
 }
 
+pub(crate) fn intact(ok: bool, reason: &'static str) -> Result<(), Error> {
+    if ok { Ok(()) } else { Err(Error::Damaged { reason }) }
+}
+
 pub(crate) fn vertices(what: &'static str, values: &[Vec3]) -> Result<(), Error> {
     match first_beyond(bytemuck::cast_slice(values), HUGE) {
         Some(index) => Err(Error::BadVertex { what, vertex: index / 3 }),

@@ -71,11 +71,43 @@ pub enum Error {
         /// The guide's index.
         guide: usize,
     },
-    /// A groom's bytes do not start on a 16-byte boundary.
+    /// The paint callback gave a value out of range.
+    BadPaint {
+        /// The field's name.
+        what: &'static str,
+        /// The triangle that it was asked about.
+        triangle: usize,
+    },
+    /// A curve cannot become a guide.
+    BadCurve {
+        /// The curve's index.
+        curve: usize,
+        /// What is wrong with it.
+        reason: &'static str,
+    },
+    /// A curve's root is too far from the skin.
+    CurveOffSkin {
+        /// The curve's index.
+        curve: usize,
+        /// How far its root is from the nearest skin.
+        distance: f32,
+        /// How far it may be.
+        limit: f32,
+    },
+    /// The bytes do not start as a baked groom does.
+    NotBaked,
+    /// The bytes are in another version of the baked format.
+    Version {
+        /// The version of the bytes.
+        found: u32,
+        /// The version that this crate reads.
+        supported: u32,
+    },
+    /// The bytes do not start on a multiple of 16.
     Misaligned,
-    /// The bytes are not a groom that this version can use.
-    BadGroom {
-        /// What is wrong with them.
+    /// The bytes were cut short or changed.
+    Damaged {
+        /// What gave it away.
         reason: &'static str,
     },
 }
@@ -114,8 +146,25 @@ impl fmt::Display for Error {
                 f.write_str("the body's motion is NaN, infinite or huge, or cannot be inverted")
             }
             Self::BadGuide { guide } => write!(f, "guide {guide} is NaN, infinite or huge"),
-            Self::Misaligned => f.write_str("a groom's bytes must start on a 16-byte boundary"),
-            Self::BadGroom { reason } => write!(f, "the bytes are not a usable groom: {reason}"),
+            Self::BadPaint { what, triangle } => {
+                write!(f, "the painted {what} on triangle {triangle} is NaN or out of range")
+            }
+            Self::BadCurve { curve, reason } => write!(f, "curve {curve} {reason}"),
+            Self::CurveOffSkin { curve, distance, limit } => write!(
+                f,
+                "the root of curve {curve} is {distance} from the skin, and the limit is {limit}; \
+                 check the curves' units and axes, and that each starts at its root"
+            ),
+            Self::NotBaked => f.write_str("these bytes are not a baked groom"),
+            Self::Version { found, supported } => write!(
+                f,
+                "these bytes are in baked format {found}, and this version of ff-strands reads \
+                 {supported}; update it or bake them again"
+            ),
+            Self::Misaligned => f.write_str(
+                "baked bytes must start on a multiple of 16; use `include_baked!` or `from_bytes`",
+            ),
+            Self::Damaged { reason } => write!(f, "the baked bytes are damaged: {reason}"),
         }
     }
 }

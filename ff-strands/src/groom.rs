@@ -4,24 +4,16 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt;
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use glam::Vec3;
 
-use crate::lanes::{LANES, Row3, set_lane};
-use crate::layout::{Header, Layout, MAGIC, SECTION_ALIGNMENT, VERSION};
-use crate::tables::GuideBlock;
-use crate::{Error, GroomSettings, GroomView, Skin, grow};
-
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct CacheLine([u8; SECTION_ALIGNMENT]);
+use crate::baked::Baked;
+use crate::{Error, GroomSettings, GroomView, GuideCurves, Skin, grow};
 
 /// Fur as grown on one skin: guides, render strands, widths and colours. It never changes, and any
 /// number of characters can share it.
 #[derive(Clone, PartialEq)]
 pub struct Groom {
-    storage: Vec<CacheLine>,
-    layout: Layout,
+    baked: Baked,
     point_counts: Vec<u32>,
     widths: Vec<f32>,
     colours: Vec<Vec3>,
@@ -34,55 +26,54 @@ impl Groom {
     ///
     /// If a setting, vertex, triangle, mask, colour or capsule is bad, or no skin is left to grow on.
     pub fn grow(skin: &Skin<'_>, settings: &GroomSettings) -> Result<Self, Error> {
-        let grown = grow::grow(skin, settings)?;
-        let header = Header {
-            magic: MAGIC,
-            version: VERSION,
-            points_per_guide: settings.points_per_guide as u32,
-            guide_count: grown.guides.len() as u32,
-            strand_count: grown.strands.len() as u32,
-            vertex_count: skin.positions.len() as u32,
-            triangle_count: skin.triangles.len() as u32,
-        };
-        let too_large = Error::BadSetting { name: "strand_count", expected: "small enough to fit" };
-        let layout = Layout::of(&header).ok_or(too_large)?;
-        let mut storage =
-            vec![CacheLine::zeroed(); layout.byte_count().div_ceil(SECTION_ALIGNMENT)];
-        let bytes: &mut [u8] = cast_slice_mut(&mut storage);
-        bytes[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
-        bytes[layout.profiles.clone()].copy_from_slice(cast_slice(&grown.profiles));
-        bytes[layout.strands.clone()].copy_from_slice(cast_slice(&grown.strands));
-        bytes[layout.looks.clone()].copy_from_slice(cast_slice(&grown.looks));
-        bytes[layout.triangles.clone()].copy_from_slice(cast_slice(skin.triangles));
+        Self::open(grow::grow(skin, settings)?)
+    }
 
-        let segments = settings.points_per_guide - 1;
-        for slot in 0..grown.guides.len().next_multiple_of(LANES) {
-            let guide = &grown.guides[slot.min(grown.guides.len() - 1)];
-            let (block, lane) = (slot / LANES, slot % LANES);
-            let blocks: &mut [GuideBlock] = cast_slice_mut(&mut bytes[layout.blocks.clone()]);
-            blocks[block].set_guide(lane, &guide.record, skin.triangles);
-            let shapes: &mut [Row3] = cast_slice_mut(&mut bytes[layout.shapes.clone()]);
-            for (rows, point) in shapes[block * segments..].iter_mut().zip(&guide.shape[1..]) {
-                set_lane(rows, lane, point.to_array());
-            }
-        }
+    /// Binds curves made elsewhere to the nearest skin as guides, and grows strands between them.
+    ///
+    /// The curves take the place of `guide_count`, `length`, `comb`, `lift`, `curl` and the tufts.
+    /// Everything else in the settings and the skin shapes the render strands as usual. The guides
+    /// do not keep the curves' order.
+    ///
+    /// # Errors
+    ///
+    /// As [`grow`](Self::grow), and if a curve has no length or is too far from the skin.
+    pub fn bind(
+        skin: &Skin<'_>,
+        curves: &GuideCurves<'_>,
+        settings: &GroomSettings,
+    ) -> Result<Self, Error> {
+        Self::open(grow::bind(skin, curves, settings)?)
+    }
 
-        let view = GroomView::from_checked(bytes, &layout);
+    /// Copies and checks the bytes that [`as_bytes`](Self::as_bytes) gave, from any address.
+    ///
+    /// # Errors
+    ///
+    /// If they are not a groom, are of another version, or are damaged.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let baked = Baked::copy(bytes)?;
+        GroomView::read(baked.bytes())?.check_tables()?;
+        Self::open(baked)
+    }
+
+    fn open(baked: Baked) -> Result<Self, Error> {
+        let view = GroomView::read(baked.bytes())?;
         let mut widths = vec![0.0; view.strand_point_count()];
         let mut colours = vec![Vec3::ZERO; view.strand_point_count()];
         view.write_appearance(&mut widths, &mut colours)?;
-        let point_counts = vec![header.points_per_guide; view.strand_count()];
-        Ok(Self { storage, layout, point_counts, widths, colours })
+        let point_counts = vec![view.points_per_guide() as u32; view.strand_count()];
+        Ok(Self { baked, point_counts, widths, colours })
     }
 
-    /// The borrowed form, which has the counts and the tables.
+    /// The borrowed form, which has the counts and the tables, at full detail.
     pub fn view(&self) -> GroomView<'_> {
-        GroomView::from_checked(self.as_bytes(), &self.layout)
+        GroomView::read(self.as_bytes()).expect("these bytes were read when the groom was made")
     }
 
-    /// The bytes that [`GroomView::new`] opens.
+    /// The baked form, which [`from_bytes`](Self::from_bytes) and [`GroomView::new`] open.
     pub fn as_bytes(&self) -> &[u8] {
-        &cast_slice(&self.storage)[..self.layout.byte_count()]
+        self.baked.bytes()
     }
 
     /// The number of points in each render strand.
@@ -90,7 +81,7 @@ impl Groom {
         &self.point_counts
     }
 
-    /// The width at each point of each render strand.
+    /// The width at each point of each render strand, at full detail.
     pub fn widths(&self) -> &[f32] {
         &self.widths
     }

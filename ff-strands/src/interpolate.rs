@@ -7,10 +7,19 @@ use fearless_simd::{dispatch, f32x4};
 use glam::{Vec2, Vec3};
 
 use crate::check::{self, HUGE, first_beyond};
+use crate::detail::{FAMILY, TIER_ENDS};
 use crate::lanes::{Run, apart, best_level, padded_at, padded_pair, padded_run};
 use crate::split::split_evenly;
-use crate::tables::{KINK_PERIOD, Profiles, RUN, Strand};
-use crate::{Error, GroomView, SimdLevel};
+use crate::tables::{KINK_PERIOD, LAYERS, Profiles, RUN, Strand, column_count};
+use crate::{Error, GroomView, MAX_POINTS, SimdLevel, VertexLayout};
+
+/// How many columns of strands are built together, layer by layer, while their guides are cached.
+const TILE: usize = 128;
+/// How many points are built at a time on their way to a vertex buffer.
+const BATCH: usize = 4 * MAX_POINTS;
+
+/// The coarse and the fine kink of each strand in a period.
+type Kinks<'a> = [[&'a [Vec3; RUN]; 2]; KINK_PERIOD];
 
 /// Builds the render strands: [`prepare_interpolation`], then [`InterpolationJob::run`].
 ///
@@ -31,7 +40,8 @@ pub fn interpolate(
 /// Checks the inputs, and gives the job that writes the render strands to `points`.
 ///
 /// `positions` are the skinned vertices, and the guides are what the simulation wrote for them.
-/// `points` has length [`GroomView::strand_point_count`].
+/// The first [`GroomView::strand_point_count`] of `points` are written. At a lower level of detail
+/// it may keep the length that full detail needs.
 ///
 /// # Errors
 ///
@@ -43,28 +53,46 @@ pub fn prepare_interpolation<'a>(
     guide_axes: &'a [[Vec3; 2]],
     points: &'a mut [Vec3],
 ) -> Result<InterpolationJob<'a>, Error> {
-    check::length("positions", positions.len(), groom.vertex_count())?;
-    check::length("guide_points", guide_points.len(), groom.guide_point_count())?;
-    check::length("guide_axes", guide_axes.len(), groom.guide_count())?;
-    check::length("points", points.len(), groom.strand_point_count())?;
-    check::vertices("position", positions)?;
-    let axes = guide_axes.as_flattened();
-    for (vectors, per_guide) in [(guide_points, groom.points_per_guide()), (axes, 2)] {
-        // Wider than the limit on vertices, so that whatever the simulation writes is accepted.
-        if let Some(index) = first_beyond(bytemuck::cast_slice(vectors), 1e4 * HUGE) {
-            return Err(Error::BadGuide { guide: index / 3 / per_guide });
-        }
-    }
-    let sources = Sources { groom, positions, guide_points, guide_axes };
-    Ok(InterpolationJob { sources, first_strand: 0, points })
+    let sources = Sources::checked(groom, positions, guide_points, guide_axes)?;
+    let needed = groom.strand_point_count();
+    let most = groom.all_strands.len().saturating_mul(groom.points_per_guide());
+    check::length("points", points.len(), points.len().clamp(needed, most))?;
+    Ok(InterpolationJob::new(sources, None, bytemuck::cast_slice_mut(&mut points[..needed])))
+}
+
+/// As [`prepare_interpolation`], but the job writes to an interleaved vertex buffer: one vertex per
+/// point, strand by strand, root first.
+///
+/// `vertices` may be at any address, and holds at least [`GroomView::strand_point_count`] whole
+/// vertices. It is never read, and bytes that `layout` does not name are left alone.
+///
+/// # Errors
+///
+/// As [`prepare_interpolation`], and if the layout's attributes overlap or pass its stride.
+pub fn prepare_vertices<'a>(
+    groom: GroomView<'a>,
+    positions: &'a [Vec3],
+    guide_points: &'a [Vec3],
+    guide_axes: &'a [[Vec3; 2]],
+    layout: VertexLayout,
+    vertices: &'a mut [u8],
+) -> Result<InterpolationJob<'a>, Error> {
+    let sources = Sources::checked(groom, positions, guide_points, guide_axes)?;
+    layout.check()?;
+    let needed = groom.strand_point_count().saturating_mul(layout.stride);
+    check::length("vertices", vertices.len().min(needed), needed)?;
+    Ok(InterpolationJob::new(sources, Some(layout), &mut vertices[..needed]))
 }
 
 /// The work of building some or all of a groom's render strands.
 #[must_use = "a job does nothing until it is run"]
 pub struct InterpolationJob<'a> {
     sources: Sources<'a>,
-    first_strand: usize,
-    points: &'a mut [Vec3],
+    /// `None` for bare points.
+    layout: Option<VertexLayout>,
+    first_column: usize,
+    /// The output for the job's columns, in each layer of strands.
+    layers: [&'a mut [u8]; LAYERS],
 }
 
 #[derive(Clone, Copy)]
@@ -75,7 +103,14 @@ struct Sources<'a> {
     guide_axes: &'a [[Vec3; 2]],
 }
 
-impl InterpolationJob<'_> {
+impl<'a> InterpolationJob<'a> {
+    fn new(sources: Sources<'a>, layout: Option<VertexLayout>, output: &'a mut [u8]) -> Self {
+        let mut job = Self { sources, layout, first_column: 0, layers: Default::default() };
+        let size = column_count(sources.groom.all_strands.len()).saturating_mul(job.strand_size());
+        job.layers.iter_mut().zip(output.chunks_mut(size)).for_each(|(layer, out)| *layer = out);
+        job
+    }
+
     /// Does the work, with the best SIMD level at hand.
     pub fn run(self) {
         self.run_at(best_level());
@@ -88,62 +123,121 @@ impl InterpolationJob<'_> {
 
     /// Cuts the job into at most `parts` disjoint jobs. Every split gives the same bits.
     pub fn split(self, parts: usize) -> impl Iterator<Item = Self> {
-        let strands = self.strand_count();
-        split_evenly(self, strands, parts, |Self { sources, first_strand, points }, count| {
-            let (head, tail) = points.split_at_mut(count * sources.groom.points_per_guide());
-            (
-                Self { sources, first_strand, points: head },
-                Self { sources, first_strand: first_strand + count, points: tail },
-            )
+        let (columns, size) = (self.column_count(), self.strand_size());
+        split_evenly(self, columns, parts, move |mut rest, count| {
+            let layers = rest.layers.each_mut().map(|layer| {
+                layer.split_off_mut(..layer.len().min(count * size)).unwrap_or_default()
+            });
+            let Self { sources, layout, first_column, .. } = rest;
+            rest.first_column += count;
+            (Self { sources, layout, first_column, layers }, rest)
         })
     }
 
-    fn strand_count(&self) -> usize {
-        self.points.len() / self.sources.groom.points_per_guide()
+    /// The bytes of output per strand.
+    fn strand_size(&self) -> usize {
+        let stride = self.layout.map_or(size_of::<Vec3>(), |layout| layout.stride);
+        stride * self.sources.groom.points_per_guide()
+    }
+
+    fn column_count(&self) -> usize {
+        self.layers[0].len() / self.strand_size()
     }
 
     #[inline(always)]
-    fn run_with<S: Simd>(self, simd: S) {
-        let strands = &self.sources.groom.strands()[self.first_strand..][..self.strand_count()];
-        let Self { sources, first_strand, points } = self;
-        if sources.groom.points_per_guide() == RUN {
-            apart!(simd, sources.build_single_runs(simd, strands, first_strand, points));
-        } else {
-            apart!(simd, sources.build_any_runs(simd, strands, first_strand, points));
+    fn run_with<S: Simd>(mut self, simd: S) {
+        let (sources, size) = (&self.sources, self.strand_size());
+        let groom = &sources.groom;
+        let (count, layer_len) = (groom.points_per_guide(), column_count(groom.all_strands.len()));
+        let kinks: Kinks<'_> = core::array::from_fn(|index| groom.profiles[0].kinks_of(index));
+        for column in (0..self.column_count()).step_by(TILE) {
+            for (layer, output) in self.layers.iter_mut().enumerate() {
+                let Some(output) = output.get_mut(column * size..) else { break };
+                let Some(output) = output.chunks_mut(TILE * size).next() else { break };
+                let first = layer * layer_len + self.first_column + column;
+                let Some(layout) = &self.layout else {
+                    sources.build(simd, &kinks, first, bytemuck::cast_slice_mut(output));
+                    continue;
+                };
+                let (mut points, strands) = ([Vec3::ZERO; BATCH], BATCH / count);
+                for (first, output) in
+                    (first..).step_by(strands).zip(output.chunks_mut(strands * size))
+                {
+                    let points = &mut points[..output.len() / layout.stride];
+                    sources.build(simd, &kinks, first, points);
+                    layout.write(groom, first, points, output);
+                }
+            }
         }
     }
 }
 
 impl fmt::Debug for InterpolationJob<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bytes: usize = self.layers.iter().map(|layer| layer.len()).sum();
         f.debug_struct("InterpolationJob")
-            .field("first_strand", &self.first_strand)
-            .field("strand_count", &self.strand_count())
+            .field("strand_count", &(bytes / self.strand_size()))
+            .field("layout", &self.layout)
             .finish_non_exhaustive()
     }
 }
 
-impl Sources<'_> {
+impl<'a> Sources<'a> {
+    fn checked(
+        groom: GroomView<'a>,
+        positions: &'a [Vec3],
+        guide_points: &'a [Vec3],
+        guide_axes: &'a [[Vec3; 2]],
+    ) -> Result<Self, Error> {
+        check::length("positions", positions.len(), groom.vertex_count())?;
+        check::length("guide_points", guide_points.len(), groom.guide_point_count())?;
+        check::length("guide_axes", guide_axes.len(), groom.guide_count())?;
+        check::vertices("position", positions)?;
+        let followed = TIER_ENDS[groom.tiers_for(groom.strand_count()) - 1];
+        let axes = guide_axes.as_flattened();
+        for (vectors, per_guide) in [(guide_points, groom.points_per_guide()), (axes, 2)] {
+            for (family, vectors) in vectors.chunks(FAMILY * per_guide).enumerate() {
+                let vectors = &vectors[..vectors.len().min(followed * per_guide)];
+                // Wider than the limit on vertices, so that whatever the simulation writes passes.
+                if let Some(index) = first_beyond(bytemuck::cast_slice(vectors), 1e4 * HUGE) {
+                    return Err(Error::BadGuide { guide: family * FAMILY + index / 3 / per_guide });
+                }
+            }
+        }
+        Ok(Self { groom, positions, guide_points, guide_axes })
+    }
+
+    /// Fills `points` with the strands from `first` on.
+    #[inline(never)]
+    fn build<S: Simd>(&self, simd: S, kinks: &Kinks<'_>, first: usize, points: &mut [Vec3]) {
+        let strands = &self.groom.all_strands[first..];
+        match self.groom.points_per_guide() {
+            RUN => apart!(simd, self.build_single_runs(simd, kinks, strands, first, points)),
+            count => {
+                let strands = &strands[..points.len() / count];
+                apart!(simd, self.build_any_runs(simd, strands, first, points));
+            }
+        }
+    }
+
     /// The usual case, in which a strand is exactly one run.
     #[inline(always)]
     fn build_single_runs<S: Simd>(
         self,
         simd: S,
+        kinks: &Kinks<'_>,
         strands: &[Strand],
         first: usize,
         points: &mut [Vec3],
     ) {
         let (guides, profiles) = (self.guide_points.as_chunks::<RUN>().0, &self.groom.profiles[0]);
         let guides = &guides[..self.guide_axes.len()];
-        let kinks: [_; KINK_PERIOD] =
-            core::array::from_fn(|index| profiles.kinks_of(first + index));
         let points = points.as_chunks_mut::<RUN>().0;
-        for (strands, points) in strands.chunks(KINK_PERIOD).zip(points.chunks_mut(KINK_PERIOD)) {
-            for ((strand, points), &kinks) in strands.iter().zip(points).zip(&kinks) {
-                let [a, b, c] = strand.guides;
-                let runs = [&guides[a as usize], &guides[b as usize], &guides[c as usize]];
-                self.blend(simd, strand, profiles, kinks, runs, runs).store(points);
-            }
+        for (index, (strand, points)) in strands.iter().zip(points).enumerate() {
+            let [a, b, c] = strand.guides;
+            let runs = [&guides[a as usize], &guides[b as usize], &guides[c as usize]];
+            let kinks = kinks[first.wrapping_add(index) % KINK_PERIOD];
+            self.blend(simd, strand, profiles, kinks, runs, runs).store(points);
         }
     }
 

@@ -8,7 +8,9 @@ extern crate alloc;
 
 #[cfg(feature = "alembic")]
 pub mod alembic;
+mod baked;
 mod check;
+mod detail;
 mod error;
 #[cfg(feature = "alloc")]
 mod fur;
@@ -18,28 +20,32 @@ mod groom;
 mod grow;
 mod interpolate;
 mod lanes;
-mod layout;
 mod setters;
 mod simulate;
 mod split;
 mod tables;
+mod vertices;
 mod view;
 
 pub use fearless_simd::Level as SimdLevel;
 pub use glam;
 
+#[doc(hidden)]
+pub use baked::Aligned;
+pub use detail::{Detail, WidthFade};
 pub use error::Error;
-pub use interpolate::{InterpolationJob, interpolate, prepare_interpolation};
+pub use interpolate::{InterpolationJob, interpolate, prepare_interpolation, prepare_vertices};
 pub use simulate::{
     Body, GuideState, SimulationJob, SimulationSettings, prepare_simulation, simulate,
 };
-pub use tables::{Guide, Root, Strand};
+pub use tables::{Guide, Look, Root, Strand};
+pub use vertices::VertexLayout;
 pub use view::GroomView;
 #[cfg(feature = "alloc")]
 pub use {
     fur::Fur,
     groom::Groom,
-    grow::{GroomSettings, Skin},
+    grow::{GroomSettings, GuideCurves, Paint, Skin},
 };
 
 /// The most points that a guide, and so a render strand, can have.

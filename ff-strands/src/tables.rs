@@ -5,6 +5,7 @@ use core::ops::{Add, Mul};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
+use crate::detail::TIERS;
 use crate::lanes::{LANES, Row, Row3};
 
 /// How many capsules a guide can overlap at rest without being pushed by them.
@@ -23,6 +24,11 @@ pub struct Root {
 }
 
 impl Root {
+    #[cfg(feature = "alloc")]
+    pub(crate) fn centre_of(triangle: usize) -> Self {
+        Self { triangle: triangle as u32, barycentrics: Vec2::splat(1.0 / 3.0) }
+    }
+
     /// The weights of the triangle's three corners, which sum to one.
     pub fn weights(&self) -> [f32; 3] {
         let Vec2 { x, y } = self.barycentrics;
@@ -87,14 +93,45 @@ pub struct Strand {
 }
 
 /// A render strand's width and colour, at the root and at the tip.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Look {
-    pub(crate) widths: [f32; 2],
-    pub(crate) colours: [Vec3; 2],
+pub struct Look {
+    /// The diameters. They blend with the square of the way along the strand.
+    pub widths: [f32; 2],
+    /// In linear RGB. They blend evenly along the strand.
+    pub colours: [Vec3; 2],
 }
 
-/// Sixteen neighbouring [`Guide`]s, field by field. The last block repeats its last guide.
+impl Look {
+    /// The width and the colour at `along` of the way from the root to the tip.
+    #[inline]
+    pub(crate) fn at(&self, along: f32) -> (f32, Vec3) {
+        // A hair keeps its thickness for most of its length, then tapers.
+        let taper = along * along;
+        let width = self.widths[0] * (1.0 - taper) + self.widths[1] * taper;
+        (width, self.colours[0] * (1.0 - along) + self.colours[1] * along)
+    }
+}
+
+/// What a groom's tables do not say for themselves.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Summary {
+    pub(crate) points_per_guide: u32,
+    pub(crate) guide_count: u32,
+    pub(crate) capsule_count: u32,
+    /// How many of the first strands follow only the first tier of guides, and only the first two.
+    pub(crate) coarse_strands: [u32; TIERS - 1],
+    /// The furthest that a point can be from the hull of the skin, in any pose.
+    pub(crate) reach: f32,
+    /// The greatest width of any strand.
+    pub(crate) widest: f32,
+}
+
+/// For each guide of a block, the one in its family that it follows when it is not simulated.
+pub(crate) type Leaders = [u8; LANES];
+
+/// Sixteen [`Guide`]s of one family and tier, field by field. The last block repeats its last guide.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct GuideBlock {
@@ -165,6 +202,15 @@ impl Profiles {
         let [coarse, fine] = kink_phases(strand);
         [&self.kinks[0][coarse], &self.kinks[1][fine]]
     }
+}
+
+/// The render strands come in this many layers, each of which covers the whole skin. Strands at the
+/// same place in different layers are neighbours, and make up a column.
+pub(crate) const LAYERS: usize = 32;
+
+/// How many strands a layer has. It is odd, so that a column's strands differ in their kinks.
+pub(crate) fn column_count(strands: usize) -> usize {
+    strands.div_ceil(LAYERS) | 1
 }
 
 /// After this many strands, the kinks' phases repeat.

@@ -5,110 +5,201 @@ use core::fmt;
 use bytemuck::cast_slice;
 use glam::Vec3;
 
+use crate::baked::{self, Reader, WRONG_LENGTH};
 use crate::check::{self, HUGE, first_beyond};
+use crate::detail::{FAMILY, TIER_ENDS, TIERS, tier_of};
 use crate::lanes::{LANES, Row3};
-use crate::layout::{Header, Layout, MAGIC, VERSION};
-use crate::tables::{Guide, GuideBlock, Look, Profiles, RUN, Strand, kink_phases};
-use crate::{Error, MAX_POINTS};
+use crate::tables::{
+    Guide, GuideBlock, Leaders, Look, Profiles, RUN, Strand, Summary, kink_phases,
+};
+use crate::{Detail, Error, MAX_CAPSULES, MAX_POINTS, WidthFade};
 
-/// A groom used in place, with no allocator. Any number of characters can share one.
+/// How many sections a baked groom has.
+pub(crate) const SECTIONS: usize = 9;
+
+/// A groom used in place, with no allocator, at some level of [`Detail`]. Any number of characters
+/// can share the bytes.
 #[derive(Clone, Copy)]
 pub struct GroomView<'a> {
-    header: &'a Header,
-    pub(crate) blocks: &'a [GuideBlock],
-    pub(crate) shapes: &'a [Row3],
-    pub(crate) profiles: &'a [Profiles],
-    strands: &'a [Strand],
-    looks: &'a [Look],
+    summary: &'a Summary,
+    rest_positions: &'a [Vec3],
     triangles: &'a [[u32; 3]],
+    pub(crate) blocks: &'a [GuideBlock],
+    /// For each block, every point but the root, in its guide's frame.
+    pub(crate) shapes: &'a [Row3],
+    pub(crate) leaders: &'a [Leaders],
+    pub(crate) profiles: &'a [Profiles],
+    pub(crate) all_strands: &'a [Strand],
+    looks: &'a [Look],
+    fade: WidthFade,
+    drawn: usize,
+    pub(crate) simulated_tiers: usize,
 }
 
 impl<'a> GroomView<'a> {
-    /// Checks and borrows the bytes that `Groom::as_bytes` gave.
+    /// Checks and borrows the bytes that `Groom::as_bytes` gave, at full detail.
     ///
     /// # Errors
     ///
-    /// If they are not 16-byte aligned, are cut short, or hold an index or number out of range.
+    /// If they are not a groom, are of another version, are damaged, or are not 16-byte aligned.
     pub fn new(bytes: &'a [u8]) -> Result<Self, Error> {
-        let require = |ok, reason| if ok { Ok(()) } else { Err(Error::BadGroom { reason }) };
-        require(bytes.len() >= size_of::<Header>(), "they are shorter than the header")?;
-        if !bytes.as_ptr().addr().is_multiple_of(16) {
-            return Err(Error::Misaligned);
-        }
-        let header: &Header = bytemuck::from_bytes(&bytes[..size_of::<Header>()]);
-        require(header.magic == MAGIC, "they do not start with `ffgroom`")?;
-        require(header.version == VERSION, "the version or byte order is unknown")?;
-        let points = header.points_per_guide as usize;
-        require((2..=MAX_POINTS).contains(&points), "the points per guide are out of range")?;
-        let layout = Layout::of(header).filter(|layout| layout.byte_count() == bytes.len());
-        let reason = "their length is not what the header says";
-        let view = Self::from_checked(bytes, &layout.ok_or(Error::BadGroom { reason })?);
-        require(view.indices_are_in_range(), "an index is out of range")?;
-        require(view.numbers_are_in_range(), "a number is out of range")?;
+        baked::verify(bytes)?;
+        let view = Self::read(bytes)?;
+        view.check_tables()?;
         Ok(view)
     }
 
-    pub(crate) fn from_checked(bytes: &'a [u8], layout: &Layout) -> Self {
-        Self {
-            header: bytemuck::from_bytes(&bytes[..size_of::<Header>()]),
-            blocks: cast_slice(&bytes[layout.blocks.clone()]),
-            shapes: cast_slice(&bytes[layout.shapes.clone()]),
-            profiles: cast_slice(&bytes[layout.profiles.clone()]),
-            strands: cast_slice(&bytes[layout.strands.clone()]),
-            looks: cast_slice(&bytes[layout.looks.clone()]),
-            triangles: cast_slice(&bytes[layout.triangles.clone()]),
-        }
+    pub(crate) fn check_tables(&self) -> Result<(), Error> {
+        check::intact(self.indices_are_in_range(), "an index is out of range")?;
+        check::intact(self.numbers_are_in_range(), "a number is out of range")
+    }
+
+    /// Finds the sections and checks their lengths, but not what they hold.
+    pub(crate) fn read(bytes: &'a [u8]) -> Result<Self, Error> {
+        let mut reader = Reader::new(bytes, SECTIONS)?;
+        let mut view = Self {
+            summary: reader.one()?,
+            rest_positions: reader.slice()?,
+            triangles: reader.slice()?,
+            blocks: reader.slice()?,
+            shapes: reader.slice()?,
+            leaders: reader.slice()?,
+            profiles: reader.slice()?,
+            all_strands: reader.slice()?,
+            looks: reader.slice()?,
+            fade: WidthFade::new(0, 1.0),
+            drawn: 0,
+            simulated_tiers: TIERS,
+        };
+        let (points, blocks) = (view.points_per_guide(), view.guide_count().div_ceil(LANES));
+        check::intact((2..=MAX_POINTS).contains(&points), "the points per guide are out of range")?;
+        check::intact(blocks > 0, "they hold no guides")?;
+        let agree = view.blocks.len() == blocks
+            && view.shapes.len() == blocks * (points - 1)
+            && view.leaders.len() == blocks
+            && view.profiles.len() == points.div_ceil(RUN)
+            && view.looks.len() == view.all_strands.len();
+        view.drawn = view.all_strands.len();
+        view.fade = WidthFade::new(view.drawn, 1.0);
+        if agree { Ok(view) } else { Err(WRONG_LENGTH) }
     }
 
     fn indices_are_in_range(&self) -> bool {
-        let Header { vertex_count, guide_count, triangle_count, .. } = *self.header;
         let sits_on_its_triangle = |block: &GuideBlock, lane: usize| {
             let corners = block.corners.map(|row| row[lane]);
             self.triangles.get(block.triangle[lane] as usize) == Some(&corners)
         };
-        self.triangles.as_flattened().iter().all(|&vertex| vertex < vertex_count)
+        let follow_earlier_tiers = |(block, leaders): (usize, &Leaders)| {
+            let end = TIER_ENDS[tier_of(block * LANES).saturating_sub(1)];
+            leaders.iter().all(|&leader| usize::from(leader) < end)
+        };
+        let is_bound = |(index, strand): (usize, &Strand)| {
+            let end = TIER_ENDS[self.tiers_for(index + 1) - 1];
+            let may_lead = |guide: usize| guide < self.guide_count() && guide % FAMILY < end;
+            (strand.root.triangle as usize) < self.triangles.len()
+                && strand.guides.iter().all(|&guide| may_lead(guide as usize))
+        };
+        let [coarsest, coarse] = self.summary.coarse_strands;
+        self.triangles.as_flattened().iter().all(|&vertex| (vertex as usize) < self.vertex_count())
             && self
                 .blocks
                 .iter()
                 .all(|block| (0..LANES).all(|lane| sits_on_its_triangle(block, lane)))
-            && self.strands.iter().all(|strand| {
-                strand.root.triangle < triangle_count
-                    && strand.guides.iter().all(|&guide| guide < guide_count)
-            })
+            && self.leaders.iter().enumerate().all(follow_earlier_tiers)
+            && self.all_strands.iter().enumerate().all(is_bound)
+            && (coarsest..=self.all_strands.len() as u32).contains(&coarse)
+            && self.capsule_count() <= MAX_CAPSULES
     }
 
     fn numbers_are_in_range(&self) -> bool {
         // Read as floats, the indices among these records are tiny, so they pass.
-        let tables: [&[f32]; 5] = [
+        let tables: [&[f32]; 6] = [
+            cast_slice(self.rest_positions),
             cast_slice(self.blocks),
             cast_slice(self.shapes),
             cast_slice(self.profiles),
-            cast_slice(self.strands),
+            cast_slice(self.all_strands),
             cast_slice(self.looks),
         ];
         let mut lengths = self.blocks.iter().flat_map(|block| block.segment_length);
+        let extents = [self.summary.reach, self.summary.widest];
         tables.iter().all(|table| first_beyond(table, 100.0 * HUGE).is_none())
             && lengths.all(|length| length >= 1e-12)
+            && extents.iter().all(|extent| (0.0..=1e6 * HUGE).contains(extent))
     }
 
-    /// How many guides are simulated.
+    /// The same groom at another level of detail, which costs nothing to make. Give it to both
+    /// halves of a step. Its strand counts, tables and widths are those of the strands drawn.
+    ///
+    /// # Errors
+    ///
+    /// If a fraction is not from 0 to 1.
+    pub fn with_detail(self, detail: Detail) -> Result<Self, Error> {
+        detail.check()?;
+        let fade = WidthFade::new(self.all_strands.len(), detail.strands);
+        let drawn = fade.drawn(self.all_strands.len());
+        Ok(Self { fade, drawn, simulated_tiers: detail.simulated_tiers(), ..self })
+    }
+
+    /// How many tiers of guides the first so many strands follow.
+    pub(crate) fn tiers_for(&self, strands: usize) -> usize {
+        1 + self.summary.coarse_strands.iter().filter(|&&end| strands > end as usize).count()
+    }
+
+    /// What this level of detail multiplies each strand's width by.
+    pub fn width_fade(&self) -> WidthFade {
+        self.fade
+    }
+
+    /// The furthest that the fur, with its width, can reach beyond a box or a sphere that holds the
+    /// skin. It holds in any pose, wind or collision.
+    pub fn margin(&self) -> f32 {
+        self.summary.reach + 0.5 * self.summary.widest * self.fade.gain
+    }
+
+    /// The lowest and highest corners of a box that holds the skin and all its fur, for culling.
+    /// It needs no step. If you already have bounds for the skin, add [`margin`](Self::margin).
+    ///
+    /// # Errors
+    ///
+    /// If `positions` has the wrong length, or a vertex is NaN, infinite or huge.
+    pub fn bounds(&self, positions: &[Vec3]) -> Result<(Vec3, Vec3), Error> {
+        check::length("positions", positions.len(), self.vertex_count())?;
+        check::vertices("position", positions)?;
+        let (low, high) = bounds(positions.iter().copied());
+        let rounding = 64.0 * f32::EPSILON * low.abs().max(high.abs());
+        Ok((low - rounding - self.margin(), high + rounding + self.margin()))
+    }
+
+    /// How many guides there are, at any level of detail.
     pub fn guide_count(&self) -> usize {
-        self.header.guide_count as usize
+        self.summary.guide_count as usize
     }
 
     /// How many strands are drawn.
     pub fn strand_count(&self) -> usize {
-        self.strands.len()
+        self.drawn
     }
 
     /// How many points each guide and each render strand has, the root included.
     pub fn points_per_guide(&self) -> usize {
-        self.header.points_per_guide as usize
+        self.summary.points_per_guide as usize
     }
 
     /// How many vertices the skin has.
     pub fn vertex_count(&self) -> usize {
-        self.header.vertex_count as usize
+        self.rest_positions.len()
+    }
+
+    /// The skin's vertices as they were when the fur was grown. An importer that welds or reorders
+    /// vertices breaks a groom, and comparing them with these shows it.
+    pub fn rest_positions(&self) -> &'a [Vec3] {
+        self.rest_positions
+    }
+
+    /// How many capsules the fur was grown with, which come first among a body's.
+    pub fn capsule_count(&self) -> usize {
+        self.summary.capsule_count as usize
     }
 
     /// The length of a [`GuideState`](crate::GuideState)'s buffer.
@@ -145,9 +236,14 @@ impl<'a> GroomView<'a> {
         })
     }
 
-    /// The interpolation table: one record per render strand.
+    /// The interpolation table: one record per render strand. Any prefix is spread evenly.
     pub fn strands(&self) -> &'a [Strand] {
-        self.strands
+        &self.all_strands[..self.drawn]
+    }
+
+    /// Each render strand's widths and colours, before the [`width_fade`](Self::width_fade).
+    pub fn looks(&self) -> &'a [Look] {
+        &self.looks[..self.drawn]
     }
 
     /// The values of a strand's coarse and fine kink waves at each of its points.
@@ -159,27 +255,49 @@ impl<'a> GroomView<'a> {
         })
     }
 
-    /// Writes the width and the colour at every point of every render strand. They never change.
+    /// Writes the width and the colour at every point of every render strand. Only the level of
+    /// detail changes them.
     ///
     /// # Errors
     ///
     /// If a buffer's length is not [`strand_point_count`](Self::strand_point_count).
     pub fn write_appearance(&self, widths: &mut [f32], colours: &mut [Vec3]) -> Result<(), Error> {
-        check::length("widths", widths.len(), self.strand_point_count())?;
         check::length("colours", colours.len(), self.strand_point_count())?;
-        let points = self.points_per_guide();
-        let strands = widths.chunks_exact_mut(points).zip(colours.chunks_exact_mut(points));
-        for (look, (widths, colours)) in self.looks.iter().zip(strands) {
-            for (point, (width, colour)) in widths.iter_mut().zip(colours).enumerate() {
-                let along = point as f32 / (points - 1) as f32;
-                // A hair keeps its thickness for most of its length, then tapers.
-                let taper = along * along;
-                *width = look.widths[0] * (1.0 - taper) + look.widths[1] * taper;
-                *colour = look.colours[0] * (1.0 - along) + look.colours[1] * along;
+        self.write_widths(widths)?;
+        let (points, along) = (self.points_per_guide(), self.along());
+        for (look, colours) in self.looks.iter().zip(colours.chunks_exact_mut(points)) {
+            colours.iter_mut().zip(along).for_each(|(colour, along)| *colour = look.at(along).1);
+        }
+        Ok(())
+    }
+
+    /// Writes the widths alone, as is needed when [`Detail::strands`] changes.
+    ///
+    /// # Errors
+    ///
+    /// If the buffer's length is not [`strand_point_count`](Self::strand_point_count).
+    pub fn write_widths(&self, widths: &mut [f32]) -> Result<(), Error> {
+        check::length("widths", widths.len(), self.strand_point_count())?;
+        let (strands, along) = (widths.chunks_exact_mut(self.points_per_guide()), self.along());
+        for (index, (look, widths)) in self.looks.iter().zip(strands).enumerate() {
+            let scale = self.fade.scale(index);
+            for (width, &along) in widths.iter_mut().zip(&along) {
+                *width = look.at(along).0 * scale;
             }
         }
         Ok(())
     }
+
+    /// How far along its strand each point is, from 0 to 1.
+    pub(crate) fn along(&self) -> [f32; MAX_POINTS] {
+        core::array::from_fn(|point| point as f32 / (self.points_per_guide() - 1) as f32)
+    }
+}
+
+/// The lowest and highest corners of the box around some points.
+pub(crate) fn bounds(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
+    let empty = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+    points.into_iter().fold(empty, |(low, high), point| (low.min(point), high.max(point)))
 }
 
 impl fmt::Debug for GroomView<'_> {

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Skin;
-use super::skin::bounds;
+use crate::view::bounds;
 
 /// A tilted sheet can fool three rays; an open-ended tube still stops four.
 const VOTES: u32 = 4;

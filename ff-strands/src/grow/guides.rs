@@ -1,7 +1,7 @@
 //! The groomed shape of each guide: combed, lifted and gathered into tufts.
 
 use alloc::vec::Vec;
-use core::f32::consts::{FRAC_PI_2, TAU};
+use core::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{Mat3, Vec2, Vec3};
 
@@ -12,6 +12,7 @@ use super::scatter::Site;
 use super::skin::squared_distance_to_segment;
 use super::topology::Topology;
 use super::{GroomSettings, Skin};
+use crate::Error;
 use crate::tables::{Guide, OVERLAPS};
 
 /// Even fur that is combed flat leaves the skin at this angle, in radians.
@@ -23,11 +24,14 @@ const RAISES: [f32; 4] = [0.0, 0.2, 0.45, 0.75];
 /// Room left between a guide and a capsule that overlaps it, as a fraction of its length, so that
 /// it can sag and sway like its neighbours.
 const OVERLAP_SLACK: f32 = 0.25;
+/// The angle between the tightest curl and its axis, in radians.
+const TIGHTEST_CURL: f32 = 1.15;
 
-pub(crate) struct GrownGuide {
-    pub(crate) record: Guide,
+#[derive(Clone)]
+pub(super) struct GrownGuide {
+    pub(super) record: Guide,
     /// Its points in its own frame, the root included.
-    pub(crate) shape: Vec<Vec3>,
+    pub(super) shape: Vec<Vec3>,
     /// Its points relative to its root, in the rest pose's model space.
     pub(super) offsets: Vec<Vec3>,
     pub(super) site: Site,
@@ -35,6 +39,17 @@ pub(crate) struct GrownGuide {
     pub(super) axes: [Vec3; 2],
     /// Its tuft's brightness, from −1 to 1.
     pub(super) shade: f32,
+}
+
+impl GrownGuide {
+    /// The unit direction from root to tip, in the rest pose's model space.
+    pub(super) fn heading(&self) -> Vec3 {
+        self.offsets[self.offsets.len() - 1].normalize_or_zero()
+    }
+
+    pub(super) fn length(&self) -> f32 {
+        self.record.segment_length * (self.offsets.len() - 1) as f32
+    }
 }
 
 /// How one tuft or guide differs from the mean, each from −1 to 1.
@@ -78,10 +93,14 @@ struct Footing {
     upright: f32,
 }
 
+/// Shapes the guide at one site.
 struct Groomer<'a> {
     skin: &'a Skin<'a>,
-    settings: &'a GroomSettings,
-    enclosure: &'a Enclosure,
+    /// As painted there.
+    settings: GroomSettings,
+    /// The painted comb, if any.
+    comb: Option<Vec3>,
+    site: &'a Site,
 }
 
 pub(super) fn grow(
@@ -91,42 +110,74 @@ pub(super) fn grow(
     enclosure: &Enclosure,
     sites: &[Site],
     tuft_sites: &[Site],
-) -> Vec<GrownGuide> {
-    let groomer = Groomer { skin, settings, enclosure };
+) -> Result<Vec<GrownGuide>, Error> {
     let mut random = Random::new(settings.seed, Stream::Tufts);
     let tuft = |site: &Site| {
-        let (quirks, footing) = (Quirks::draw(&mut random), groomer.footing(site));
-        let tip = groomer.clear_arc(site, &footing, quirks)[settings.points_per_guide - 1];
-        (quirks, site.position + footing.frame * tip)
+        let groomer = Groomer::new(skin, settings, site)?;
+        let (quirks, footing) = (Quirks::draw(&mut random), groomer.footing());
+        let tip = groomer.clear_arc(enclosure, &footing, quirks)[settings.points_per_guide - 1];
+        Ok((quirks, site.position + footing.frame * tip))
     };
-    let tufts: Vec<(Quirks, Vec3)> = tuft_sites.iter().map(tuft).collect();
+    let tufts: Vec<(Quirks, Vec3)> = tuft_sites.iter().map(tuft).collect::<Result<_, Error>>()?;
 
     let mut finder = Finder::new(topology, tuft_sites);
     let mut random = Random::new(settings.seed, Stream::Guides);
     let guide = |site: &Site| {
-        let own = Quirks::draw(&mut random);
+        let (groomer, own) = (Groomer::new(skin, settings, site)?, Quirks::draw(&mut random));
         let [(tuft, distance)] = finder.nearest(site);
-        if settings.guides_per_tuft > 1 && distance.is_finite() {
+        Ok(if settings.guides_per_tuft > 1 && distance.is_finite() {
             let (shared, tip) = tufts[tuft as usize];
-            groomer.guide(site, own.within(shared), Some(tip))
+            groomer.comb_out(enclosure, own.within(shared), Some(tip))
         } else {
-            groomer.guide(site, own, None)
-        }
+            groomer.comb_out(enclosure, own, None)
+        })
     };
     sites.iter().map(guide).collect()
 }
 
-impl Groomer<'_> {
-    fn guide(&self, site: &Site, quirks: Quirks, tuft_tip: Option<Vec3>) -> GrownGuide {
-        let footing = self.footing(site);
-        let frame = footing.frame;
-        let mut shape = self.clear_arc(site, &footing, quirks);
-        let segment_length = shape[1].length();
-        let length = segment_length * (shape.len() - 1) as f32;
+/// The guide that has these evenly spaced points, which are relative to its root in model space.
+pub(super) fn adopt(
+    skin: &Skin<'_>,
+    settings: &GroomSettings,
+    site: &Site,
+    offsets: &[Vec3],
+    random: &mut Random,
+) -> GrownGuide {
+    let comb = Some(offsets[offsets.len() - 1].normalize_or_zero());
+    let groomer = Groomer { skin, settings: *settings, comb, site };
+    let footing = groomer.footing();
+    let shape = offsets.iter().map(|&offset| footing.frame.transpose() * offset).collect();
+    groomer.guide(&footing, shape, Quirks::draw(random))
+}
+
+impl<'a> Groomer<'a> {
+    fn new(skin: &'a Skin<'a>, settings: &GroomSettings, site: &'a Site) -> Result<Self, Error> {
+        let paint = skin.paint_at(site.root)?;
+        Ok(Self { skin, settings: settings.painted(&paint), comb: paint.comb, site })
+    }
+
+    fn comb_out(
+        &self,
+        enclosure: &Enclosure,
+        quirks: Quirks,
+        tuft_tip: Option<Vec3>,
+    ) -> GrownGuide {
+        let (footing, settings) = (self.footing(), &self.settings);
+        let mut shape = self.clear_arc(enclosure, &footing, quirks);
         if let Some(tip) = tuft_tip {
-            let strength = (self.settings.clump * (0.9 + 0.5 * quirks.clump)).min(1.0);
-            gather(&mut shape, frame.transpose() * (tip - site.position), strength);
+            let strength = (settings.clump * (0.9 + 0.5 * quirks.clump)).min(1.0);
+            gather(&mut shape, footing.frame.transpose() * (tip - self.site.position), strength);
         }
+        if settings.curl > 0.0 {
+            // A tuft's guides are nearly in phase, so that it winds as one lock.
+            wind(&mut shape, settings.curl, settings.curl_turns, PI * quirks.gust);
+        }
+        self.guide(&footing, shape, quirks)
+    }
+
+    fn guide(&self, footing: &Footing, shape: Vec<Vec3>, quirks: Quirks) -> GrownGuide {
+        let (site, frame, segment_length) = (self.site, footing.frame, shape[1].length());
+        let length = segment_length * (shape.len() - 1) as f32;
         let offsets: Vec<Vec3> = shape.iter().map(|&point| frame * point).collect();
         let chord = shape[shape.len() - 1].normalize_or(Vec3::Z);
         // Gusts roll over the coat in waves some ten strand lengths apart, against the lie of it.
@@ -145,9 +196,11 @@ impl Groomer<'_> {
         GrownGuide { record, shape, offsets, site: *site, axes, shade: quirks.shade }
     }
 
-    fn footing(&self, site: &Site) -> Footing {
-        let (skin, normal) = (self.skin, site.normal);
-        let comb = if skin.comb.is_empty() {
+    fn footing(&self) -> Footing {
+        let (skin, site, normal) = (self.skin, self.site, self.site.normal);
+        let comb = if let Some(comb) = self.comb {
+            comb.clamp_length_max(1.0)
+        } else if skin.comb.is_empty() {
             self.settings.comb.normalize_or_zero()
         } else {
             // Not normalised after blending, so that fur stands up where two combs meet.
@@ -179,20 +232,20 @@ impl Groomer<'_> {
     }
 
     /// The lowest arc that stays out of the body, as in a crease. If none does, the lowest of all.
-    fn clear_arc(&self, site: &Site, footing: &Footing, quirks: Quirks) -> Vec<Vec3> {
+    fn clear_arc(&self, enclosure: &Enclosure, footing: &Footing, quirks: Quirks) -> Vec<Vec3> {
         let is_clear = |shape: &Vec<Vec3>| {
             let probes = [shape[shape.len() - 1], shape[shape.len() / 2]];
-            !probes.iter().any(|&at| self.enclosure.contains(site.position + footing.frame * at))
+            !probes.iter().any(|&at| enclosure.contains(self.site.position + footing.frame * at))
         };
-        let arc = |raise| self.arc(site, footing.upright + (1.0 - footing.upright) * raise, quirks);
+        let arc = |raise| self.arc(footing.upright + (1.0 - footing.upright) * raise, quirks);
         RAISES.into_iter().map(arc).find(is_clear).unwrap_or_else(|| arc(0.0))
     }
 
     /// A strand that leaves the skin steeply and curves over along the comb, in its own frame.
-    fn arc(&self, site: &Site, upright: f32, quirks: Quirks) -> Vec<Vec3> {
-        let GroomSettings { length, lift, variation, points_per_guide, .. } = *self.settings;
+    fn arc(&self, upright: f32, quirks: Quirks) -> Vec<Vec3> {
+        let GroomSettings { length, lift, variation, points_per_guide, .. } = self.settings;
         let segments = (points_per_guide - 1) as f32;
-        let length = length * site.length * (1.0 + 0.6 * variation * quirks.length);
+        let length = length * self.site.length * (1.0 + 0.6 * variation * quirks.length);
         let lift = lift + lift.min(FRAC_PI_2 - lift) * 0.8 * variation * quirks.lift;
         let lift = lift.max(LEAST_LIFT) * (1.0 - upright) + FRAC_PI_2 * upright;
         let curve = lift.min(FRAC_PI_2 - lift);
@@ -243,5 +296,27 @@ fn gather(shape: &mut [Vec3], tuft_tip: Vec3, strength: f32) {
         let direction = (goal - last_goal).normalize_or(Vec3::Z);
         shape[index] = shape[index - 1] + direction * segment_length;
         last_goal = goal;
+    }
+}
+
+/// Winds a shape into a helix about itself, keeping its segments' length and staying off the skin.
+fn wind(shape: &mut [Vec3], curl: f32, turns: f32, phase: f32) {
+    let (segments, segment_length) = (shape.len() - 1, shape[1].length());
+    let mut last_straight = Vec3::ZERO;
+    for index in 1..=segments {
+        let (along, straight) = ((index as f32 - 0.5) / segments as f32, shape[index]);
+        let axis = (straight - last_straight).normalize_or(Vec3::Z);
+        let side = Vec3::Y.reject_from_normalized(axis).normalize_or(Vec3::X);
+        let (sine, cosine) = libm::sincosf(phase + TAU * turns * along);
+        // The hair leaves the skin as it was combed, and is fully wound a third of the way along.
+        let (outward, onward) = libm::sincosf(TIGHTEST_CURL * curl * (3.0 * along).min(1.0));
+        let mut direction = axis * onward + (side * cosine + axis.cross(side) * sine) * outward;
+        let least_rise = ((0.25 * straight.z - shape[index - 1].z) / segment_length).min(1.0);
+        if direction.z < least_rise {
+            let level = direction.truncate().normalize_or(Vec2::X);
+            direction = (level * libm::sqrtf(1.0 - least_rise * least_rise)).extend(least_rise);
+        }
+        shape[index] = shape[index - 1] + direction * segment_length;
+        last_straight = straight;
     }
 }

@@ -1,9 +1,15 @@
 //! Grooming: from a skin and settings to guides and render strands.
 
+mod closest;
+mod curves;
 mod enclosure;
+mod families;
 mod guides;
+mod layers;
 mod nearest;
 mod order;
+mod pack;
+mod paint;
 mod random;
 mod scatter;
 mod settings;
@@ -13,47 +19,73 @@ mod topology;
 
 use alloc::vec::Vec;
 
+pub use curves::GuideCurves;
+pub use paint::Paint;
 pub use settings::GroomSettings;
 pub use skin::Skin;
 
 use crate::Error;
-use crate::tables::{Look, Profiles, Strand};
+use crate::baked::Baked;
 use enclosure::Enclosure;
 use guides::GrownGuide;
+use layers::Rooted;
 use nearest::Finder;
+use pack::Grown;
 use random::{Random, Stream};
-use scatter::Scatter;
+use scatter::{Scatter, Site};
 use topology::Topology;
 
-/// The tables of a groom, before they are packed.
-pub(crate) struct Grown {
-    pub(crate) guides: Vec<GrownGuide>,
-    pub(crate) profiles: Vec<Profiles>,
-    pub(crate) strands: Vec<Strand>,
-    pub(crate) looks: Vec<Look>,
-}
-
-pub(crate) fn grow(skin: &Skin<'_>, settings: &GroomSettings) -> Result<Grown, Error> {
+pub(crate) fn grow(skin: &Skin<'_>, settings: &GroomSettings) -> Result<Baked, Error> {
     settings.check()?;
     skin.check()?;
     let random = |stream| Random::new(settings.seed, stream);
-    let topology = Topology::new(skin);
-    let enclosure = Enclosure::new(skin);
+    let (topology, enclosure) = (Topology::new(skin), Enclosure::new(skin));
     let mut scatter = Scatter::new(skin, &enclosure);
 
-    let mut sites = scatter.sites(settings.guide_count, random(Stream::GuideRoots));
+    let sites = scatter.sites(settings.guide_count, random(Stream::GuideRoots))?;
     if sites.is_empty() {
         return Err(Error::NowhereToGrow);
     }
-    order::sort_into_blocks(&mut sites);
     let tuft_count = sites.len().div_ceil(settings.guides_per_tuft);
-    let tufts = scatter.sites(tuft_count, random(Stream::TuftRoots));
-    let guides = guides::grow(skin, settings, &topology, &enclosure, &sites, &tufts);
+    let tufts = scatter.sites(tuft_count, random(Stream::TuftRoots))?;
+    let guides = guides::grow(skin, settings, &topology, &enclosure, &sites, &tufts)?;
+    fill_in(skin, settings, &topology, guides, |_, finder| {
+        scatter.keep_triangles(|triangle| finder.reaches(triangle));
+        scatter.sites(settings.strand_count, random(Stream::StrandRoots))
+    })
+}
 
-    let mut finder = Finder::new(&topology, &sites);
-    scatter.keep_triangles(|triangle| finder.reaches(triangle));
-    let roots = scatter.sites(settings.strand_count, random(Stream::StrandRoots));
+pub(crate) fn bind(
+    skin: &Skin<'_>,
+    curves: &GuideCurves<'_>,
+    settings: &GroomSettings,
+) -> Result<Baked, Error> {
+    settings.check()?;
+    skin.check()?;
+    let guides = curves.guides(skin, settings)?;
+    let (topology, enclosure) = (Topology::new(skin), Enclosure::new(skin));
+    fill_in(skin, settings, &topology, guides, |guides, finder| {
+        curves.strand_sites(skin, settings, guides, finder, &mut Scatter::new(skin, &enclosure))
+    })
+}
+
+/// Grows render strands between the guides, at the sites that `place` gives, and bakes it all.
+fn fill_in(
+    skin: &Skin<'_>,
+    settings: &GroomSettings,
+    topology: &Topology,
+    mut guides: Vec<GrownGuide>,
+    place: impl FnOnce(&[GrownGuide], &mut Finder<'_>) -> Result<Vec<Site>, Error>,
+) -> Result<Baked, Error> {
+    let leaders = families::arrange(&mut guides);
+    let guide_sites: Vec<Site> = guides.iter().map(|guide| guide.site).collect();
+    let mut finder = Finder::new(topology, &guide_sites);
+    let sites = place(&guides, &mut finder)?.into_iter();
+    let roots: Vec<_> = sites.map(|site| Rooted::new(site, &mut finder)).collect();
+
+    let mut roots = layers::deal(&roots);
+    let coarse_strands = layers::bind_coarsely(&mut finder, &guides, &mut roots);
     let profiles = strands::profiles(settings.points_per_guide);
-    let (strands, looks) = strands::grow(skin, settings, &guides, &profiles, &mut finder, &roots)?;
-    Ok(Grown { guides, profiles, strands, looks })
+    let (strands, looks) = strands::grow(skin, settings, &guides, &profiles, &roots)?;
+    Ok(Grown { guides, leaders, profiles, strands, looks, coarse_strands }.pack(skin))
 }

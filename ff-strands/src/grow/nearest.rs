@@ -11,8 +11,9 @@ use core::cmp::Reverse;
 use glam::Vec3;
 
 use super::scatter::Site;
-use super::skin::{bounds, squared_distance_to_segment};
+use super::skin::squared_distance_to_segment;
 use super::topology::Topology;
+use crate::view::bounds;
 
 /// On a mesh much finer than the sites, the flood stops after this many triangles, and the sites'
 /// territories finish the search.

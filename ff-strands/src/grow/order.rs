@@ -1,14 +1,18 @@
 //! Spatial orders.
 
+use alloc::vec;
+
 use glam::Vec3;
 
-use super::scatter::Site;
-use super::skin::bounds;
-use crate::lanes::LANES;
+use crate::view::bounds;
 
-/// Orders guides so that each block is compact, and so is near few capsules.
-pub(super) fn sort_into_blocks(sites: &mut [Site]) {
-    sort_spatially(sites, LANES, &|site| site.position);
+/// The numbers below `count`, in an order of which every prefix is spread evenly over them.
+pub(super) fn spread_out(count: usize) -> impl Iterator<Item = usize> {
+    let (bits, mut is_taken) = (count.next_power_of_two().ilog2(), vec![false; count]);
+    // Counting with the bits reversed always lands in the middle of a widest gap.
+    let fractions = (0..1_u32 << bits).map(|index| u64::from(index.reverse_bits()));
+    let numbers = fractions.map(move |fraction| ((fraction * count as u64) >> 32) as usize);
+    numbers.filter(move |&number| count > 0 && !core::mem::replace(&mut is_taken[number], true))
 }
 
 /// Orders items as the leaves of a k-d tree, each leaf holding `leaf` of them. Unlike a Morton

@@ -11,6 +11,7 @@ pub(super) enum Stream {
     Tufts,
     Guides,
     Strands,
+    Frizz,
 }
 
 pub(super) struct Random(Pcg32);

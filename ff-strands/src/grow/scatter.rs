@@ -8,7 +8,7 @@ use super::Skin;
 use super::enclosure::Enclosure;
 use super::order::sort_spatially;
 use super::random::Random;
-use crate::Root;
+use crate::{Error, Root};
 
 /// Nothing grows where the length mask is below this.
 const SHORTEST: f32 = 0.01;
@@ -47,14 +47,11 @@ impl<'a> Scatter<'a> {
     pub(super) fn new(skin: &'a Skin<'a>, enclosure: &'a Enclosure) -> Self {
         let mut patches = Vec::new();
         for triangle in 0..skin.triangles.len() {
-            let centre = Root { triangle: triangle as u32, barycentrics: Vec2::splat(1.0 / 3.0) };
+            let centre = Root::centre_of(triangle);
             let [a, b, c] = skin.corners(triangle);
-            let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
-            let area = skin.outward(triangle).length();
+            let Some(area) = skin.sound_area(triangle) else { continue };
             let weight = f64::from(area) * f64::from(skin.mask_at(skin.density, centre));
-            // A sliver is too thin to say which way its fur is combed.
-            let is_sound = area > 1e-5 * longest * longest && area.is_finite();
-            if is_sound && weight > 0.0 && skin.mask_at(skin.length, centre) >= SHORTEST / 3.0 {
+            if weight > 0.0 && skin.mask_at(skin.length, centre) >= SHORTEST / 3.0 {
                 patches.push((centre.triangle, weight, (a + b + c) / 3.0));
             }
         }
@@ -63,19 +60,30 @@ impl<'a> Scatter<'a> {
         Self { skin, enclosure, patches, kept_share: 1.0 }
     }
 
-    pub(super) fn keep_triangles(&mut self, keep: impl Fn(usize) -> bool) {
+    pub(super) fn keep_triangles(&mut self, mut keep: impl FnMut(usize) -> bool) {
         self.patches.retain(|&(triangle, _)| keep(triangle as usize));
     }
 
-    /// Exactly `count` sites, unless next to none of the skin is exposed.
-    pub(super) fn sites(&mut self, count: usize, mut random: Random) -> Vec<Site> {
+    /// Exactly `count` sites, unless next to none of the skin is exposed. They are in the order of a
+    /// curve that fills the skin.
+    pub(super) fn sites(&mut self, count: usize, random: Random) -> Result<Vec<Site>, Error> {
+        self.sites_where(count, random, &mut |_| true)
+    }
+
+    pub(super) fn sites_where(
+        &mut self,
+        count: usize,
+        mut random: Random,
+        allowed: &mut dyn FnMut(&Site) -> bool,
+    ) -> Result<Vec<Site>, Error> {
         let mut sites = Vec::new();
         let most_candidates = (4 * count).max(1 << 20);
         for _ in 0..ATTEMPTS {
             let spare = if self.kept_share < 1.0 { 1.02 } else { 1.0 };
             let wanted = libm::ceil(count as f64 / self.kept_share * spare) as usize;
             let candidates = wanted.min(most_candidates);
-            sites = self.exposed_sites(candidates, &mut random);
+            sites = self.exposed_sites(candidates, &mut random)?;
+            sites.retain(&mut *allowed);
             if sites.len() >= count || candidates == most_candidates {
                 break;
             }
@@ -89,27 +97,33 @@ impl<'a> Scatter<'a> {
             credit -= if keep { found } else { 0 };
             keep
         });
-        sites
+        Ok(sites)
     }
 
     /// Cuts the skin into compact cells of equal weight, and tries one random place in each.
-    fn exposed_sites(&self, candidates: usize, random: &mut Random) -> Vec<Site> {
+    fn exposed_sites(&self, candidates: usize, random: &mut Random) -> Result<Vec<Site>, Error> {
         let total: f64 = self.patches.iter().map(|patch| patch.1).sum();
         let mut sites = Vec::new();
-        let (mut cell, mut start) = (0, 0.0);
+        let (mut cell, mut start, mut credit) = (0, 0.0, 0.0);
         let mut next = f64::from(random.unit());
         for &(triangle, weight) in &self.patches {
             let cells = weight / total * candidates as f64;
             let outward = self.skin.outward(triangle as usize).normalize_or_zero();
             while next < start + cells && cell < candidates {
                 let root = self.place(triangle, (next - start) / cells, cells, random);
-                sites.extend(self.site(root, outward));
+                let paint = self.skin.paint_at(root)?;
+                // Carrying the remainder along the curve thins roots more evenly than chance would.
+                credit += f64::from(paint.density);
+                if credit >= 1.0 {
+                    credit -= 1.0;
+                    sites.extend(self.site(root, outward, paint.length));
+                }
                 cell += 1;
                 next = cell as f64 + f64::from(random.unit());
             }
             start += cells;
         }
-        sites
+        Ok(sites)
     }
 
     /// The place `fraction` of the way along a space-filling curve through a triangle, by weight.
@@ -149,11 +163,10 @@ impl<'a> Scatter<'a> {
         Root { triangle, barycentrics: a + (b - a) * u + (c - a) * v }
     }
 
-    fn site(&self, root: Root, outward: Vec3) -> Option<Site> {
+    fn site(&self, root: Root, outward: Vec3, length: f32) -> Option<Site> {
         let Skin { triangles, positions, normals, .. } = *self.skin;
         let position = root.sample(triangles, positions);
         let normal = root.sample(triangles, normals).try_normalize()?;
-        let length = self.skin.mask_at(self.skin.length, root);
         let grows = length >= SHORTEST && !self.enclosure.buries(position, outward);
         grows.then_some(Site { root, position, normal, length })
     }

@@ -4,6 +4,7 @@ use core::f32::consts::FRAC_PI_2;
 
 use glam::Vec3;
 
+use super::Paint;
 use crate::check::{is_sound, setting};
 use crate::setters::setters;
 use crate::{Error, MAX_POINTS};
@@ -31,6 +32,12 @@ pub struct GroomSettings {
     pub clump: f32,
     /// How many guides gather into one tuft, on average, from 1 to 1,000. Default: 5.
     pub guides_per_tuft: usize,
+    /// How far guides wind into ringlets, from 0 to 1. Give each turn five points or more. Default: 0.
+    pub curl: f32,
+    /// How many turns a curl makes from root to tip, from 0 to 16. Default: 1.25.
+    pub curl_turns: f32,
+    /// How far single hairs crimp and fly away from the rest, from 0 to 1. Default: 0.
+    pub frizz: f32,
     /// How far a render strand waves, as a fraction of its length, from 0 to 1. Default: 0.04.
     pub kink: f32,
     /// How much tufts and strands differ in length, direction, width and brightness, from 0 to 1.
@@ -59,6 +66,9 @@ impl Default for GroomSettings {
             lift: 0.6,
             clump: 0.6,
             guides_per_tuft: 5,
+            curl: 0.0,
+            curl_turns: 1.25,
+            frizz: 0.0,
             kink: 0.04,
             variation: 0.4,
             root_width: 0.0007,
@@ -80,6 +90,9 @@ impl GroomSettings {
         with_lift => lift: f32,
         with_clump => clump: f32,
         with_guides_per_tuft => guides_per_tuft: usize,
+        with_curl => curl: f32,
+        with_curl_turns => curl_turns: f32,
+        with_frizz => frizz: f32,
         with_kink => kink: f32,
         with_variation => variation: f32,
         with_root_width => root_width: f32,
@@ -101,7 +114,28 @@ impl GroomSettings {
         }
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    /// The settings where the skin has this paint. The length is left alone.
+    pub(super) fn painted(&self, paint: &Paint) -> Self {
+        Self {
+            lift: (self.lift * paint.lift).min(FRAC_PI_2),
+            clump: (self.clump * paint.clump).min(1.0),
+            curl: (self.curl * paint.curl).min(1.0),
+            frizz: (self.frizz * paint.frizz).min(1.0),
+            kink: (self.kink * paint.kink).min(1.0),
+            root_width: self.root_width * paint.width,
+            tip_width: self.tip_width * paint.width,
+            root_colour: self.root_colour * paint.root_colour,
+            tip_colour: self.tip_colour * paint.tip_colour,
+            ..*self
+        }
+    }
+
+    /// Checks each setting without growing anything.
+    ///
+    /// # Errors
+    ///
+    /// If one is outside its range.
+    pub fn check(&self) -> Result<(), Error> {
         let counts = [
             ("guide_count", self.guide_count, 1..=1_000_000, "from 1 to 1000000"),
             ("strand_count", self.strand_count, 0..=10_000_000, "at most 10000000"),
@@ -115,6 +149,9 @@ impl GroomSettings {
             ("length", self.length, 1e-6..=1e6, "from 1e-6 to 1e6"),
             ("lift", self.lift, 0.0..=FRAC_PI_2, "from 0 to π/2"),
             ("clump", self.clump, 0.0..=1.0, "from 0 to 1"),
+            ("curl", self.curl, 0.0..=1.0, "from 0 to 1"),
+            ("curl_turns", self.curl_turns, 0.0..=16.0, "from 0 to 16"),
+            ("frizz", self.frizz, 0.0..=1.0, "from 0 to 1"),
             ("kink", self.kink, 0.0..=1.0, "from 0 to 1"),
             ("variation", self.variation, 0.0..=1.0, "from 0 to 1"),
             ("root_width", self.root_width, 0.0..=1e6, "from 0 to 1e6"),

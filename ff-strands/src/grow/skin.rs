@@ -4,7 +4,10 @@ use core::fmt;
 
 use glam::Vec3;
 
+use super::Paint;
+use super::paint::MASK_RANGE;
 use crate::setters::setters;
+use crate::view::bounds;
 use crate::{Error, Root, check};
 
 /// The surface that fur grows on, in its rest pose, and what varies over it.
@@ -27,6 +30,20 @@ pub struct Skin<'a> {
     pub length: &'a [f32],
     /// A mask that multiplies the widths.
     pub width: &'a [f32],
+    /// A mask that multiplies the lift, up to upright.
+    pub lift: &'a [f32],
+    /// A mask that multiplies the clump, up to 1.
+    pub clump: &'a [f32],
+    /// A mask that multiplies the curl, up to 1.
+    pub curl: &'a [f32],
+    /// A mask that multiplies the kink, up to 1.
+    pub kink: &'a [f32],
+    /// A mask that multiplies the frizz, up to 1.
+    pub frizz: &'a [f32],
+    /// A mask in linear RGB that multiplies the root colour.
+    pub root_colour: &'a [Vec3],
+    /// A mask in linear RGB that multiplies the tip colour.
+    pub tip_colour: &'a [Vec3],
     /// The way that the fur lies at each vertex. Empty means the settings' one direction.
     pub comb: &'a [Vec3],
     /// The body's own capsules in this pose. They will push fur only when they come further into it
@@ -34,6 +51,8 @@ pub struct Skin<'a> {
     pub capsules: &'a [(Vec3, Vec3, f32)],
     /// The colour at a root, in linear RGB, which multiplies the settings' colours.
     pub colour: Option<&'a dyn Fn(Root) -> Vec3>,
+    /// Further masks, read at each root, for detail finer than the vertices, such as a texture's.
+    pub paint: Option<&'a dyn Fn(Root) -> Paint>,
 }
 
 impl<'a> Skin<'a> {
@@ -46,9 +65,17 @@ impl<'a> Skin<'a> {
             density: &[],
             length: &[],
             width: &[],
+            lift: &[],
+            clump: &[],
+            curl: &[],
+            kink: &[],
+            frizz: &[],
+            root_colour: &[],
+            tip_colour: &[],
             comb: &[],
             capsules: &[],
             colour: None,
+            paint: None,
         }
     }
 
@@ -56,6 +83,13 @@ impl<'a> Skin<'a> {
         with_density => density: &'a [f32],
         with_length => length: &'a [f32],
         with_width => width: &'a [f32],
+        with_lift => lift: &'a [f32],
+        with_clump => clump: &'a [f32],
+        with_curl => curl: &'a [f32],
+        with_kink => kink: &'a [f32],
+        with_frizz => frizz: &'a [f32],
+        with_root_colour => root_colour: &'a [Vec3],
+        with_tip_colour => tip_colour: &'a [Vec3],
         with_comb => comb: &'a [Vec3],
         with_capsules => capsules: &'a [(Vec3, Vec3, f32)],
     }
@@ -64,6 +98,13 @@ impl<'a> Skin<'a> {
     #[must_use]
     pub fn with_colour(mut self, colour: &'a dyn Fn(Root) -> Vec3) -> Self {
         self.colour = Some(colour);
+        self
+    }
+
+    /// Sets [`paint`](Self::paint). It may be asked about a root more than once.
+    #[must_use]
+    pub fn with_paint(mut self, paint: &'a dyn Fn(Root) -> Paint) -> Self {
+        self.paint = Some(paint);
         self
     }
 
@@ -84,11 +125,22 @@ impl<'a> Skin<'a> {
                 return Err(Error::IndexOutOfRange { triangle, vertex, vertex_count });
             }
         }
-        let masks = [("density", self.density), ("length", self.length), ("width", self.width)];
-        for (what, mask) in masks.into_iter().filter(|(_, mask)| !mask.is_empty()) {
-            check::length(what, mask.len(), vertex_count)?;
-            if let Some(vertex) = mask.iter().position(|value| !(0.0..=1e3).contains(value)) {
-                return Err(Error::BadMask { what, vertex });
+        let masks: [(_, &[f32], usize); 10] = [
+            ("density", self.density, 1),
+            ("length", self.length, 1),
+            ("width", self.width, 1),
+            ("lift", self.lift, 1),
+            ("clump", self.clump, 1),
+            ("curl", self.curl, 1),
+            ("kink", self.kink, 1),
+            ("frizz", self.frizz, 1),
+            ("root_colour", bytemuck::cast_slice(self.root_colour), 3),
+            ("tip_colour", bytemuck::cast_slice(self.tip_colour), 3),
+        ];
+        for (what, mask, channels) in masks.into_iter().filter(|(_, mask, _)| !mask.is_empty()) {
+            check::length(what, mask.len() / channels, vertex_count)?;
+            if let Some(index) = mask.iter().position(|value| !MASK_RANGE.contains(value)) {
+                return Err(Error::BadMask { what, vertex: index / channels });
             }
         }
         if !self.comb.is_empty() {
@@ -110,6 +162,38 @@ impl<'a> Skin<'a> {
         if normal.dot(normals[0] + normals[1] + normals[2]) < 0.0 { -normal } else { normal }
     }
 
+    /// The triangle's doubled area, unless it is too thin to say which way its fur is combed.
+    pub(super) fn sound_area(&self, triangle: usize) -> Option<f32> {
+        let [a, b, c] = self.corners(triangle);
+        let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+        let area = self.outward(triangle).length();
+        (area > 1e-5 * longest * longest && area.is_finite()).then_some(area)
+    }
+
+    /// The paint at a root, times every mask but the density, which scattering takes care of.
+    pub(super) fn paint_at(&self, root: Root) -> Result<Paint, Error> {
+        let paint = self.paint.map(|paint| paint(root)).unwrap_or_default();
+        paint.check(root.triangle as usize)?;
+        let tint = |mask: &[Vec3]| match mask {
+            [] => Vec3::ONE,
+            _ => root.sample(self.triangles, mask).max(Vec3::ZERO),
+        };
+        let times =
+            |painted: f32, mask| (painted * self.mask_at(mask, root)).min(*MASK_RANGE.end());
+        Ok(Paint {
+            length: times(paint.length, self.length),
+            width: times(paint.width, self.width),
+            lift: times(paint.lift, self.lift),
+            clump: times(paint.clump, self.clump),
+            curl: times(paint.curl, self.curl),
+            kink: times(paint.kink, self.kink),
+            frizz: times(paint.frizz, self.frizz),
+            root_colour: paint.root_colour * tint(self.root_colour),
+            tip_colour: paint.tip_colour * tint(self.tip_colour),
+            ..paint
+        })
+    }
+
     pub(super) fn mask_at(&self, mask: &[f32], root: Root) -> f32 {
         if mask.is_empty() { 1.0 } else { root.sample(self.triangles, mask).max(0.0) }
     }
@@ -122,12 +206,6 @@ impl fmt::Debug for Skin<'_> {
             .field("triangle_count", &self.triangles.len())
             .finish_non_exhaustive()
     }
-}
-
-/// The lowest and highest corners of the box around some points.
-pub(super) fn bounds(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
-    let empty = (Vec3::INFINITY, Vec3::NEG_INFINITY);
-    points.into_iter().fold(empty, |(low, high), point| (low.min(point), high.max(point)))
 }
 
 /// The squared distance from a point to a line segment.

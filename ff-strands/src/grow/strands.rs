@@ -8,10 +8,11 @@ use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 
 use super::guides::GrownGuide;
-use super::nearest::{Finder, Neighbour};
+use super::layers::Rooted;
 use super::random::{Random, Stream};
 use super::scatter::Site;
 use super::{GroomSettings, Skin};
+use crate::check::HUGE;
 use crate::tables::{Look, PHASES, Profiles, RUN, Strand, kink_phases};
 use crate::{Error, check};
 
@@ -23,6 +24,11 @@ const FINE_KINK: f32 = 0.45;
 const GUARD_HAIRS: f32 = 0.06;
 /// A render strand rises from its own patch of skin at least this steeply.
 const LEAST_SLOPE: f32 = 0.05;
+/// And up to this much more if its guide is far off, since the skin between them can bend.
+const COARSE_SLOPE: f32 = 0.1;
+/// At full frizz, how far a tip can fly and a hair can crimp, as fractions of its length.
+const FLYAWAY: f32 = 0.6;
+const CRIMP: f32 = 0.12;
 
 pub(super) fn profiles(points: usize) -> Vec<Profiles> {
     let mut runs = vec![Profiles::zeroed(); points.div_ceil(RUN)];
@@ -46,15 +52,17 @@ pub(super) fn grow(
     settings: &GroomSettings,
     guides: &[GrownGuide],
     profiles: &[Profiles],
-    finder: &mut Finder<'_>,
-    sites: &[Site],
+    roots: &[Rooted],
 ) -> Result<(Vec<Strand>, Vec<Look>), Error> {
     let mut random = Random::new(settings.seed, Stream::Strands);
-    let mut strands = Vec::with_capacity(sites.len());
-    let mut looks = Vec::with_capacity(sites.len());
-    for (index, site) in sites.iter().enumerate() {
-        let mut strand = bind(settings, guides, site, finder.nearest(site), &mut random);
-        lift_clear(&mut strand, kink_phases(index), site, guides, profiles);
+    let mut frizz_random = Random::new(settings.seed, Stream::Frizz);
+    let mut strands = Vec::with_capacity(roots.len());
+    let mut looks = Vec::with_capacity(roots.len());
+    for (index, root @ Rooted { site, .. }) in roots.iter().enumerate() {
+        let settings = &settings.painted(&skin.paint_at(site.root)?);
+        let mut strand = bind(settings, guides, root, &mut random);
+        frizz(&mut strand, settings.frizz, guides, &mut frizz_random);
+        lift_clear(&mut strand, kink_phases(index), root, guides, profiles);
         looks.push(look(skin, settings, site, &guides[strand.guides[0] as usize], &mut random)?);
         strands.push(strand);
     }
@@ -64,8 +72,7 @@ pub(super) fn grow(
 fn bind(
     settings: &GroomSettings,
     guides: &[GrownGuide],
-    site: &Site,
-    neighbours: [Neighbour; 3],
+    root @ &Rooted { site, neighbours, .. }: &Rooted,
     random: &mut Random,
 ) -> Strand {
     let (dominant, nearest) = neighbours[0];
@@ -91,16 +98,26 @@ fn bind(
     // Short fur cannot reach a distant guide without stretching.
     let reach = 0.6 * length / libm::sqrtf(nearest).max(f32::MIN_POSITIVE);
     let grip = if is_guard_hair { 0.2 } else { 1.25 + 0.3 * random.signed() };
+    // It leans no further toward a coarse guide than it would toward its nearest.
+    let lean = root.closeness();
     let stray = variation * if is_guard_hair { 0.6 } else { 0.25 * (1.0 - 0.7 * settings.clump) };
     let kink = settings.kink * length;
     Strand {
         root: site.root,
         guides: indices,
         weights: weights.map(|weight| weight * scale),
-        clump: (settings.clump * grip).min(reach).min(1.0),
+        clump: ((settings.clump * grip).min(1.0) * lean).min(reach),
         stray: random.in_disc() * (stray * length),
         kinks: [random.in_disc() * kink, random.in_disc() * (kink * FINE_KINK)],
     }
+}
+
+/// Most hairs stay near their lock, and a few fly far from it.
+fn frizz(strand: &mut Strand, amount: f32, guides: &[GrownGuide], random: &mut Random) {
+    let lengths = Vec3::from(strand.guides.map(|guide| guides[guide as usize].length()));
+    let reach = amount * lengths.dot(strand.weights.into());
+    strand.stray += random.in_disc() * (random.unit() * FLYAWAY * reach);
+    strand.kinks[1] += random.in_disc() * (CRIMP * reach);
 }
 
 /// Where the skin curves, borrowed offsets and kink can point under it. This adds just enough stray
@@ -108,7 +125,7 @@ fn bind(
 fn lift_clear(
     strand: &mut Strand,
     phases: [usize; 2],
-    site: &Site,
+    root @ Rooted { site, .. }: &Rooted,
     guides: &[GrownGuide],
     profiles: &[Profiles],
 ) {
@@ -119,6 +136,7 @@ fn lift_clear(
     let points = dominant.offsets.len();
     let length = scale * dominant.record.segment_length * (points - 1) as f32;
     let dominant_height = (dominant.site.position - site.position).dot(normal);
+    let slope = LEAST_SLOPE + COARSE_SLOPE * (1.0 - root.closeness());
     let mut shortfall = 0.0_f32;
     for point in 1..points {
         let (run, slot) = (&profiles[point / RUN], point % RUN);
@@ -129,7 +147,10 @@ fn lift_clear(
             + strand.kinks[0] * run.kinks[0][phases[0]][slot].x
             + strand.kinks[1] * run.kinks[1][phases[1]][slot].x;
         let height = own + (dominant_height + scale * heights[0] - own) * clump + wander.dot(rise);
-        shortfall = shortfall.max(LEAST_SLOPE * length - height / run.stray[slot].x);
+        // A guide that was drawn hanging below its root takes its strands with it.
+        if dominant.shape[point].z >= 0.0 {
+            shortfall = shortfall.max(slope * length - height / run.stray[slot].x);
+        }
     }
     strand.stray += (rise * (shortfall / rise.length_squared().max(0.05))).clamp_length_max(length);
 }
@@ -146,10 +167,10 @@ fn look(
         return Err(Error::BadColour { triangle: site.root.triangle as usize });
     }
     let shade = 1.0 + settings.variation * (0.35 * dominant.shade + 0.5 * random.signed());
-    let width =
-        skin.mask_at(skin.width, site.root) * (1.0 + 0.5 * settings.variation * random.signed());
+    let width = 1.0 + 0.5 * settings.variation * random.signed();
     Ok(Look {
         widths: [settings.root_width * width, settings.tip_width * width],
-        colours: [settings.root_colour, settings.tip_colour].map(|tint| tint * colour * shade),
+        colours: [settings.root_colour, settings.tip_colour]
+            .map(|tint| (tint * colour * shade).clamp(Vec3::splat(-HUGE), Vec3::splat(HUGE))),
     })
 }

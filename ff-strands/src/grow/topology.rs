@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use glam::Vec3;
 
 use super::Skin;
-use super::skin::bounds;
+use crate::view::bounds;
 
 /// Vertices are one if they round to the same point on a grid with this many cells along the model.
 const WELD_CELLS: f32 = 131_071.0;

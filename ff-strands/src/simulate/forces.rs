@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::frames::Frames;
 use super::plan::Plan;
+use super::tiers::Role;
 use crate::check::HUGE;
 use crate::lanes::{Part, Row3, Wide, Wide3};
 use crate::tables::GuideBlock;
@@ -21,6 +22,7 @@ const PERCUSSION: f32 = 2.0 / 3.0;
 pub(super) fn bend<S: Simd>(
     part: Part<S>,
     plan: &Plan,
+    role: &Role,
     block: &GuideBlock,
     frames: &Frames<S>,
     length: Wide<S>,
@@ -29,7 +31,7 @@ pub(super) fn bend<S: Simd>(
     let settings = &plan.settings;
     let chord = part.load3(&block.chord);
     let position = frames.point_to_model(chord.scale(length * PERCUSSION));
-    let (velocity, acceleration) = follow(part, plan, position, carried);
+    let (velocity, acceleration) = follow(part, plan, role, position, carried);
 
     let air = part.splat3(settings.wind).scale(gust(part, plan, block)) - velocity;
     let force =
@@ -48,22 +50,23 @@ pub(super) fn bend<S: Simd>(
 fn follow<S: Simd>(
     part: Part<S>,
     plan: &Plan,
+    role: &Role,
     position: Wide3<S>,
     [stored_position, stored_velocity]: &mut [Row3; 2],
 ) -> (Wide3<S>, Wide3<S>) {
     let (mut last_position, mut last_velocity) = (position, part.load3(stored_velocity));
-    if plan.continuous {
+    if role.continuous {
         let (turn, shift) = &plan.carry;
         last_position = part.load3(stored_position).transform(turn) + part.splat3(*shift);
         last_velocity = last_velocity.transform(turn);
     }
-    let (position, velocity) = match plan.velocity_rate {
+    let (position, velocity) = match role.velocity_rate {
         Some(rate) => (position, ((position - last_position) * rate).clamp_components(HUGE)),
         None => (last_position.clamp_components(1e3 * HUGE), last_velocity.clamp_components(HUGE)),
     };
     part.store3(position, stored_position);
     part.store3(velocity, stored_velocity);
-    (velocity, (velocity - last_velocity) * plan.acceleration_rate)
+    (velocity, (velocity - last_velocity) * role.acceleration_rate)
 }
 
 /// The wind's strength at each guide, relative to its mean. Wave n is shifted by n times the

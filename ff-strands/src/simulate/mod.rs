@@ -9,6 +9,7 @@ mod plan;
 mod settings;
 mod solver;
 mod state;
+mod tiers;
 mod workspace;
 
 pub use body::Body;

@@ -6,9 +6,11 @@ use core::time::Duration;
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
 use super::SimulationSettings;
-use super::state::{Clock, History};
+use super::state::Clock;
+use super::tiers::{self, Role};
 use crate::check::is_sound;
-use crate::{Error, MAX_POINTS};
+use crate::detail::TIERS;
+use crate::{Error, GroomView, MAX_POINTS};
 
 /// Time is banked until there is this much: velocities measured over less are mostly rounding.
 const SHORTEST_STEP: Duration = Duration::from_micros(500);
@@ -37,12 +39,7 @@ pub(super) struct Plan {
     pub(super) compliance: f32,
     /// From last frame's model space to this frame's: a linear part, then a translation.
     pub(super) carry: (Mat3, Vec3),
-    /// Whether the skin's remembered position is of use.
-    pub(super) continuous: bool,
-    /// One over the time since that position, if the skin's velocity is measured in this step.
-    pub(super) velocity_rate: Option<f32>,
-    /// One over the time between that velocity and the last, or zero if there was none.
-    pub(super) acceleration_rate: f32,
+    pub(super) roles: [Role; TIERS],
     /// Each gust wave's amplitude times the sine and the cosine of its phase.
     pub(super) gusts: [Vec2; 3],
 }
@@ -51,8 +48,8 @@ impl Plan {
     /// The plan, and the clock as it will be after the step.
     pub(super) fn new(
         clock: Clock,
+        groom: &GroomView<'_>,
         settings: &SimulationSettings,
-        points_per_guide: usize,
         motion: &Affine3A,
         time_step: Duration,
     ) -> Result<(Self, Clock), Error> {
@@ -65,31 +62,27 @@ impl Plan {
         let substeps = if simulated { wanted.min(settings.max_substeps.into()) as u32 } else { 0 };
         let substep = (span / substeps.max(1)).clamp(SHORTEST_STEP, settings.max_substep);
 
-        let continuous = clock.history != History::Nothing;
-        let next = match (continuous, simulated) {
-            (true, true) => (Duration::ZERO, History::Velocity(span)),
-            (true, false) => (span, clock.history),
-            // The position is new, so no earlier time may count toward the next velocity.
-            (false, _) => (Duration::ZERO, History::Position),
-        };
-        let acceleration_rate = match clock.history {
-            History::Velocity(last) if simulated => 2.0 / last.saturating_add(span).as_secs_f32(),
-            _ => 0.0,
-        };
+        let (roles, tiers) = tiers::advance(clock.tiers, groom, simulated.then_some(span));
+        // After a jump the skin's position is new, so no earlier time may count toward its velocity.
+        let banked = if roles[0].continuous && !simulated { span } else { Duration::ZERO };
+        let segments = groom.points_per_guide() - 1;
         let omega = TAU * settings.frequency;
         let plan = Self {
             settings: *settings,
             substeps,
             substep_rate: 1.0 / substep.as_secs_f32(),
-            springs: springs(omega, settings.damping, points_per_guide - 1, substep.as_secs_f32()),
+            springs: springs(omega, settings.damping, segments, substep.as_secs_f32()),
             compliance: 1.0 / (omega * omega),
             carry,
-            continuous,
-            velocity_rate: (continuous && simulated).then(|| 1.0 / span.as_secs_f32()),
-            acceleration_rate,
+            roles,
             gusts: gusts(settings, elapsed),
         };
-        Ok((plan, Clock { elapsed, banked: next.0, history: next.1 }))
+        Ok((plan, Clock { elapsed, banked, tiers }))
+    }
+
+    /// Whether any guide needs to know what its leader did.
+    pub(super) fn has_followers(&self) -> bool {
+        self.roles.iter().any(|role| role.is_written && (role.following > 0.0 || role.wakes))
     }
 }
 

@@ -92,7 +92,12 @@ impl SimulationSettings {
         Self { gravity: self.gravity * factor, wind: self.wind * factor, ..self }
     }
 
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    /// Checks each setting without stepping anything.
+    ///
+    /// # Errors
+    ///
+    /// If one is outside its range.
+    pub fn check(&self) -> Result<(), Error> {
         let ranges = [
             ("frequency", self.frequency, 0.1..=1e3, "from 0.1 to 1000"),
             ("damping", self.damping, 0.05..=2.0, "from 0.05 to 2"),

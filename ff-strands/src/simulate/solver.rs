@@ -3,6 +3,8 @@
 //! A substep is `predict`, `follow`, then `commit`. Only in `follow` does a point wait for its
 //! leader, so that pass does nothing else.
 
+use core::array::from_fn;
+
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
@@ -47,16 +49,43 @@ impl Chains<'_> {
             for part in Part::all(simd) {
                 let groomed = part.load3(groomed);
                 let (before, coasted) = coast(part, groomed, state, spring);
-                let floor = if self.plan.settings.keep_above_skin {
-                    groomed.z * FLATTEST
-                } else {
-                    part.splat(f32::MIN)
-                };
+                let floor = self.floor(part, groomed);
                 // Forces move the spring's goal, so where a point rests does not depend on the substep.
                 let goal = above(groomed + part.load3(self.bend) * spring.bend, floor);
                 let predicted = above(coasted + (goal - before) * spring.pull, floor);
                 part.store3(predicted, &mut link.predicted);
             }
+        }
+    }
+
+    /// Bends each guide `share` of the way from where it is to the curve of a tip that has moved by
+    /// `tip`. A blend is shorter than its parts, so only its directions are taken.
+    #[inline(always)]
+    pub(super) fn trail<S: Simd>(&self, simd: S, tip: &Row3, share: f32, links: &mut [Link]) {
+        for part in Part::all(simd) {
+            let (tip, length) = (part.load3(tip), part.load(self.segment_length));
+            let (mut last_goal, mut place) = (part.splat3(Vec3::ZERO), part.splat3(Vec3::ZERO));
+            let points = self.shape.iter().zip(&self.plan.springs).zip(&mut *links);
+            for ((groomed, spring), link) in points {
+                let groomed = part.load3(groomed);
+                let mut goal = above(groomed + tip * spring.bend, self.floor(part, groomed));
+                if share < 1.0 {
+                    goal = goal * share + part.load3(&link.place) * (1.0 - share);
+                }
+                place = place + (goal - last_goal).normalize().scale(length);
+                last_goal = goal;
+                part.store3(place, &mut link.place);
+            }
+        }
+    }
+
+    /// The least height of a point. One that was groomed below its root may stay there.
+    #[inline(always)]
+    fn floor<S: Simd>(&self, part: Part<S>, groomed: Wide3<S>) -> Wide<S> {
+        if self.plan.settings.keep_above_skin {
+            (groomed.z * FLATTEST).min(groomed.z)
+        } else {
+            part.splat(f32::MIN)
         }
     }
 
@@ -111,6 +140,24 @@ impl Chains<'_> {
                     correction = direction.scale(tug * correction_rate);
                 }
             }
+        }
+    }
+
+    /// Starts the state afresh, at rest in the links' places.
+    pub(super) fn adopt(&self, links: &[Link], state: &mut [[Row3; 2]]) {
+        for ((groomed, link), state) in self.shape.iter().zip(links).zip(state) {
+            let moved = |axis: usize| from_fn(|lane| link.place[axis][lane] - groomed[axis][lane]);
+            *state = [from_fn(moved), Row3::default()];
+        }
+    }
+
+    /// Writes how far each tip is from its groomed place, in segment lengths.
+    #[inline(always)]
+    pub(super) fn measure_tips<S: Simd>(&self, simd: S, links: &[Link], tips: &mut Row3) {
+        let last = self.shape.len() - 1;
+        for part in Part::all(simd) {
+            let moved = part.load3(&links[last].place) - part.load3(&self.shape[last]);
+            part.store3(moved.scale(part.load(self.segment_length).recip()), tips);
         }
     }
 

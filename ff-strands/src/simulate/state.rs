@@ -2,6 +2,9 @@
 
 use core::time::Duration;
 
+use super::tiers::Tier;
+use crate::detail::TIERS;
+
 /// The simulation's state, over a buffer of floats that the caller owns: a `Vec`, an array or a
 /// `&mut` slice. It is plain data, so a copy is a snapshot.
 ///
@@ -20,18 +23,7 @@ pub(super) struct Clock {
     pub(super) elapsed: Duration,
     /// Time from steps that were too short to simulate.
     pub(super) banked: Duration,
-    pub(super) history: History,
-}
-
-/// What the buffer knows of how the skin was moving.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) enum History {
-    #[default]
-    Nothing,
-    Position,
-    /// Also the velocity, which was measured over this long.
-    Velocity(Duration),
+    pub(super) tiers: [Tier; TIERS],
 }
 
 impl<B: AsMut<[f32]>> GuideState<B> {
@@ -49,8 +41,8 @@ impl<B: AsMut<[f32]>> GuideState<B> {
     }
 
     /// Says that the next step's pose and motion are a jump, not a movement. The coat arrives with
-    /// the shape and the swing that it has now.
+    /// the shape and the swing that it has now, and at its new level of detail at once.
     pub fn teleport(&mut self) {
-        self.clock.history = History::Nothing;
+        self.clock.tiers.iter_mut().for_each(Tier::forget);
     }
 }

@@ -8,9 +8,13 @@ use super::frames::{Corners, Roots};
 use super::plan::Plan;
 use super::solver::{Chains, Link};
 use super::{Body, forces};
-use crate::MAX_POINTS;
-use crate::lanes::{Part, Row3, apart, write_by_lane};
-use crate::tables::{GuideBlock, RUN};
+use crate::detail::{FAMILY, TIER_ENDS, TIERS, tier_of};
+use crate::lanes::{LANES, Part, Row3, apart, write_by_lane};
+use crate::tables::{Leaders, RUN};
+use crate::{GroomView, MAX_POINTS};
+
+/// How many blocks of a family can lead others.
+const LEADING_BLOCKS: usize = TIER_ENDS[TIERS - 2] / LANES;
 
 /// What one stage hands to the next. Every row starts on a cache line.
 #[repr(C, align(64))]
@@ -19,6 +23,8 @@ pub(super) struct Workspace {
     roots: Roots,
     bend: Row3,
     axes: [Row3; 2],
+    /// How far the tips of this family's leaders have moved, in segment lengths.
+    tips: [Row3; LEADING_BLOCKS],
     points: [Row3; MAX_POINTS],
     links: [Link; MAX_POINTS - 1],
     colliders: Colliders,
@@ -31,34 +37,47 @@ impl Workspace {
             roots: Roots::default(),
             bend: Row3::default(),
             axes: Default::default(),
+            tips: Default::default(),
             points: [Row3::default(); MAX_POINTS],
             links: [Link::default(); MAX_POINTS - 1],
             colliders: Colliders::new(capsules),
         }
     }
 
-    /// Steps one block, and keeps its points and axes for [`write`](Self::write).
+    /// Steps one block, and keeps its points and axes for [`write`](Self::write). If it follows
+    /// leaders, the earlier blocks of its family have been through this workspace.
     #[inline(always)]
     pub(super) fn step<S: Simd>(
         &mut self,
         simd: S,
         plan: &Plan,
         body: &Body<'_>,
-        block: &GuideBlock,
-        shape: &[Row3],
+        groom: &GroomView<'_>,
+        index: usize,
         state: &mut [[Row3; 2]],
     ) {
-        let Self { corners, roots, bend, axes, points, links, colliders } = self;
-        let segments = shape.len();
+        let Self { corners, roots, bend, axes, tips, points, links, colliders } = self;
         let (carried, state) = state.split_at_mut(1);
+        let (block, segments) = (&groom.blocks[index], state.len());
+        let shape = &groom.shapes[index * segments..][..segments];
+        let role = &plan.roles[tier_of(index * LANES)];
+        let is_simulated = role.following < 1.0;
+        if role.wakes {
+            carried[0] = Default::default();
+        }
         apart!(simd, corners.fetch(simd, block, body));
         apart!(simd, roots.place(simd, block, corners));
-        apart!(simd, colliders.cull(simd, block, roots, segments));
         apart!(simd, {
             for part in Part::all(simd) {
                 let frames = &roots.frames(part);
-                let length = part.load(&block.segment_length) * segments as f32;
-                part.store3(forces::bend(part, plan, block, frames, length, &mut carried[0]), bend);
+                if is_simulated {
+                    let length = part.load(&block.segment_length) * segments as f32;
+                    let carried = &mut carried[0];
+                    part.store3(
+                        forces::bend(part, plan, role, block, frames, length, carried),
+                        bend,
+                    );
+                }
                 let chord = frames.vector_to_model(part.load3(&block.chord));
                 part.store3(frames.side, &mut axes[0]);
                 part.store3(chord.cross(frames.side), &mut axes[1]);
@@ -68,20 +87,34 @@ impl Workspace {
         points[0] = roots.origin;
         let (points, links) = (&mut points[1..=segments], &mut links[..segments]);
         let chains = Chains { plan, roots, segment_length: &block.segment_length, bend, shape };
-        if plan.substeps == 0 {
-            chains.ride(simd, state, links);
-            chains.locate(simd, links, points);
+        let leaders = &groom.leaders[index];
+        if role.wakes {
+            trail(simd, &chains, tips, leaders, 1.0, links, points);
+            chains.adopt(links, state);
         }
-        for _ in 0..plan.substeps {
-            apart!(simd, chains.predict(simd, state, links));
-            // Few blocks touch a capsule, so it pays to ignore them and go back if that was wrong.
-            apart!(simd, chains.follow(simd, None, links));
-            apart!(simd, chains.locate(simd, links, points));
-            if apart!(simd, colliders.catch(simd, block, roots, points)) {
-                apart!(simd, chains.follow(simd, Some(colliders), links));
+        if is_simulated {
+            apart!(simd, colliders.cull(simd, block, roots, segments));
+            if plan.substeps == 0 {
+                chains.ride(simd, state, links);
                 chains.locate(simd, links, points);
             }
-            apart!(simd, chains.commit(simd, links, state));
+            for _ in 0..plan.substeps {
+                apart!(simd, chains.predict(simd, state, links));
+                // Few blocks touch a capsule, so it pays to ignore them and go back if that was wrong.
+                apart!(simd, chains.follow(simd, None, links));
+                apart!(simd, chains.locate(simd, links, points));
+                if apart!(simd, colliders.catch(simd, block, roots, points)) {
+                    apart!(simd, chains.follow(simd, Some(colliders), links));
+                    chains.locate(simd, links, points);
+                }
+                apart!(simd, chains.commit(simd, links, state));
+            }
+        }
+        if role.following > 0.0 {
+            trail(simd, &chains, tips, leaders, role.following, links, points);
+        }
+        if let Some(tips) = tips.get_mut(index % (FAMILY / LANES)) {
+            chains.measure_tips(simd, links, tips);
         }
     }
 
@@ -102,4 +135,28 @@ impl Workspace {
         }
         apart!(simd, write_by_lane(simd, &self.axes, axes.as_flattened_mut()));
     }
+}
+
+/// Bends a block's guides as their leaders are bent, by `share` of the way from where they are.
+#[inline(never)]
+fn trail<S: Simd>(
+    simd: S,
+    chains: &Chains<'_>,
+    tips: &[Row3; LEADING_BLOCKS],
+    leaders: &Leaders,
+    share: f32,
+    links: &mut [Link],
+    points: &mut [Row3],
+) {
+    let mut tip = Row3::default();
+    for (lane, leader) in leaders.map(usize::from).into_iter().enumerate() {
+        let moved = &tips[leader / LANES % LEADING_BLOCKS];
+        for (tip, moved) in tip.iter_mut().zip(moved) {
+            tip[lane] = moved[leader % LANES] * chains.segment_length[lane];
+        }
+    }
+    apart!(simd, {
+        chains.trail(simd, &tip, share, links);
+        chains.locate(simd, links, points);
+    });
 }

@@ -165,24 +165,6 @@ fn a_collapsed_skin_and_endless_steps_are_survived() {
     assert!(furthest(scene.fur.points(), &settled) < 1e-5);
 }
 
-/// A copy that starts `offset` bytes past a 16-byte boundary, and where it starts.
-fn placed(bytes: &[u8], offset: usize) -> (Vec<u8>, std::ops::Range<usize>) {
-    let mut storage = vec![0; bytes.len() + 32];
-    let start = storage.as_ptr().addr().wrapping_neg() % 16 + offset;
-    storage[start..][..bytes.len()].copy_from_slice(bytes);
-    (storage, start..start + bytes.len())
-}
-
-#[test]
-fn misaligned_cut_or_foreign_bytes_are_refused() {
-    let groom = Scene::ball(small()).groom;
-    let (storage, range) = placed(groom.as_bytes(), 4);
-    assert_eq!(GroomView::new(&storage[range]).unwrap_err(), Error::Misaligned);
-    assert_says(GroomView::new(&[]).unwrap_err(), "shorter than the header");
-    assert_says(GroomView::new(&groom.as_bytes()[..999]).unwrap_err(), "length");
-    assert_says(GroomView::new(&groom.as_bytes()[64..]).unwrap_err(), "ffgroom");
-}
-
 fn any_number() -> impl Strategy<Value = f32> {
     (-40..=9, -1.0..1.0_f32).prop_map(|(exponent, mantissa)| mantissa * 10.0_f32.powi(exponent))
 }
@@ -235,22 +217,6 @@ proptest! {
                 prop_assert!(fur.points().iter().all(|point| point.is_finite()));
             }
             Err(error) => prop_assert_eq!(error, Error::NowhereToGrow),
-        }
-    }
-
-    #[test]
-    fn damaged_bytes_are_refused_or_step_without_panic(place: prop::sample::Index, word: [u8; 4]) {
-        let look = small().with_guide_count(20).with_strand_count(100).with_points_per_guide(3);
-        let Scene { shape, groom, fur, settings, .. } = Scene::new(Shape::sheet(0.1, 6), look);
-        let (mut storage, range) = placed(groom.as_bytes(), 0);
-        storage[range.start + 4 * place.index(range.len() / 4)..][..4].copy_from_slice(&word);
-        if let Ok(view) = GroomView::new(&storage[range]) {
-            let (mut guides, mut axes) = (fur.guide_points().to_vec(), fur.guide_axes().to_vec());
-            let (mut state, mut points) = (fur.state().clone(), fur.points().to_vec());
-            let body = Body::new(&shape.positions, &shape.normals);
-            let result = ff_strands::simulate(&mut state, view, &settings, &body, FRAME, &mut guides, &mut axes)
-                .and_then(|()| interpolate(view, body.positions, &guides, &axes, &mut points));
-            prop_assert!(result.is_err() || points.iter().all(|point| point.is_finite()));
         }
     }
 }

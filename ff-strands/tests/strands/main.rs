@@ -2,8 +2,13 @@
 #![cfg(feature = "std")]
 
 mod bad_input;
+mod baked;
 mod collision;
+mod curves;
+mod detail;
+mod engines;
 mod grooming;
+mod masks;
 mod render_strands;
 mod rules;
 mod scene;

@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 use std::time::Duration;
 
+use ff_strands::Detail;
 use ff_strands::glam::{Affine3A, Quat, Vec3};
 
 use crate::scene::{FRAME, Scene, furthest, length, mean, small};
@@ -47,11 +48,18 @@ fn strands_follow_the_documented_formula() {
 fn the_dominant_guide_is_the_nearest_across_seams_and_at_any_resolution() {
     for shape in [Shape::sheet(0.3, 1), Shape::sheet(0.3, 12).unindexed(), Shape::sheet(0.3, 150)] {
         let scene = Scene::new(shape, small());
-        let is_nearest = |(root, [dominant, ..]): &(Vec3, [Vec3; 3])| {
-            let nearest = scene.guides().map(|g| g[0].distance(*root)).fold(f32::MAX, f32::min);
+        let drawn = |fraction| {
+            scene.groom.view().with_detail(Detail::new(fraction)).unwrap().strand_count()
+        };
+        let is_nearest = |(index, (root, [dominant, ..])): (usize, &(Vec3, [Vec3; 3]))| {
+            // The first strands choose among the guides that a far character keeps.
+            let tiers = [(drawn(1.0 / 32.0), 16), (drawn(0.125), 64)];
+            let kept = tiers.iter().find(|tier| index < tier.0).map_or(256, |tier| tier.1);
+            let guides = scene.guides().take(kept);
+            let nearest = guides.map(|g| g[0].distance(*root)).fold(f32::MAX, f32::min);
             f32::from(dominant.distance(*root) < nearest + 1e-6)
         };
-        let share = mean(bindings(&scene).iter().map(is_nearest));
+        let share = mean(bindings(&scene).iter().enumerate().map(is_nearest));
         assert!(share > 0.99, "{share}");
     }
 }

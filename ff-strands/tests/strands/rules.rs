@@ -1,7 +1,7 @@
 //! The rules that every Furfiend crate keeps.
 
 use ff_strands::glam::{Affine3A, Mat3, Vec3};
-use ff_strands::{Body, GroomView, GuideState, SimdLevel, interpolate, simulate};
+use ff_strands::{Body, Detail, GroomView, GuideState, SimdLevel, interpolate, simulate};
 
 use crate::scene::{FRAME, Scene, furthest, length, mean, mean_shift, small};
 use crate::shapes::Shape;
@@ -82,6 +82,34 @@ fn every_simd_level_and_split_gives_the_same_bits() {
             assert!(fur == whole.fur, "{level:?} in {parts} parts");
             assert!(bits(fur.points()) == bits(whole.fur.points()), "{level:?} in {parts} parts");
         }
+    }
+}
+
+#[test]
+fn every_simd_level_and_split_gives_the_same_bits_as_the_detail_changes() {
+    let mut start = Scene::ball(small().with_guide_count(600).with_strand_count(5000));
+    (start.settings.wind, start.capsules) = (Vec3::X * 3.0, CAPSULES.to_vec());
+    let play = |level, parts| {
+        let Scene { shape, groom, mut fur, settings, .. } = start.clone();
+        for frame in 0..28 {
+            let detail = Detail::new([0.5, 0.02, 0.02, 0.1, 0.1, 0.7, 0.03][frame as usize / 4]);
+            let body = Body::new(&shape.positions, &shape.normals).with_capsules(&CAPSULES);
+            let (body, time_step) = (body.with_motion(sway(frame)), FRAME * (frame % 4 * 3));
+            let allocations = allocation_counter::measure(|| {
+                fur.set_detail(&groom, detail).unwrap();
+                let job = fur.prepare_simulation(&groom, &settings, &body, time_step).unwrap();
+                job.split(parts).for_each(|job| job.run_at(level));
+                let job = fur.prepare_interpolation(&groom, body.positions).unwrap();
+                job.split(parts).for_each(|job| job.run_at(level));
+            });
+            assert_eq!(allocations.count_total, 0);
+        }
+        fur
+    };
+    let whole = play(SimdLevel::new(), 1);
+    for (level, parts) in levels().into_iter().flat_map(|level| [2, 1000].map(|p| (level, p))) {
+        let fur = play(level, parts);
+        assert!(fur == whole && bits(fur.points()) == bits(whole.points()), "{level:?}, {parts}");
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ff_strands::glam::{Affine3A, Vec3};
-use ff_strands::{Body, Fur, Groom, GroomSettings, SimulationSettings};
+use ff_strands::{Body, Detail, Fur, Groom, GroomSettings, SimulationSettings};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::shapes::Shape;
@@ -56,6 +56,10 @@ impl Scene {
 
     pub(crate) fn step(&mut self, time_step: Duration) {
         self.step_moving(Affine3A::IDENTITY, time_step);
+    }
+
+    pub(crate) fn set_detail(&mut self, detail: Detail) {
+        self.fur.set_detail(&self.groom, detail).unwrap();
     }
 
     pub(crate) fn run(&mut self, seconds: f32, time_step: Duration) {

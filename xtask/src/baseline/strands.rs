@@ -178,7 +178,8 @@ impl Hair {
         let mut leader = Vec3::ZERO;
         for (index, spring) in substep.springs.iter().enumerate() {
             let Particle { groomed, position, velocity } = self.particles[index];
-            let floor = if settings.keep_above_skin { 0.25 * groomed.z } else { f32::MIN };
+            let lowest = groomed.z.min(0.25 * groomed.z);
+            let floor = if settings.keep_above_skin { lowest } else { f32::MIN };
             let above = |point: Vec3| point.with_z(point.z.max(floor));
             let coasted = position + velocity * (spring.kept * substep.seconds);
             let goal = above(groomed + bend * spring.bend);

@@ -45,8 +45,12 @@ impl<'a> Picture<'a> {
         }
         for (fur, coat) in character.furs.iter().zip(&model.coats) {
             let groom = &coat.groom;
-            let strands =
-                Strands::new(fur.points(), groom.point_counts(), groom.widths(), groom.colours());
+            let strands = Strands::new(
+                fur.points(),
+                fur.point_counts(groom),
+                fur.widths(groom),
+                fur.colours(groom),
+            );
             self.strands.push(strands.with_material(coat.material));
         }
         Ok(self)

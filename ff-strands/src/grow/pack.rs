@@ -1,0 +1,76 @@
+//! From grown tables to baked bytes.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use bytemuck::{Zeroable, bytes_of, cast_slice};
+use glam::Vec3;
+
+use super::Skin;
+use super::guides::GrownGuide;
+use crate::baked::Baked;
+use crate::detail::TIERS;
+use crate::lanes::{LANES, Row3, set_lane};
+use crate::tables::{GuideBlock, Look, Profiles, Strand, Summary};
+use crate::view::SECTIONS;
+
+/// The tables of a groom, before they are packed.
+pub(super) struct Grown {
+    pub(super) guides: Vec<GrownGuide>,
+    pub(super) leaders: Vec<u8>,
+    pub(super) profiles: Vec<Profiles>,
+    pub(super) strands: Vec<Strand>,
+    pub(super) looks: Vec<Look>,
+    pub(super) coarse_strands: [u32; TIERS - 1],
+}
+
+impl Grown {
+    pub(super) fn pack(mut self, skin: &Skin<'_>) -> Baked {
+        let (guides, segments) = (&self.guides, self.guides[0].shape.len() - 1);
+        let mut blocks = vec![GuideBlock::zeroed(); guides.len().div_ceil(LANES)];
+        let mut shapes = vec![Row3::default(); blocks.len() * segments];
+        for slot in 0..blocks.len() * LANES {
+            let (guide, block, lane) =
+                (&guides[slot.min(guides.len() - 1)], slot / LANES, slot % LANES);
+            blocks[block].set_guide(lane, &guide.record, skin.triangles);
+            for (rows, point) in shapes[block * segments..].iter_mut().zip(&guide.shape[1..]) {
+                set_lane(rows, lane, point.to_array());
+            }
+        }
+        self.leaders.resize(blocks.len() * LANES, 0);
+        let summary = Summary {
+            points_per_guide: segments as u32 + 1,
+            guide_count: guides.len() as u32,
+            capsule_count: skin.capsules.len() as u32,
+            coarse_strands: self.coarse_strands,
+            reach: self.reach(),
+            widest: self.looks.iter().flat_map(|look| look.widths).fold(0.0, f32::max),
+        };
+        let sections: [&[u8]; SECTIONS] = [
+            bytes_of(&summary),
+            cast_slice(skin.positions),
+            cast_slice(skin.triangles),
+            cast_slice(&blocks),
+            cast_slice(&shapes),
+            &self.leaders,
+            cast_slice(&self.profiles),
+            cast_slice(&self.strands),
+            cast_slice(&self.looks),
+        ];
+        Baked::write(&sections)
+    }
+
+    /// A strand is a blend of two curves that start on the skin and never stretch, plus a wander
+    /// along axes that are no longer than one, by waves that are no higher than one.
+    fn reach(&self) -> f32 {
+        let of_strand = |strand: &Strand| {
+            let lengths =
+                Vec3::from(strand.guides.map(|guide| self.guides[guide as usize].length()));
+            let weights = Vec3::from(strand.weights);
+            let longer = weights.dot(lengths).max(weights.element_sum() * lengths.x);
+            longer + strand.stray.length() + strand.kinks[0].length() + strand.kinks[1].length()
+        };
+        let guides = self.guides.iter().map(GrownGuide::length);
+        1.001 * guides.chain(self.strands.iter().map(of_strand)).fold(0.0, f32::max)
+    }
+}
