@@ -60,7 +60,7 @@ type Paint = fn(Vec3, Vec3) -> Vec3;
 /// All the pieces as one mesh, and how each is drawn.
 fn surface() -> Result<(Mesh, Vec<Part>)> {
     let mut whole = Mesh::default();
-    let mut add = |pieces: &[Mesh], material, paint: Option<Paint>| -> Result<Part> {
+    let mut add = |name: &str, pieces: &[Mesh], material, paint: Option<Paint>| -> Result<Part> {
         let mut mesh = Mesh::default();
         pieces.iter().try_for_each(|piece| mesh.append(piece))?;
         let first = whole.positions.len();
@@ -68,7 +68,14 @@ fn surface() -> Result<(Mesh, Vec<Part>)> {
         let vertices = first..whole.positions.len();
         let places = mesh.positions.iter().zip(&mesh.normals);
         let colours = places.filter_map(|(&at, &normal)| Some(paint?(at, normal))).collect();
-        Ok(Part { vertices, triangles: mesh.triangles, colours, image: None, material })
+        Ok(Part {
+            name: name.into(),
+            vertices,
+            triangles: mesh.triangles,
+            colours,
+            image: None,
+            material,
+        })
     };
 
     let skin = Material::default().with_specular(0.15);
@@ -81,13 +88,18 @@ fn surface() -> Result<(Mesh, Vec<Part>)> {
     let horn = wet.with_colour(vec3(0.16, 0.13, 0.09));
     let iris = Some(Arc::new(eyes::iris()));
     let parts = vec![
-        add(&[body::build()?], skin, Some(pattern::skin_colour))?,
-        Part { image: iris, ..add(&Side::BOTH.map(eyes::ball), eye, None)? },
-        add(&Side::BOTH.map(eyes::lids).concat(), skin, Some(|at, _| eyes::lid_colour(at)))?,
-        add(&[muzzle::nose()?], wet, Some(|at, _| muzzle::nose_colour(at)))?,
-        add(&[muzzle::tongue()?], wet.with_colour(vec3(0.2, 0.035, 0.04)), None)?,
-        add(&Side::BOTH.map(weapons::teeth).concat(), ivory, None)?,
-        add(&Side::BOTH.map(weapons::claws).concat(), horn, None)?,
+        add("skin", &[body::build()?], skin, Some(pattern::skin_colour))?,
+        Part { image: iris, ..add("eyes", &Side::BOTH.map(eyes::ball), eye, None)? },
+        add(
+            "lids",
+            &Side::BOTH.map(eyes::lids).concat(),
+            skin,
+            Some(|at, _| eyes::lid_colour(at)),
+        )?,
+        add("nose", &[muzzle::nose()?], wet, Some(|at, _| muzzle::nose_colour(at)))?,
+        add("tongue", &[muzzle::tongue()?], wet.with_colour(vec3(0.2, 0.035, 0.04)), None)?,
+        add("teeth", &Side::BOTH.map(weapons::teeth).concat(), ivory, None)?,
+        add("claws", &Side::BOTH.map(weapons::claws).concat(), horn, None)?,
     ];
     Ok((whole, parts))
 }

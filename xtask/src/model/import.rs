@@ -8,16 +8,33 @@ use ff_mesh::{GltfImage, GltfMesh, GltfPart};
 use ff_raster::Material;
 use ff_rig::{Clip, GltfRig};
 
-use super::{Growth, Image, Model, Part, coat};
+use super::hide::Hide;
+use super::{Coat, Growth, Image, Model, Part, coat};
 
 const MAX_CAPSULES: usize = 64;
 
 /// Reads a skinned `.glb` or `.gltf` file, prints its warnings, and grows fur on it if asked.
 pub fn open(path: &Path, fur: Option<Growth>) -> Result<Model> {
-    read(path, fur).with_context(|| format!("cannot use {}", path.display()))
+    open_with(path, |hide| {
+        let coats = fur.map(|growth| coat::grow(hide, growth)).into_iter().collect::<Result<_>>();
+        coats.with_context(|| format!("cannot grow fur on {}", path.display()))
+    })
 }
 
-fn read(path: &Path, fur: Option<Growth>) -> Result<Model> {
+pub(super) fn open_with(
+    path: &Path,
+    grow: impl FnOnce(&Hide<'_>) -> Result<Vec<Coat>>,
+) -> Result<Model> {
+    let context = || format!("cannot use {}", path.display());
+    let (file, model) = read(path).with_context(context)?;
+    let colour = |root: ff_strands::Root| {
+        file.colour_at(root.triangle as usize, root.weights().into()).unwrap_or_default()
+    };
+    let coats = grow(&Hide::new(&model, &file.mesh.triangles, &colour).with_context(context)?)?;
+    Ok(Model { coats, ..model })
+}
+
+fn read(path: &Path) -> Result<(GltfMesh, Model)> {
     let file = GltfMesh::open(path)?;
     let rig = GltfRig::open(path)?;
     for warning in file.warnings.iter().chain(&rig.warnings) {
@@ -28,13 +45,7 @@ fn read(path: &Path, fur: Option<Growth>) -> Result<Model> {
     let parts = file.parts.iter().map(|source| part(&file, source, &images)).collect();
     let mut model = Model::new(rig.skeleton, file.skin(&rig.nodes)?, parts, MAX_CAPSULES)?;
     model.clips = rig.clips.into_iter().map(Clip::without_lead_in).collect();
-    if let Some(growth) = fur {
-        let colour = |root: ff_strands::Root| {
-            file.colour_at(root.triangle as usize, root.weights().into()).unwrap_or_default()
-        };
-        model.coats.push(coat::grow(&model, &colour, growth)?);
-    }
-    Ok(model)
+    Ok((file, model))
 }
 
 fn copy_image(image: &GltfImage) -> Arc<Image> {
@@ -48,6 +59,7 @@ fn part(file: &GltfMesh, source: &GltfPart, images: &[Arc<Image>]) -> Part {
     let first = source.vertices.start as u32;
     let triangles = &file.mesh.triangles[source.triangles.clone()];
     Part {
+        name: source.name.clone(),
         vertices: source.vertices.clone(),
         triangles: triangles.iter().map(|corners| corners.map(|corner| corner - first)).collect(),
         colours: file.colours[source.vertices.clone()].to_vec(),

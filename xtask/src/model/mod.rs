@@ -1,7 +1,12 @@
 //! A character's assets from all the crates, joined once and shared by any number of characters.
 
 mod coat;
+mod fit;
+mod groom_file;
+mod hide;
+mod image;
 mod import;
+mod load;
 
 use std::ops::Range;
 use std::time::Duration;
@@ -14,7 +19,10 @@ use ff_rig::{Clip, Playback, Pose, Skeleton};
 use ff_strands::{Groom, GroomSettings, SimulationSettings};
 use glam::{Affine3A, Vec3};
 
+pub use groom_file::GroomFile;
+pub use image::Image;
 pub use import::open;
+pub use load::load;
 
 /// Everything about a character that never changes. Y is up and +Z is forward, in any unit.
 #[derive(Debug)]
@@ -48,6 +56,8 @@ pub struct Model {
 /// A piece of the surface with one material.
 #[derive(Debug)]
 pub struct Part {
+    /// What it is called. It may be empty, or shared with other parts.
+    pub name: String,
     /// Its vertices in the skin.
     pub vertices: Range<usize>,
     /// Its triangles, with indices counted from its own first vertex.
@@ -58,15 +68,6 @@ pub struct Part {
     pub image: Option<std::sync::Arc<Image>>,
     /// How it takes the light.
     pub material: Material,
-}
-
-/// A picture in sRGB RGBA8, top row first.
-#[derive(Debug)]
-pub struct Image {
-    /// Width and height in pixels.
-    pub size: [u32; 2],
-    /// Four bytes a pixel.
-    pub rgba: Vec<u8>,
 }
 
 /// One kind of fur on a model.

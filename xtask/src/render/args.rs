@@ -57,6 +57,9 @@ pub struct Args {
     /// A skinned .glb or .gltf to draw instead of the cat; a bare name is also sought in $FF_DATA/gltf
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
+    /// A TOML file that describes the fur, in place of the usual coat; see docs/grooming.md
+    #[arg(long, value_name = "FILE")]
+    pub groom: Option<PathBuf>,
     /// The clip to loop, by name or by index from 0 [default: the rest pose]
     #[arg(long, value_name = "NAME")]
     pub clip: Option<String>,

@@ -1,14 +1,11 @@
 //! The character that the flags of `cargo xtask render` describe.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::Result;
 use glam::{Vec3, vec3};
 
 use crate::character::{Character, Controls};
 use crate::model::{self, Growth, Model};
 use crate::render::Args;
-use crate::{cat, data};
 
 /// Across the body and a little along the lie of the coat, which ruffles it without parting it.
 const WIND_DIRECTION: Vec3 = vec3(-0.8, 0.0, -0.6);
@@ -16,7 +13,7 @@ const WIND_DIRECTION: Vec3 = vec3(-0.8, 0.0, -0.6);
 /// A model, one character of it, and what drives that.
 #[derive(Debug)]
 pub struct Actor {
-    /// The cat, or the file given with `--model`.
+    /// The cat, or the file given with `--model`, in its own fur or that of `--groom`.
     pub model: Model,
     /// At rest, and not yet stepped.
     pub character: Character,
@@ -29,10 +26,7 @@ impl Actor {
     pub fn new(args: &Args) -> Result<Self> {
         let furred = !args.no_fur && args.strands > 0.0;
         let fur = furred.then_some(Growth { strands: args.strands as f32, seed: args.seed });
-        let model = match &args.model {
-            Some(path) => model::open(&locate(path), fur)?,
-            None => cat::build(fur)?,
-        };
+        let model = model::load(args.model.as_deref(), args.groom.as_deref(), fur)?;
         let controls = Controls {
             clip: args.clip.as_deref().map(|name| model.find_clip(name)).transpose()?,
             idle: !args.no_idle,
@@ -41,10 +35,4 @@ impl Actor {
         };
         Ok(Self { character: Character::new(&model, args.seed)?, model, controls })
     }
-}
-
-/// The path itself, unless it exists only among the sample models.
-fn locate(path: &Path) -> PathBuf {
-    let sample = data::folder().map(|folder| folder.join("gltf").join(path));
-    sample.filter(|sample| !path.exists() && sample.exists()).unwrap_or_else(|| path.into())
 }
