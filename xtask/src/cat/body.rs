@@ -5,8 +5,9 @@ use glam::{Quat, Vec3, vec3};
 
 use super::bones::{Bone, Side, TAIL};
 use super::head;
+use super::pattern::smoothstep;
 
-const TRIANGLES: usize = 9_500;
+const TRIANGLES: usize = 9_600;
 
 pub(super) fn build() -> Result<Mesh, Error> {
     let mut sculpt = Sculpt::new();
@@ -107,15 +108,34 @@ fn hind_leg(sculpt: &mut Sculpt, side: Side) {
 }
 
 /// A toe's half width, half height and half length.
-pub(super) const TOE_RADII: Vec3 = vec3(0.0195, 0.025, 0.032);
+pub(super) const TOE_RADII: Vec3 = vec3(0.0185, 0.026, 0.034);
 
 /// The middle of each of a paw's four toes, and the direction in which it points.
 pub(super) fn toes(paw: Bone) -> [(Vec3, Vec3); 4] {
     [-1.5_f32, -0.5, 0.5, 1.5].map(|place| {
-        let reach = 0.072 - 0.009 * place * place;
-        let centre = paw.position().with_y(TOE_RADII.y) + vec3(0.033 * place, 0.0, reach);
+        let reach = 0.078 - 0.01 * place * place;
+        let centre = paw.position().with_y(TOE_RADII.y) + vec3(0.034 * place, 0.0, reach);
         (centre, vec3(0.16 * place, 0.0, 1.0).normalize())
     })
+}
+
+/// From 1 on the toes to 0 behind them.
+pub(super) fn on_toes(position: Vec3) -> f32 {
+    smoothstep(0.05, 0.03, distances_to_toes(position)[0])
+}
+
+/// From 1 in the cleft between two toes to 0 on a toe or away from them.
+pub(super) fn between_toes(position: Vec3) -> f32 {
+    let [nearest, next, ..] = distances_to_toes(position);
+    smoothstep(0.012, 0.003, next - nearest) * smoothstep(0.042, 0.03, nearest)
+}
+
+/// To each toe of the nearest paw, nearest first.
+fn distances_to_toes(position: Vec3) -> [f32; 4] {
+    let paw = if position.z > 0.0 { Bone::ForePaw } else { Bone::HindPaw };
+    let mut distances = toes(paw(Side::nearest(position))).map(|(toe, _)| toe.distance(position));
+    distances.sort_by(f32::total_cmp);
+    distances
 }
 
 fn foot(sculpt: &mut Sculpt, paw: Bone) {
@@ -124,7 +144,7 @@ fn foot(sculpt: &mut Sculpt, paw: Bone) {
     sculpt.add(Shape::lump(centre, radii, paw.joint()).with_blend(0.012));
     for (centre, direction) in toes(paw) {
         let toe = Shape::lump(centre, TOE_RADII, paw.joint());
-        sculpt
-            .add(toe.with_rotation(Quat::from_rotation_arc(Vec3::Z, direction)).with_blend(0.005));
+        let toe = toe.with_rotation(Quat::from_rotation_arc(Vec3::Z, direction));
+        sculpt.add(toe.with_blend(0.003).with_detail(1.7));
     }
 }

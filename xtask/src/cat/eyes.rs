@@ -16,7 +16,7 @@ use crate::model::Image;
 pub const RADIUS: f32 = 0.018 * HEAD_SCALE;
 
 /// The upper lid's reach when open, in radians above the line of sight.
-const UPPER_LID: Range<f32> = 0.3..2.6;
+const UPPER_LID: Range<f32> = 0.29..2.6;
 /// The lower lid's reach. It does not move.
 const LOWER_LID: Range<f32> = -1.7..-0.44;
 /// How far the upper lid turns to close, in radians. It ends a little over the lower one.
@@ -91,5 +91,7 @@ fn iris_colour(uv: Vec2) -> Vec3 {
     let iris = inner.lerp(outer, smoothstep(0.1, 0.7, at.length())) * (0.92 + 0.08 * fibres);
     let pupil_half_width = 0.15 * (1.0 - at.y * at.y / 0.42);
     let outside_pupil = smoothstep(-0.02, 0.02, at.x.abs() - pupil_half_width);
-    Vec3::splat(0.002).lerp(iris, outside_pupil * smoothstep(0.97, 0.78, at.length()))
+    // The brow's shade sets the eye back in the skull, which a glowing iris would otherwise undo.
+    let shade = 0.45 + 0.55 * smoothstep(-0.45, 0.2, at.y);
+    Vec3::splat(0.002).lerp(iris, shade * outside_pupil * smoothstep(0.95, 0.62, at.length()))
 }

@@ -18,7 +18,7 @@ const GAPE: f32 = 0.4;
 const BITE: f32 = -0.045;
 
 /// How much finer than the body the face is meshed.
-const DETAIL: f32 = 2.3;
+const DETAIL: f32 = 2.2;
 
 pub(super) fn sculpt(sculpt: &mut Sculpt) {
     let mut add = |shape: Shape, blend| {

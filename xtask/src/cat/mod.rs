@@ -11,6 +11,7 @@ mod patch;
 mod pattern;
 mod walker;
 mod weapons;
+mod whiskers;
 
 use std::sync::Arc;
 
@@ -31,7 +32,8 @@ pub const LENGTH: f32 = 1.97;
 
 const CAPSULES: usize = 29;
 
-/// Builds the cat, and grows its coat and ruff if asked. Its first part is the body's skin.
+/// Builds the cat, and grows its coat and ruff if asked. Its first part is the body's skin, and its
+/// last coat the whiskers, which it has even when bare.
 pub fn build(fur: Option<Growth>) -> Result<Model> {
     let skeleton = skeleton()?;
     let (mesh, parts) = surface()?;
@@ -41,8 +43,9 @@ pub fn build(fur: Option<Growth>) -> Result<Model> {
     cat.clips = gaits::clips(&cat)?;
     cat.carrier = Some(Bone::Root.joint());
     if let Some(growth) = fur {
-        cat.coats = coat::grow(&cat, growth)?;
+        cat.coats.extend(coat::grow(&cat, growth)?);
     }
+    cat.coats.push(whiskers::bind(&cat)?);
     Ok(cat)
 }
 

@@ -3,11 +3,11 @@
 use glam::{Vec3, vec3};
 
 use super::bones::{Bone, HEAD_SCALE, Side, to_left_face};
-use super::eyes;
 use super::head::{self, NOSE, WHISKER_PAD};
+use super::{body, eyes};
 
-const TAWNY: Vec3 = vec3(0.25, 0.135, 0.06);
-const GRIZZLED: Vec3 = vec3(0.17, 0.125, 0.09);
+const TAWNY: Vec3 = vec3(0.235, 0.122, 0.052);
+const GRIZZLED: Vec3 = vec3(0.16, 0.108, 0.068);
 const STRIPE: Vec3 = vec3(0.01, 0.008, 0.009);
 const UNDERSIDE: Vec3 = vec3(0.5, 0.43, 0.33);
 const LEATHER: Vec3 = vec3(0.008, 0.006, 0.006);
@@ -18,7 +18,7 @@ pub(super) fn fur_colour(position: Vec3, normal: Vec3) -> Vec3 {
     let face = to_left_face(position);
     let on_face = smoothstep(0.2, 0.13, face.distance(0.04 * Vec3::Z));
     let saddle = smoothstep(0.05, 0.012, position.x.abs()) * smoothstep(0.4, 0.8, normal.y);
-    let markings = body_stripes(position).max(0.9 * saddle);
+    let markings = body_stripes(position).max(0.9 * saddle).max(body::between_toes(position));
     let dark = (markings + (face_stripes(face) - markings) * on_face).max(head::on_ear(face));
 
     let belly = 0.8 * smoothstep(-0.25, -0.8, normal.y) * smoothstep(-0.62, -0.5, position.z);
@@ -63,8 +63,8 @@ pub(super) fn distance_to_eye(position: Vec3) -> f32 {
 fn body_stripes(position: Vec3) -> f32 {
     let wander = 0.045 * ripple(position * 12.0) + 0.012 * ripple(position * 37.0);
     // Each stripe swells, thins to a point and starts again.
-    let swell = 0.21 + 0.26 * ripple(position * vec3(14.0, 17.0, 31.0) + 3.0);
-    let bars = stripe((position.z + 0.22 * position.y + wander) / 0.095, swell);
+    let swell = 0.25 + 0.2 * ripple(position * vec3(14.0, 17.0, 31.0) + 3.0);
+    let bars = stripe((position.z + 0.22 * position.y + wander) / 0.118, swell);
     let slant = position.y + 0.25 * position.z + 0.6 * wander;
     let rings = stripe(slant / 0.064, swell) * smoothstep(0.06, 0.24, position.y);
     let on_leg = smoothstep(0.52, 0.42, position.y) * smoothstep(-0.62, -0.55, position.z);
@@ -74,8 +74,8 @@ fn body_stripes(position: Vec3) -> f32 {
 
 /// Frown lines, tear tracks, and lines that sweep back from the eyes, from 0 to 1. In face space.
 fn face_stripes(at: Vec3) -> f32 {
-    let fan = at.x / (0.02 + 0.16 * (0.09 - at.z).max(0.0)) + 0.5;
-    let forehead = stripe(fan + 0.15 * ripple(at * 90.0), 0.24) * smoothstep(0.044, 0.058, at.y);
+    let fan = at.x / (0.017 + 0.16 * (0.09 - at.z).max(0.0)) + 0.5;
+    let forehead = stripe(fan + 0.15 * ripple(at * 90.0), 0.24) * smoothstep(0.036, 0.052, at.y);
     let cheek = stripe((at.y - 0.03 - 0.35 * (at.z - 0.06)) / 0.034, 0.2)
         * smoothstep(0.056, 0.072, at.x)
         * smoothstep(0.05, 0.035, at.y);

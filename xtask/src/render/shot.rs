@@ -47,8 +47,8 @@ impl Stage {
         let subject: Vec<_> =
             poses.iter().flat_map(|pose| featured.iter().map(|&vertex| pose[vertex])).collect();
         let (toward_camera, margin) = match shot {
-            Shot::Full => (vec3(0.8, 0.1, 0.95), 1.24),
-            Shot::Face => (vec3(0.3, 0.02, 1.0), 1.45),
+            Shot::Full => (vec3(0.86, 0.08, 1.0), 1.27),
+            Shot::Face => (vec3(0.26, 0.06, 1.0), 1.3),
             Shot::Flank => (vec3(1.0, 0.08, 0.05), 1.25),
         };
         let camera = Self::camera_on(&subject, toward_camera, margin, size);
@@ -86,9 +86,12 @@ impl Stage {
     pub fn with_floor_under(points: &[Vec3], camera: Camera) -> Self {
         let (low, high) = bounds(points);
         let extent = (high - low).max_element();
+        // Low enough to reach under a brow, and leave a catchlight.
+        let studio = Lighting::default();
+        let key = studio.key.with_direction(vec3(-0.5, 0.48, 0.72));
         Self {
             camera,
-            lighting: Lighting::default(),
+            lighting: studio.with_key(key),
             ground: Some(Ground::new(low.midpoint(high).with_y(low.y), 1.8 * extent)),
             shadow_bounds: Some((
                 low - vec3(0.1, 0.01, 0.06) * extent,

@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use ff_idle::{Channel, Frame};
+use ff_raster::{Lighting, Material, RenderSettings, Renderer};
 use glam::Vec3;
 use xtask::cat::{self, Bone, Side, eyes};
 use xtask::character::{Character, Controls};
 use xtask::model::{Growth, Model};
+use xtask::render::{Picture, Shot, Stage};
 
 pub(crate) static CAT: LazyLock<Model> = LazyLock::new(|| cat::build(Some(Growth::FULL)).unwrap());
 
@@ -40,6 +42,84 @@ fn its_skin_is_one_closed_surface_with_no_handles() {
     }
     assert!(edges.iter().all(|(&(from, to), &uses)| uses == 1 && edges.contains_key(&(to, from))));
     assert_eq!(skin.vertices.len() + skin.triangles.len(), edges.len() / 2 + 2, "Euler's formula");
+}
+
+/// The volume between the skin and a joint, over the triangles that rest within `reach` of it.
+fn volume_around(cat: &Character, bone: Bone, reach: f32) -> f32 {
+    let (rest, posed) = (&CAT.skin.mesh().positions, cat.surface.positions());
+    let joint = Vec3::from(cat.model_pose[bone.joint()].translation);
+    let is_near = |&vertex: &u32| rest[vertex as usize].distance(bone.position()) < reach;
+    let near = CAT.parts[0].triangles.iter().filter(|corners| corners.iter().all(is_near));
+    near.map(|corners| corners.map(|vertex| posed[vertex as usize] - joint))
+        .map(|[a, b, c]| a.dot(b.cross(c)) / 6.0)
+        .sum()
+}
+
+#[test]
+fn no_gait_collapses_a_joint() {
+    use Bone::*;
+    let joints = [
+        (UpperArm(Side::Left), 0.16),
+        (Forearm(Side::Left), 0.11),
+        (Wrist(Side::Left), 0.08),
+        (Thigh(Side::Left), 0.16),
+        (Shin(Side::Left), 0.11),
+        (Hock(Side::Left), 0.08),
+    ];
+    let mut cat = Character::bare(&CAT, 0).unwrap();
+    cat.skin(&CAT).unwrap();
+    let resting = joints.map(|(bone, reach)| volume_around(&cat, bone, reach));
+    let mut least = [1.0_f32; 6];
+    for (index, clip) in CAT.clips.iter().enumerate() {
+        let controls = Controls { clip: Some(index), idle: false, ..Controls::default() };
+        for _ in 0..12 {
+            cat.animate(&CAT, &controls, clip.duration() / 12).unwrap();
+            cat.skin(&CAT).unwrap();
+            for (joint, (bone, reach)) in joints.into_iter().enumerate() {
+                least[joint] = least[joint].min(volume_around(&cat, bone, reach) / resting[joint]);
+            }
+        }
+    }
+    assert!(least.iter().all(|&kept| kept > 0.7), "they keep {least:?} of their volume");
+}
+
+#[test]
+fn fur_covers_the_forehead() {
+    let (size, mut cat) = ([240, 135], Character::new(&CAT, 0).unwrap());
+    cat.settle(&CAT, &Controls::default()).unwrap();
+    let mut stage = Stage::around(&CAT, None, Shot::Face, size).unwrap();
+    let between_eyes = Bone::Lid(Side::Left).position().with_x(0.0);
+    let forehead = [-1.0, 1.0].map(|side| between_eyes + Vec3::new(0.04 * side, 0.03, 0.03));
+    stage.camera = Stage::camera_on(&forehead, Vec3::new(0.26, 0.06, 1.0), 1.0, size);
+    stage.lighting = Lighting::OFF;
+
+    // In the dark, only the glowing skin shows.
+    let mut renderer = Renderer::new(RenderSettings::new(size[0], size[1])).unwrap();
+    let mut picture = Picture::new(stage).with_character(&CAT, &cat).unwrap();
+    let glow = Material::default().with_emission(Vec3::splat(0.2));
+    picture.meshes[0] = picture.meshes[0].with_colours(&[]).with_material(glow);
+    let mut light = |picture: &Picture<'_>| -> f32 {
+        let pixels = picture.draw(&mut renderer).unwrap().as_chunks::<4>().0;
+        pixels.iter().map(|pixel| (f32::from(pixel[1]) / 255.0).powf(2.2)).sum()
+    };
+    let furred = light(&picture);
+    picture.strands.clear();
+    let showing = furred / light(&picture);
+    assert!(showing < 0.15, "{showing} of the skin shows");
+}
+
+#[test]
+fn a_bare_cat_keeps_its_whiskers() {
+    let bare = cat::build(None).unwrap();
+    let [whiskers] = &bare.coats[..] else { panic!("{} coats", bare.coats.len()) };
+    let mut cat = Character::new(&bare, 0).unwrap();
+    cat.settle(&bare, &Controls::default()).unwrap();
+
+    let tips = cat.furs[0].points().chunks(whiskers.groom.view().points_per_guide());
+    let tips: Vec<_> = tips.map(|strand| strand[strand.len() - 1].x).collect();
+    for side in Side::BOTH {
+        assert!(tips.iter().filter(|&&x| x * side.sign() > 0.12).count() >= 10, "{tips:?}");
+    }
 }
 
 #[test]

@@ -28,9 +28,9 @@ pub(super) fn pose(cat: &Model, legs: &[Limb], footfalls: &Footfalls, time: f32)
         goals[index] = match bone {
             Bone::ForePaw(side) => {
                 // The shoulder blade and the pastern swing with the leg, and the wrist folds in the air.
-                let (lean, fold) = (-1.4 * ahead, 1.1 * paw.lift);
+                let (lean, fold) = (-1.4 * ahead, 0.65 * paw.lift);
                 pose.rotations[Bone::Shoulder(side).joint()] = Quat::from_rotation_x(-0.6 * ahead);
-                pose.rotations[bone.joint()] = Quat::from_rotation_x(-lean - 0.2 * fold);
+                pose.rotations[bone.joint()] = Quat::from_rotation_x(-lean + 0.25 * fold);
                 let pastern = facing * Quat::from_rotation_x(lean + fold);
                 let wrist =
                     paw.position + pastern * (Bone::Wrist(side).position() - bone.position());
