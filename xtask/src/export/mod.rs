@@ -15,7 +15,6 @@ use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
 use crate::model::{self, Coat, Growth, Model};
 use crate::output::Staged;
-use crate::{cat, data};
 use surface::Surface;
 pub use takes::IDLE_LOOP;
 pub use unit::Unit;
@@ -30,6 +29,9 @@ pub struct Args {
     /// A skinned .glb or .gltf to groom instead of the cat; a bare name is also sought in $FF_DATA/gltf
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
+    /// A TOML file that describes the fur, in place of the usual coat; see docs/grooming.md
+    #[arg(long, value_name = "FILE")]
+    pub groom: Option<PathBuf>,
     /// The model's unit: m, cm, mm, in, ft or a length in metres [default: m, or cm if it is over 20 units long]
     #[arg(long, requires = "model")]
     pub unit: Option<Unit>,
@@ -50,10 +52,7 @@ impl Args {
     /// Builds the cat or reads the model, and grows its fur.
     pub fn grow(&self) -> Result<Model> {
         let fur = Some(Growth { strands: self.strands, seed: self.seed });
-        let Some(path) = &self.model else { return cat::build(fur) };
-        let sample = data::folder().map(|folder| folder.join("gltf").join(path));
-        let sample = sample.filter(|sample| !path.exists() && sample.exists());
-        model::open(sample.as_ref().unwrap_or(path), fur)
+        model::load(self.model.as_deref(), self.groom.as_deref(), fur)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -11,6 +11,7 @@ use clap::Parser;
 use ff_idle::{Channel, IdleLoop, IdleSettings};
 use ff_mesh::SkinnedSurface;
 use ff_rig::{Playback, Pose};
+use ff_strands::Groom;
 use glam::{Affine3A, Vec3};
 use serde_json::Value;
 use xtask::character::{Character, Controls};
@@ -91,7 +92,9 @@ fn each_groom_is_written_twice_and_nothing_else_is_left() {
     }
     assert_eq!(files.len(), 2 * cat.coats.len() + 1);
     for coat in &cat.coats {
-        assert!(files[&format!("{}.ffgroom", coat.name)] == coat.groom.as_bytes());
+        assert!(
+            Groom::from_bytes(&files[&format!("{}.ffgroom", coat.name)]).unwrap() == coat.groom
+        );
         assert!(files[&format!("{}.abc", coat.name)].starts_with(b"Ogawa\xff"));
     }
 }
@@ -163,6 +166,7 @@ fn the_eyes_glow_through_their_texture() {
     let document: Value = chunks.next().unwrap().unwrap();
     let mut glowing = 0;
     for (part, material) in cat.parts.iter().zip(document["materials"].as_array().unwrap()) {
+        assert_eq!(material["name"], part.name);
         let emission = material["emissiveFactor"][0].as_f64().unwrap_or(0.0);
         assert_eq!(emission > 0.0, part.material.emission.x > 0.0);
         if emission > 0.0 && part.image.is_some() {
@@ -242,6 +246,32 @@ fn a_failure_at_the_last_file_replaces_none() {
 }
 
 #[test]
+fn a_groom_file_names_the_files_and_must_ask_for_guides() {
+    let Some(model) = data::for_test("gltf/rigged_simple.gltf") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    fs::copy(model, folder.path().join("arm.gltf")).unwrap();
+    let export = |guides: u32| {
+        let groom = |name| {
+            format!("[[groom]]\nname = '{name}'\nguide_count = {guides}\nstrand_count = 200\n")
+        };
+        let text = format!("version = 1\n{}{}", groom("down"), groom("mane"));
+        fs::write(folder.path().join("fur.toml"), text).unwrap();
+        let (output, message) =
+            xtask(folder.path(), "export --model arm.gltf --groom fur.toml --strands 0.5");
+        (output.status.success(), message, files_in(&folder.path().join("out")))
+    };
+
+    let (succeeded, message, files) = export(30);
+    assert!(succeeded && message.contains("file 4/4"), "{message}");
+    assert!(files.keys().eq(["down.abc", "down.ffgroom", "mane.abc", "mane.ffgroom"]));
+    let mane = Groom::from_bytes(&files["mane.ffgroom"]).unwrap();
+    assert_eq!((mane.view().guide_count(), mane.view().strand_count()), (30, 100));
+
+    let (succeeded, message, after) = export(0);
+    assert!(!succeeded && message.contains("guide_count") && after == files, "{message}");
+}
+
+#[test]
 fn bad_flags_are_named_and_write_nothing() {
     let folder = tempfile::tempdir().unwrap();
     for (flags, cause) in [
@@ -265,7 +295,7 @@ fn a_model_is_scaled_by_its_unit_and_its_grooms_stay_in_the_folder() {
     assert_eq!("0.0254".parse::<Unit>(), "in".parse());
     let Some(path) = data::for_test("gltf/Fox.glb") else { return };
     let folder = tempfile::tempdir().unwrap();
-    let out: PathBuf = folder.path().join("out");
+    let out = folder.path().join("out");
     let args = Args { model: Some(path), ..flags(&out, "--strands 0.02") };
     let mut fox = args.grow().unwrap();
 

@@ -24,12 +24,7 @@ pub(super) fn encode(
     let (mut primitives, mut materials, mut images) = (Vec::new(), Vec::new(), Vec::new());
     for (index, (part, piece)) in model.parts.iter().zip(&surface.pieces).enumerate() {
         primitives.push(primitive(&mut buffer, piece, index));
-        materials.push(material::material(
-            &mut buffer,
-            &mut images,
-            &format!("part_{index}"),
-            part,
-        )?);
+        materials.push(material::material(&mut buffer, &mut images, part)?);
     }
     let matrices = model.skin.inverse_binds().iter().map(|&bind| Mat4::from(bind).to_cols_array());
     let inverse_binds = buffer.floats(Usage::Other, matrices);
