@@ -1,0 +1,52 @@
+//! Poses, forward and inverse kinematics, and physical animation.
+
+mod pose;
+
+mod chain;
+mod feet;
+mod limb;
+mod look_at;
+mod ragdoll;
+mod upper_body;
+
+use ff_kinematics::SolveReport;
+use glam::Vec3;
+
+use crate::values::{FfBool, FfVec3, float_element};
+
+/// What a solver achieved. Wherever a call takes one, it may be null.
+#[repr(C)]
+pub struct FfSolveReport {
+    /// Whether the residual is within the solver's tolerance.
+    pub arrived: FfBool,
+    /// How far the result is from its target: a length, or radians for a look-at.
+    pub residual: f32,
+    pub iterations: u32,
+    pub reserved: [u32; 1],
+}
+
+impl From<SolveReport> for FfSolveReport {
+    fn from(report: SolveReport) -> Self {
+        let SolveReport { arrived, residual, iterations, .. } = report;
+        Self { arrived: arrived.into(), residual, iterations, reserved: [0] }
+    }
+}
+
+/// A point on the ground, and its normal. A zero normal means that there is no ground.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct FfGroundHit {
+    pub point: FfVec3,
+    pub normal: FfVec3,
+}
+
+fn ground(point: Vec3, normal: Vec3) -> Option<(Vec3, Vec3)> {
+    (normal != Vec3::ZERO).then_some((point, normal))
+}
+
+float_element!(
+    Option<(Vec3, Vec3)>,
+    6,
+    |numbers| ground(Vec3::from_slice(&numbers), Vec3::from_slice(&numbers[3..])),
+    |hit| bytemuck::cast(<[Vec3; 2]>::from(hit.unwrap_or_default()))
+);

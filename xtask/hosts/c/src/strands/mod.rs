@@ -1,0 +1,5 @@
+//! Fur.
+
+mod groom;
+
+mod fur;
