@@ -101,6 +101,8 @@ fn build(parts: &[Part], deterministic: bool) -> Result<Vec<PathBuf>> {
     }
 
     let mut features: Vec<_> = parts.iter().map(|part| part.name()).collect();
+    // So that a plain `cargo` command in that crate shares this build.
+    features.extend((parts == Part::value_variants()).then(|| "default".into()));
     features.extend(deterministic.then(|| "deterministic".into()));
     let mut command = cargo("build --release --message-format json-render-diagnostics");
     command.args(["--no-default-features", "--features", &features.join(",")]);
