@@ -1,0 +1,7 @@
+//! Gives the linker the script of `cortex-m-rt`, which includes `memory.x`.
+
+fn main() {
+    println!("cargo::rerun-if-changed=memory.x");
+    println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
+    println!("cargo::rustc-link-arg=-Tlink.x");
+}

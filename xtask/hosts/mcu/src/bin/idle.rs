@@ -1,0 +1,47 @@
+//! The idle alone, as in a toy or an animatronic: ten minutes of servo positions at 50 Hz.
+//!
+//! Everything lives on the stack, so the stack's peak, which it prints, is nearly all of its RAM.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+use core::time::Duration;
+
+use cortex_m_semihosting::hio;
+use ff_idle::{Channel, Director, Frame, IdleSettings};
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    let mut gestures = None;
+    let stack = mcu::stack_used(&mut || gestures = animate());
+    // By hand, since `core::fmt` would take 3 KB.
+    let digits = [10_000, 1_000, 100, 10, 1].map(|place| b'0' + (stack / place % 10) as u8);
+    let printed = hio::hstdout().and_then(|mut out| out.write_all(&digits));
+    // The breaths alone come to about 190.
+    mcu::exit(printed.is_ok() && gestures > Some(300))
+}
+
+/// Returns how many gestures began. `black_box` stands for what is only known at run time.
+fn animate() -> Option<usize> {
+    let mut director = Director::new(black_box(7), black_box(&IdleSettings::default())).ok()?;
+    let mut gestures = 0;
+    for _ in 0..30_000 {
+        let frame = director.step(black_box(Duration::from_millis(20))).ok()?;
+        gestures += frame.events().len();
+        for (servo, &channel) in Channel::ALL.iter().enumerate() {
+            set_pulse(servo, 1500 + frame.raw(channel) / (Frame::RAW_ONE / 400));
+        }
+    }
+    Some(gestures)
+}
+
+/// Your timer's compare register goes here.
+fn set_pulse(servo: usize, microseconds: i32) {
+    black_box((servo, microseconds));
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    mcu::exit(false)
+}

@@ -1,0 +1,111 @@
+//! `ff-rig`: samples, mirrors, inertializes and blends.
+
+use core::time::Duration;
+
+use creature::bones::{self, ARMS, HIPS, JOINTS};
+use creature::clips;
+use ff_motionmatch::Playhead;
+use ff_rig::glam::{Quat, Vec3};
+use ff_rig::{ClipView, Inertializer, JointOffset, MirrorJoint, MirrorSettings, MirrorView};
+use ff_rig::{Playback, PoseMut, PoseView, RootMotion, SkeletonView};
+
+use super::{Cue, Frame, Hash, Stage};
+use crate::{Error, TIME_STEP};
+
+const HALF_LIFE: Duration = Duration::from_millis(100);
+
+#[derive(Clone)]
+pub struct Rig(Inertializer<[JointOffset; JOINTS]>);
+
+#[derive(Clone, Default)]
+pub struct LocalPose {
+    pub translations: [Vec3; JOINTS],
+    pub rotations: [Quat; JOINTS],
+    pub scales: [Vec3; JOINTS],
+}
+
+pub struct Clips<'a> {
+    skeleton: SkeletonView<'a>,
+    gaits: [ClipView<'a>; clips::GAITS.len()],
+    wave: ClipView<'a>,
+    left_arm: [f32; JOINTS],
+    mirror: MirrorView<'a>,
+    root: RootMotion,
+}
+
+impl Stage for Rig {
+    type Tables = [MirrorJoint; JOINTS];
+    type Asset<'a> = Clips<'a>;
+    const BUFFER_BYTES: usize = size_of::<LocalPose>();
+
+    fn open(pairs: &mut Self::Tables) -> Result<(Clips<'_>, Self), Error> {
+        let skeleton = bones::skeleton()?;
+        let [stand, walk, run, turn] = clips::GAITS.map(ClipView::new);
+        let mut clips = Clips {
+            skeleton,
+            gaits: [stand?, walk?, run?, turn?],
+            wave: ClipView::new(&clips::WAVE)?,
+            left_arm: [0.0; JOINTS],
+            mirror: MirrorView::new(skeleton, &MirrorSettings::default(), pairs)?,
+            root: RootMotion::new(skeleton, HIPS, Vec3::Y)?,
+        };
+        skeleton.set_mask(ARMS[0][0], 1.0, &mut clips.left_arm)?;
+        Ok((clips, Self(Inertializer::with_offsets(Default::default()))))
+    }
+
+    fn step(&mut self, clips: &Clips, cue: Cue, frame: &mut Frame) -> Result<(), Error> {
+        let (new, pose, mut elapsed) = (frame.choice.playhead, &mut frame.local, TIME_STEP);
+        let mut others: [LocalPose; 3] = Default::default();
+        let [earlier, left, later] = &mut others;
+        clips.sample(new, new.time, pose)?;
+        if let Some(old) = frame.choice.jumped_from {
+            // The fade under way catches up with this frame, in which the next one starts.
+            clips.sample(old, old.time, left)?;
+            self.0.step(HALF_LIFE, core::mem::take(&mut elapsed), left.view_mut())?;
+            clips.sample(old, old.time + clips::DURATION - TIME_STEP, earlier)?;
+            clips.sample(old, old.time, left)?;
+            clips.sample(new, new.time + TIME_STEP, later)?;
+            let (from, to) = ([earlier.view(), left.view()], [pose.view(), later.view()]);
+            self.0.transition(from, to, TIME_STEP)?;
+        }
+        self.0.step(HALF_LIFE, elapsed, pose.view_mut())?;
+
+        let (waving, time) = (&mut others[0], TIME_STEP * cue.number);
+        clips.wave.sample(clips.skeleton, time, Playback::Loop, waving.view_mut())?;
+        Ok(ff_rig::blend(pose.view_mut(), waving.view(), cue.weight(10..150), &clips.left_arm)?)
+    }
+
+    fn hash(&self, frame: &Frame, hash: &mut Hash) {
+        frame.local.hash(hash);
+    }
+}
+
+impl Clips<'_> {
+    /// On the spot, since the matcher moves the root.
+    fn sample(&self, at: Playhead, time: Duration, pose: &mut LocalPose) -> Result<(), Error> {
+        self.gaits[at.clip].sample(self.skeleton, time, Playback::Loop, pose.view_mut())?;
+        self.root.extract(self.skeleton, pose.view_mut())?;
+        if at.mirrored {
+            self.mirror.apply(pose.view_mut())?;
+        }
+        Ok(())
+    }
+}
+
+impl LocalPose {
+    fn view(&self) -> PoseView<'_> {
+        let Self { translations, rotations, scales } = self;
+        PoseView { translations, rotations, scales }
+    }
+
+    fn view_mut(&mut self) -> PoseMut<'_> {
+        let Self { translations, rotations, scales } = self;
+        PoseMut { translations, rotations, scales }
+    }
+
+    pub(super) fn hash(&self, hash: &mut Hash) {
+        hash.vectors(&self.translations);
+        self.rotations.iter().for_each(|rotation| hash.floats(&rotation.to_array()));
+        hash.vectors(&self.scales);
+    }
+}
