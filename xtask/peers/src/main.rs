@@ -3,6 +3,7 @@
 mod fabrik;
 #[cfg(feature = "rapier")]
 mod ragdoll;
+mod raster;
 mod search;
 mod two_bone;
 
@@ -13,6 +14,7 @@ const CONTESTS: &[&[Contest]] = &[
     fabrik::CONTESTS,
     two_bone::CONTESTS,
     search::CONTESTS,
+    raster::CONTESTS,
     #[cfg(feature = "rapier")]
     ragdoll::CONTESTS,
 ];

@@ -1,10 +1,10 @@
 //! Times two ways of doing the same work, interleaved on one core.
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use cpu_time::ThreadTime;
+use cpu_time::ProcessTime;
 use criterion::Criterion;
 use serde::{Deserialize, Serialize};
 
@@ -49,13 +49,45 @@ pub struct Row {
     pub name: String,
     /// What the other side is.
     pub against: String,
-    /// Our median CPU time per call, in nanoseconds.
-    pub ours_ns: f64,
-    /// The other side's median CPU time per call, in nanoseconds.
-    pub theirs_ns: f64,
-    /// Theirs over ours.
-    pub ratio: f64,
+    /// In JSON its fields are the row's own.
+    #[serde(flatten)]
+    pub outcome: Outcome,
 }
+
+/// What came of a [`Contest`].
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(untagged)]
+pub enum Outcome {
+    /// Both sides ran.
+    Timed {
+        /// Our median time per call, in nanoseconds.
+        ours_ns: f64,
+        /// The other side's median time per call, in nanoseconds.
+        theirs_ns: f64,
+        /// Theirs over ours.
+        ratio: f64,
+    },
+    /// The other side is not on this machine.
+    Skipped {
+        /// What is missing.
+        skipped: String,
+    },
+}
+
+/// The error with which [`Contest::prepare`] says that the other side is not on this machine.
+#[derive(Debug)]
+pub struct Skipped(pub String);
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Skipped {}
+
+/// Times some calls of a side.
+type Clock = fn(&mut dyn FnMut(), u32) -> Duration;
 
 /// Runs the contests that match the filter. Without `--json`, criterion reports on each side first.
 pub(super) fn run_contests(contests: &[Contest], args: &Args) -> Result<Vec<Row>> {
@@ -64,27 +96,38 @@ pub(super) fn run_contests(contests: &[Contest], args: &Args) -> Result<Vec<Row>
         if let Some(&core) = core_affinity::get_core_ids().unwrap_or_default().last() {
             core_affinity::set_for_current(core);
         }
-        let chosen = contests.iter().filter(|contest| contest.name.contains(&args.filter));
-        chosen.map(|contest| run_contest(contest, args)).collect()
+        run_chosen(contests, args, cpu_time)
     };
     std::thread::scope(|scope| scope.spawn(measure).join())
         .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-fn run_contest(contest: &Contest, args: &Args) -> Result<Row> {
-    let mut sides = (contest.prepare)().with_context(|| format!("benchmark {}", contest.name))?;
+/// Like [`run_contests`], for sides that use several cores. Other work on the machine spoils it.
+pub(super) fn run_in_wall_time(contests: &[Contest], args: &Args) -> Result<Vec<Row>> {
+    run_chosen(contests, args, wall_time)
+}
+
+fn run_chosen(contests: &[Contest], args: &Args, clock: Clock) -> Result<Vec<Row>> {
+    let chosen = contests.iter().filter(|contest| contest.name.contains(&args.filter));
+    let row = |contest: &Contest| {
+        let outcome = run_contest(contest, args, clock)
+            .with_context(|| format!("benchmark {}", contest.name))?;
+        Ok(Row { name: contest.name.into(), against: contest.against.into(), outcome })
+    };
+    chosen.map(row).collect()
+}
+
+fn run_contest(contest: &Contest, args: &Args, clock: Clock) -> Result<Outcome> {
+    let mut sides = match (contest.prepare)() {
+        Ok(sides) => sides,
+        Err(error) => return Ok(Outcome::Skipped { skipped: error.downcast::<Skipped>()?.0 }),
+    };
     eprintln!("{}: {}", contest.name, sides.workload);
     if !args.json {
         report_with_criterion(contest.name, &mut sides);
     }
-    let [ours_ns, theirs_ns] = interleave([&mut *sides.ours, &mut *sides.theirs]);
-    Ok(Row {
-        name: contest.name.into(),
-        against: contest.against.into(),
-        ours_ns,
-        theirs_ns,
-        ratio: theirs_ns / ours_ns,
-    })
+    let [ours_ns, theirs_ns] = interleave([&mut *sides.ours, &mut *sides.theirs], clock);
+    Ok(Outcome::Timed { ours_ns, theirs_ns, ratio: theirs_ns / ours_ns })
 }
 
 fn report_with_criterion(name: &str, sides: &mut Sides) {
@@ -101,8 +144,8 @@ fn report_with_criterion(name: &str, sides: &mut Sides) {
 }
 
 /// Each side's median time per call, in nanoseconds.
-fn interleave(mut sides: [&mut dyn FnMut(); 2]) -> [f64; 2] {
-    let calls = sides.each_mut().map(|side| calls_per_turn(side));
+fn interleave(mut sides: [&mut dyn FnMut(); 2], time: Clock) -> [f64; 2] {
+    let calls = sides.each_mut().map(|side| calls_per_turn(side, time));
     let mut samples = [[0.0; ROUNDS]; 2];
     for round in 0..ROUNDS {
         for ((side, calls), samples) in sides.iter_mut().zip(calls).zip(&mut samples) {
@@ -112,7 +155,7 @@ fn interleave(mut sides: [&mut dyn FnMut(); 2]) -> [f64; 2] {
     samples.map(|mut samples| *samples.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1)
 }
 
-fn calls_per_turn(side: &mut dyn FnMut()) -> u32 {
+fn calls_per_turn(side: &mut dyn FnMut(), time: Clock) -> u32 {
     // The first call pays for cold caches and untouched pages.
     side();
     let mut calls = 1;
@@ -122,11 +165,16 @@ fn calls_per_turn(side: &mut dyn FnMut()) -> u32 {
     calls
 }
 
-/// CPU time, so that another process on the same core is not charged to either side.
-fn time(side: &mut dyn FnMut(), calls: u32) -> Duration {
-    let start = ThreadTime::now();
-    for _ in 0..calls {
-        side();
-    }
+/// CPU time, so that another process on the same core is not charged to either side. It is the
+/// whole process's, so that a side cannot hide work in a thread.
+fn cpu_time(side: &mut dyn FnMut(), calls: u32) -> Duration {
+    let start = ProcessTime::now();
+    (0..calls).for_each(|_| side());
+    start.elapsed()
+}
+
+fn wall_time(side: &mut dyn FnMut(), calls: u32) -> Duration {
+    let start = Instant::now();
+    (0..calls).for_each(|_| side());
     start.elapsed()
 }

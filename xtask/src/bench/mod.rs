@@ -4,13 +4,14 @@ mod contest;
 mod kinematics;
 mod mesh;
 mod peers;
+pub mod raster;
 pub mod search;
 mod strands;
 
 use anyhow::{Result, ensure};
 
-use contest::run_contests;
-pub use contest::{Contest, Row, Sides};
+pub use contest::{Contest, Outcome, Row, Sides, Skipped};
+use contest::{run_contests, run_in_wall_time};
 pub use peers::PeerArgs;
 
 use crate::output;
@@ -38,8 +39,9 @@ pub fn run(args: &Args) -> Result<()> {
     let contests = CONTESTS.concat();
     let mut rows = run_contests(&contests, args)?;
     rows.extend(peers::run(args)?);
-    let names: Vec<_> =
-        contests.iter().map(|contest| contest.name).chain(peers::NAMES.iter().copied()).collect();
+    rows.extend(run_in_wall_time(&[raster::THREADS], args)?);
+    let names = contests.iter().map(|contest| contest.name).chain(peers::NAMES.iter().copied());
+    let names: Vec<_> = names.chain([raster::THREADS.name]).collect();
     ensure!(
         !rows.is_empty(),
         "no benchmark matches `{}`; there are {}",
@@ -52,9 +54,16 @@ pub fn run(args: &Args) -> Result<()> {
 fn print_table(rows: &[Row]) -> Result<()> {
     output::print(|out| {
         writeln!(out, "\n{:<22}{:>11}{:>11}{:>9}  against", "name", "ours", "theirs", "ratio")?;
-        for Row { name, against, ours_ns, theirs_ns, ratio } in rows {
-            let (ours, theirs) = (with_unit(*ours_ns), with_unit(*theirs_ns));
-            writeln!(out, "{name:<22}{ours:>11}{theirs:>11}{ratio:>8.2}×  {against}")?;
+        for Row { name, against, outcome } in rows {
+            match outcome {
+                Outcome::Timed { ours_ns, theirs_ns, ratio } => {
+                    let (ours, theirs) = (with_unit(*ours_ns), with_unit(*theirs_ns));
+                    writeln!(out, "{name:<22}{ours:>11}{theirs:>11}{ratio:>8.2}×  {against}")?;
+                }
+                Outcome::Skipped { skipped } => {
+                    writeln!(out, "{name:<22}{:>31}  {against} ({skipped})", "skipped")?;
+                }
+            }
         }
         Ok(())
     })

@@ -15,10 +15,22 @@ pub(super) const NAMES: &[&str] = &[
     "search/gamepad-nabo",
     "search/mixed-nabo",
     "search/noisy-nabo",
+    "raster/flat",
+    "raster/lit",
     RAGDOLL,
 ];
 /// The one contest that needs `rapier3d`, which takes minutes to build.
 const RAGDOLL: &str = "ragdoll/step";
+/// Has Mesa choose llvmpipe over any GPU, and draw on the calling thread. glibc is told to keep
+/// freed memory, or llvmpipe could lose a third of its time to page faults in every frame.
+const LLVMPIPE: [(&str, &str); 6] = [
+    ("LIBGL_ALWAYS_SOFTWARE", "1"),
+    ("GALLIUM_DRIVER", "llvmpipe"),
+    ("LP_NUM_THREADS", "0"),
+    ("MALLOC_ARENA_MAX", "1"),
+    ("MALLOC_MMAP_THRESHOLD_", "33554432"),
+    ("MALLOC_TRIM_THRESHOLD_", "1073741824"),
+];
 
 /// The command line of the `peers` program.
 #[derive(clap::Parser, Debug)]
@@ -48,6 +60,7 @@ pub(super) fn run(args: &Args) -> Result<Vec<Row>> {
     let rows = tempfile::NamedTempFile::new()?.into_temp_path();
     let mut command = workspace::cargo_in_peers("run --release");
     command.args(RAGDOLL.contains(&args.filter).then_some("--features=rapier"));
+    command.envs(LLVMPIPE);
     command.args(["--", "--rows"]).arg(&rows).args(args.json.then_some("--json"));
     workspace::run(command.arg("--").arg(&args.filter))?;
     Ok(serde_json::from_slice(&std::fs::read(rows)?)?)
