@@ -87,7 +87,7 @@ pub(crate) fn square_to(direction: Vec3, up: Vec3) -> Vec3 {
 }
 
 /// A camera fitted to an image. View space has x right, y down and z ahead. Screen space counts
-/// samples from the top left corner, and its depth is *nearness*, 1 / z, which is linear there.
+/// pixels from the top left corner, and its depth is *nearness*, 1 / z, which is linear there.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct View {
     pub eye: Vec3,
@@ -97,13 +97,13 @@ pub(crate) struct View {
     /// The scene's up, of unit length.
     pub up: Vec3,
     pub near: f32,
-    /// Samples spanned by one unit of length at unit depth.
+    /// Pixels spanned by one unit of length at unit depth.
     pub focal: f32,
     pub centre: Vec2,
 }
 
 impl View {
-    pub(crate) fn new(camera: &Camera, samples: Vec2) -> Self {
+    pub(crate) fn new(camera: &Camera, pixels: Vec2) -> Self {
         let up = camera.up.normalize();
         let ahead = (camera.target - camera.eye).normalize();
         let side = square_to(ahead, up);
@@ -114,9 +114,14 @@ impl View {
             ahead,
             up,
             near: camera.near,
-            focal: 0.5 * samples.y / libm::tanf(0.5 * camera.vertical_fov),
-            centre: 0.5 * samples,
+            focal: 0.5 * pixels.y / libm::tanf(0.5 * camera.vertical_fov),
+            centre: 0.5 * pixels,
         }
+    }
+
+    /// The same view, with a screen space that counts `side` samples to a pixel.
+    pub(crate) fn supersampled(self, side: usize) -> Self {
+        Self { focal: self.focal * side as f32, centre: self.centre * side as f32, ..self }
     }
 
     #[inline(always)]

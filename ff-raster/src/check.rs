@@ -67,12 +67,10 @@ fn elements<T: Copy>(
     good: impl Fn(T) -> bool,
 ) -> Result<(), Error> {
     let part = values.get(range.clone()).unwrap_or_default();
-    // With no early exit, the usual case vectorises.
-    if part.iter().fold(true, |all, &value| all & good(value)) {
-        return Ok(());
+    match part.iter().position(|&value| !good(value)) {
+        Some(place) => Err(Error::BadElement { object, field, index: range.start + place }),
+        None => Ok(()),
     }
-    let index = range.start + part.iter().take_while(|&&value| good(value)).count();
-    Err(Error::BadElement { object, field, index })
 }
 
 pub(crate) fn settings(settings: &RenderSettings) -> Result<(), Error> {
@@ -192,9 +190,26 @@ fn strands(index: usize, batch: &Strands<'_>) -> Result<(), Error> {
     )
 }
 
-/// Checks a run of a batch's points. A survey job only notes that this failed; the frame then
-/// calls it again for the error.
+/// Whether [`strand_values`] would pass. With no early exit, this vectorises.
 #[inline(always)]
+pub(crate) fn strands_are_good(batch: &Strands<'_>, points: Range<usize>) -> bool {
+    // Magnitudes order as their bits do, with NaN above them all.
+    let mut largest = 0;
+    for vectors in [batch.points, batch.colours] {
+        for &bits in bytemuck::cast_slice::<Vec3, i32>(&vectors[points.clone()]) {
+            largest = largest.max(bits & i32::MAX);
+        }
+    }
+    let mut negative = 0;
+    for &width in &batch.widths[points] {
+        largest = largest.max(width.to_bits() as i32 & i32::MAX);
+        negative |= u32::from(width < 0.0);
+    }
+    largest <= LIMIT.to_bits() as i32 && negative == 0
+}
+
+/// Checks a run of a batch's points. A survey job only notes that they are bad; the frame then
+/// calls this for the error.
 pub(crate) fn strand_values(
     index: usize,
     batch: &Strands<'_>,

@@ -11,27 +11,37 @@ const STEPS: i64 = 1 << I24F8::FRAC_NBITS;
 /// Triangles are clipped this many samples from the middle, which keeps edge products in 64 bits.
 const GUARD: f32 = 262_144.0;
 
-/// The part of one row that a triangle covers, counted from the corner of the target rectangle.
-pub(crate) struct Span {
-    pub row: usize,
-    pub columns: Range<usize>,
-    /// The depth at column zero.
-    pub depth: f32,
-    /// What the depth gains per column.
-    pub slope: f32,
-}
-
 /// A convex polygon: a triangle, cut by up to five planes.
-struct Polygon {
+pub(crate) struct Polygon {
     corners: [Vec3; 8],
     len: usize,
 }
 
 impl Polygon {
-    fn new(triangle: [Vec3; 3]) -> Self {
-        let mut corners = [Vec3::ZERO; 8];
-        corners[..3].copy_from_slice(&triangle);
-        Self { corners, len: 3 }
+    /// Projects a triangle given in view space, and cuts it to what can be filled.
+    pub(crate) fn project(view: &View, triangle: [Vec3; 3]) -> Self {
+        let mut polygon = Self { corners: [Vec3::ZERO; 8], len: 3 };
+        polygon.corners[..3].copy_from_slice(&triangle);
+        if triangle.iter().any(|corner| corner.z < view.near) {
+            polygon.clip(2, 1.0, view.near);
+        }
+        let mut inside = true;
+        for corner in &mut polygon.corners[..polygon.len] {
+            *corner = view.screen_point(*corner);
+            inside &= corner.x.abs() <= GUARD && corner.y.abs() <= GUARD;
+        }
+        if !inside {
+            for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)] {
+                polygon.clip(axis, sign, -GUARD);
+            }
+        }
+        polygon
+    }
+
+    /// Its triangles, in samples and nearness.
+    #[inline(always)]
+    pub(crate) fn fan(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        (2..self.len).map(|last| [self.corners[0], self.corners[last - 1], self.corners[last]])
     }
 
     fn push(&mut self, corner: Vec3) {
@@ -64,54 +74,10 @@ impl Polygon {
             }
         }
     }
-
-    fn fill(mut self, target: Rect, front: Option<Winding>, span: &mut impl FnMut(Span)) {
-        for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)] {
-            self.clip(axis, sign, -GUARD);
-        }
-        for last in 2..self.len {
-            let corners = [self.corners[0], self.corners[last - 1], self.corners[last]];
-            fill_snapped(corners, target, front, span);
-        }
-    }
-}
-
-/// Fills a triangle given in view space. The spans' depth is nearness.
-#[inline(always)]
-pub(crate) fn fill_in_view(
-    view: &View,
-    corners: [Vec3; 3],
-    target: Rect,
-    front: Option<Winding>,
-    span: &mut impl FnMut(Span),
-) {
-    if corners.iter().all(|corner| corner.z >= view.near) {
-        return fill(corners.map(|corner| view.screen_point(corner)), target, front, span);
-    }
-    let mut polygon = Polygon::new(corners);
-    polygon.clip(2, 1.0, view.near);
-    for corner in &mut polygon.corners[..polygon.len] {
-        *corner = view.screen_point(*corner);
-    }
-    polygon.fill(target, front, span);
-}
-
-/// Fills a triangle given in samples, with a depth that is linear across it.
-#[inline(always)]
-pub(crate) fn fill(
-    corners: [Vec3; 3],
-    target: Rect,
-    front: Option<Winding>,
-    span: &mut impl FnMut(Span),
-) {
-    if corners.iter().all(|corner| corner.x.abs() <= GUARD && corner.y.abs() <= GUARD) {
-        fill_snapped(corners, target, front, span);
-    } else {
-        Polygon::new(corners).fill(target, front, span);
-    }
 }
 
 /// Walks an edge down the rows, giving the first column whose centre is not left of it.
+#[derive(Clone, Copy, Default)]
 struct Edge {
     column: i64,
     /// How far right of the edge that centre is, in units of 1 / `scale` columns.
@@ -145,25 +111,66 @@ impl Edge {
     }
 }
 
-fn fill_snapped(
-    corners: [Vec3; 3],
-    target: Rect,
-    front: Option<Winding>,
-    span: &mut impl FnMut(Span),
-) {
+/// The part of one row that a triangle covers, counted from the corner of the target rectangle.
+pub(crate) struct Span {
+    pub row: usize,
+    pub columns: Range<usize>,
+    /// The nearness at column zero.
+    pub nearness: f32,
+}
+
+/// A triangle's spans, from the top down.
+pub(crate) struct Spans {
+    /// What the nearness gains per column.
+    pub slope: f32,
+    at_origin: f64,
+    per_row: f64,
+    /// The next row, the one where the lower short edge takes over, and the one after the last.
+    rows: [i64; 3],
+    width: i64,
+    long: Edge,
+    short: Edge,
+    lower: Edge,
+}
+
+impl Iterator for Spans {
+    type Item = Span;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Span> {
+        let [row, bend, end] = self.rows;
+        if row == end {
+            return None;
+        }
+        if row == bend {
+            self.short = self.lower;
+        }
+        self.rows[0] += 1;
+        let (long, short) = (self.long.advance(), self.short.advance());
+        let column = |end: i64| end.max(0).min(self.width) as usize;
+        Some(Span {
+            row: row as usize,
+            columns: column(long.min(short))..column(long.max(short)),
+            nearness: (self.at_origin + self.per_row * row as f64) as f32,
+        })
+    }
+}
+
+/// Sets up one of a [`Polygon`]'s triangles, unless it draws nothing in `target`.
+pub(crate) fn spans(corners: [Vec3; 3], target: Rect, front: Option<Winding>) -> Option<Spans> {
     // The origin moves to the centre of the target's first sample.
     let snap = |value: f32, origin: i32| {
         let steps = (value.clamp(-GUARD, GUARD) * STEPS as f32) as i32;
         i64::from((I24F8::from_bits(steps) - I24F8::from_num(origin) - I24F8::ONE / 2).to_bits())
     };
-    let mut points =
-        corners.map(|corner| [snap(corner.x, target.left), snap(corner.y, target.top)]);
+    let point = |corner: Vec3| [snap(corner.x, target.left), snap(corner.y, target.top)];
+    let mut points = [point(corners[0]), point(corners[1]), point(corners[2])];
     let [a, b, c] = points;
     let (first, second) = ([b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]);
     let area = first[0] * second[1] - first[1] * second[0];
     let winding = if area > 0 { Winding::Clockwise } else { Winding::CounterClockwise };
     if area == 0 || front.is_some_and(|front| front != winding) {
-        return;
+        return None;
     }
 
     for (upper, lower) in [(0, 1), (1, 2), (0, 1)] {
@@ -172,33 +179,24 @@ fn fill_snapped(
         }
     }
     let (width, height) = (target.width() as i64, target.height() as i64);
-    let rows = points.map(|point| (point[1] + STEPS - 1).div_euclid(STEPS).clamp(0, height));
+    let row = |point: [i64; 2]| (point[1] + STEPS - 1).div_euclid(STEPS).clamp(0, height);
+    let rows = [row(points[0]), row(points[1]), row(points[2])];
     if rows[0] == rows[2] {
-        return;
+        return None;
     }
 
     // Doubles, because a clipped triangle's corners can be far outside the target.
-    let gains = [1, 2].map(|corner| f64::from(corners[corner].z) - f64::from(corners[0].z));
+    let gains = [corners[1].z, corners[2].z].map(|z| f64::from(z) - f64::from(corners[0].z));
     let per_area = STEPS as f64 / area as f64;
     let per_column = (gains[0] * second[1] as f64 - gains[1] * first[1] as f64) * per_area;
     let per_row = (gains[1] * first[0] as f64 - gains[0] * second[0] as f64) * per_area;
     let at_origin =
         f64::from(corners[0].z) - (per_column * a[0] as f64 + per_row * a[1] as f64) / STEPS as f64;
 
-    let mut long = Edge::new(points[0], points[2], rows[0]);
-    for half in 0..2 {
-        if rows[half] == rows[half + 1] {
-            continue;
-        }
-        let mut short = Edge::new(points[half], points[half + 1], rows[half]);
-        for row in rows[half]..rows[half + 1] {
-            let ends = [long.advance(), short.advance()].map(|end| end.clamp(0, width) as usize);
-            span(Span {
-                row: row as usize,
-                columns: ends[0].min(ends[1])..ends[0].max(ends[1]),
-                depth: (at_origin + per_row * row as f64) as f32,
-                slope: per_column as f32,
-            });
-        }
-    }
+    let edge = |from: usize, to: usize| match rows[from] < rows[to] {
+        true => Edge::new(points[from], points[to], rows[from]),
+        false => Edge::default(),
+    };
+    let (long, short, lower) = (edge(0, 2), edge(0, 1), edge(1, 2));
+    Some(Spans { slope: per_column as f32, at_origin, per_row, rows, width, long, short, lower })
 }

@@ -47,7 +47,7 @@ pub fn prepare_frame<'a>(
     }
 
     let size = Vec2::new(settings.width as f32, settings.height as f32);
-    let view = View::new(&scene.camera, size * settings.supersample as f32);
+    let view = View::new(&scene.camera, size);
     let lighting = &scene.lighting;
     let lights = [lighting.key, lighting.fill, lighting.rim].map(|light| light.in_world(&view));
     let mut scratch = align(scratch);

@@ -2,8 +2,9 @@
 
 use crate::shadow::{self, Shadows};
 use crate::survey::{self, Bounds, CLUSTER, Cluster, Survey};
-use crate::{SimdLevel, frame::Context, tile};
+use crate::{SimdLevel, frame::Context, lanes::at_level, tile};
 use core::{fmt, ops::Range};
+use fearless_simd::Simd;
 
 /// What a job reads and owns. Its units are clusters, bands of the shadow maps, or image strips.
 pub(crate) enum Work<'a> {
@@ -45,17 +46,22 @@ impl<'a> RenderJob<'a> {
         self.run_at(SimdLevel::try_detect().unwrap_or(SimdLevel::baseline()));
     }
 
-    /// Does the work at a chosen SIMD level.
+    /// Does the work at a chosen SIMD level. On x86, AVX-512 runs as AVX2, and SSE4.2 as SSE2.
     pub fn run_at(self, level: SimdLevel) {
+        at_level!(level, simd => self.run_with(simd));
+    }
+
+    #[inline(never)]
+    fn run_with<S: Simd>(self, simd: S) {
         let Self { context, units, work } = self;
         match work {
-            Work::Survey { clusters, items } => survey::run(level, context, clusters, items),
-            Work::Cast { survey, texels } => shadow::cast(level, context, survey, units, texels),
-            Work::Soften { texels, floors } => shadow::soften(context, texels, units, floors),
+            Work::Survey { clusters, items } => survey::run(simd, context, clusters, items),
+            Work::Cast { survey, texels } => shadow::cast(simd, context, survey, units, texels),
+            Work::Soften { texels, floors } => shadow::soften(simd, context, texels, units, floors),
             Work::Draw { survey, shadows, workspaces, pixels } => {
                 let first_row = units.start * context.layout.strip_rows;
-                tile::Painter { level, context, survey, shadows }
-                    .draw(first_row, pixels, workspaces);
+                tile::Painter { context, survey, shadows }
+                    .draw(simd, first_row, pixels, workspaces);
             }
         }
     }

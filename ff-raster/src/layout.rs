@@ -7,8 +7,10 @@ use bytemuck::Pod;
 
 /// Words in a cache line. Every part of the scratch starts on one.
 const LINE: usize = 16;
-/// The most strand segments sorted at once. A fuller tile is drawn in slabs of depth.
-const MAX_SEGMENTS: usize = 24_576;
+/// The most runs of strand sorted at once. A fuller tile is drawn in slabs of depth.
+const MAX_RUNS: usize = 6144;
+/// How many times the image's mean density of strands a tile should have room for.
+const CROWDING: u64 = 14;
 const MAX_ITEMS: usize = 1 << 30;
 
 /// How many words of scratch [`render`](crate::render) and [`prepare_frame`](crate::prepare_frame)
@@ -25,10 +27,13 @@ pub(crate) struct Layout {
     pub clusters: usize,
     /// The side of each shadow map; all zero without shadows.
     pub map_sizes: [usize; shadow::MAPS],
-    /// The side of a tile, in samples: a whole number of pixels.
+    /// The side of a tile, in pixels: an even number.
     pub tile: usize,
-    /// The capacity of a tile's list of segments.
-    pub segments: usize,
+    pub supersample: usize,
+    /// The capacity of a tile's queue, in runs of up to eight points.
+    pub runs: usize,
+    /// The capacity of a tile's cache of triangles: a power of two.
+    pub facets: usize,
     /// Rows of pixels in a strip: whole rows of tiles, and the least that a job draws.
     pub strip_rows: usize,
     pub strips: usize,
@@ -43,24 +48,35 @@ impl Layout {
             .chain([scene.lines.len()]);
         let clusters =
             item_counts.map(|count| count.div_ceil(CLUSTER)).fold(0, usize::saturating_add);
-        let point_counts = scene.strands.iter().map(|batch| batch.points.len());
-        if clusters > MAX_ITEMS / CLUSTER || point_counts.clone().any(|count| count > MAX_ITEMS) {
+        let mut point_counts = scene.strands.iter().map(|batch| batch.points.len());
+        if clusters > MAX_ITEMS / CLUSTER || point_counts.any(|count| count > MAX_ITEMS) {
             return Err(Error::SceneTooLarge);
         }
 
         let (height, supersample) = (settings.height as usize, settings.supersample as usize);
-        let tile_pixels =
-            (settings.tile_size as usize / supersample).min(height.max(settings.width as usize));
+        let runs = (scene.strands.iter())
+            .map(|batch| batch.point_counts.len().max(batch.points.len() / (LANES - 1)))
+            .fold(scene.lines.len(), usize::saturating_add);
+        // Large tiles meet each strand fewer times, but a dense coat would overfill their queues.
+        let pixels = u64::from(settings.width) * u64::from(settings.height);
+        let roomy = (pixels * MAX_RUNS as u64 / (CROWDING * runs.max(1) as u64)).isqrt();
+        let roomy = if runs > MAX_RUNS { roomy.clamp(16, 256) as usize / 8 * 8 } else { 256 };
+        let tile_pixels = (settings.tile_size as usize / supersample)
+            .min(height.max(settings.width as usize))
+            .min(roomy)
+            .max(2)
+            & !1;
+        let triangles = scene.meshes.iter().map(|mesh| mesh.triangles.len()).sum::<usize>();
         let strip_rows =
             height.div_ceil(tile_pixels).div_ceil(settings.max_strips as usize) * tile_pixels;
         let shadows = settings.shading == Shading::Lit && settings.shadow_size > 0;
         let mut layout = Self {
             clusters,
             map_sizes: if shadows { shadow::sizes(settings.shadow_size as usize) } else { [0; _] },
-            tile: tile_pixels * supersample,
-            segments: point_counts
-                .fold(scene.lines.len().saturating_mul(LANES - 1), usize::saturating_add)
-                .min(MAX_SEGMENTS),
+            tile: tile_pixels,
+            supersample,
+            runs: runs.min(MAX_RUNS),
+            facets: triangles.next_power_of_two().min(128),
             strip_rows,
             strips: height.div_ceil(strip_rows),
             scratch_len: 0,

@@ -22,7 +22,8 @@ pub struct RenderSettings {
     pub width: u32,
     /// Pixels down, 1 to [`Self::MAX_SIDE`]. Default 540.
     pub height: u32,
-    /// Samples along each side of a pixel, 1 to 8. Default 2. Strands and lines are smooth even at 1.
+    /// Samples along each side of a pixel, 1 to 8, which smooth the edges of triangles. Default 2.
+    /// Strands and lines are smooth without them.
     pub supersample: u32,
     /// Default [`Shading::Lit`].
     pub shading: Shading,
@@ -35,7 +36,7 @@ pub struct RenderSettings {
     pub highlight_roll_off: f32,
     /// Hides bands in gradients with a fixed pattern of under half a level. Default true.
     pub dither: bool,
-    /// Samples along a side of a tile, 8 to 256. Smaller tiles need less scratch. Default 64.
+    /// The most samples along a side of a tile, 8 to 256. Smaller tiles need less scratch. Default 160.
     pub tile_size: u32,
     /// The most strips of the image that can be drawn at once, 1 to 1024. Each takes scratch of its
     /// own, so 1 suits a single thread that is short of memory. Default 32.
@@ -53,7 +54,7 @@ impl Default for RenderSettings {
             exposure: 1.0,
             highlight_roll_off: 0.4,
             dither: true,
-            tile_size: 64,
+            tile_size: 160,
             max_strips: 32,
         }
     }

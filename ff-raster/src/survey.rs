@@ -1,17 +1,18 @@
 //! The first phase: checks every value, and bounds every triangle, strand and line in the scene
 //! and on the screen. Later phases search these bounds, so there are no bins to overflow.
 
-use crate::lanes::{Vectors, load_padded, runs};
-use crate::{Error, Scene, camera::View, check, frame::Context};
+use crate::lanes::{Floats, Quad, Vectors, kernel, least_of_each, load_padded, runs, splat};
+use crate::lanes::{LANES, prefetch_run};
+use crate::{Error, Line, Scene, Strands, camera::View, check, frame::Context};
 use bytemuck::{Pod, Zeroable};
 use core::ops::Range;
-use fearless_simd::{Level, dispatch, prelude::*};
-use glam::{Vec2, Vec3};
+use fearless_simd::prelude::*;
+use glam::Vec3;
 
 /// The most items in a cluster: one for each bit of a mask.
 pub(crate) const CLUSTER: usize = 32;
 
-/// Samples or texels, without the right and bottom edges.
+/// Pixels or samples, without the right and bottom edges.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Rect {
@@ -22,38 +23,10 @@ pub(crate) struct Rect {
 }
 
 impl Rect {
-    const FAR: i32 = 1 << 20;
-    const NOWHERE: Self =
-        Self { left: Self::FAR, top: Self::FAR, right: -Self::FAR, bottom: -Self::FAR };
-    const EVERYWHERE: Self = Self { left: 0, top: 0, right: Self::FAR, bottom: Self::FAR };
-
-    #[inline(always)]
-    fn around(min: Vec2, max: Vec2) -> Self {
-        let whole = |value: f32| value.clamp(-1.0, Self::FAR as f32) as i32;
-        Self {
-            left: whole(min.x),
-            top: whole(min.y),
-            right: whole(max.x + 1.0),
-            bottom: whole(max.y + 1.0),
-        }
-    }
-
-    #[inline(always)]
-    fn union(self, other: Self) -> Self {
-        Self {
-            left: self.left.min(other.left),
-            top: self.top.min(other.top),
-            right: self.right.max(other.right),
-            bottom: self.bottom.max(other.bottom),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn overlaps(self, other: Self) -> bool {
-        (self.left < other.right)
-            & (other.left < self.right)
-            & (self.top < other.bottom)
-            & (other.top < self.bottom)
+    pub(crate) fn scaled(self, factor: usize) -> Self {
+        let [left, top, right, bottom] =
+            bytemuck::cast::<_, [i32; 4]>(self).map(|side| side * factor as i32);
+        Self { left, top, right, bottom }
     }
 
     pub(crate) fn width(self) -> usize {
@@ -65,59 +38,46 @@ impl Rect {
     }
 }
 
-/// Where an item, or a cluster of items, is.
+/// Where an item, or a cluster of items, is on the screen.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Bounds {
-    pub rect: Rect,
+    /// Left, top, minus right and minus bottom, in pixels: a union is the least of each.
+    pub sides: [f32; 4],
     /// The greatest nearness.
     pub nearness: f32,
-    pub min: [f32; 3],
-    pub max: [f32; 3],
     /// For strands, the index of the first point in the batch.
     pub first_point: u32,
 }
 
 impl Bounds {
-    const NONE: Self = Self {
-        rect: Rect::NOWHERE,
-        nearness: 0.0,
-        min: [f32::MAX; 3],
-        max: [f32::MIN; 3],
-        first_point: 0,
-    };
+    const NONE: Self = Self { sides: [f32::MAX; 4], nearness: 0.0, first_point: 0 };
 
     #[inline(always)]
-    fn grow(&mut self, other: &Self) {
-        self.rect = self.rect.union(other.rect);
-        self.nearness = self.nearness.max(other.nearness);
-        self.min = Vec3::from(self.min).min(other.min.into()).into();
-        self.max = Vec3::from(self.max).max(other.max.into()).into();
+    pub(crate) fn overlaps<S: Simd>(&self, simd: S, rect: Rect) -> bool {
+        let limits = [rect.right as f32, rect.bottom as f32, -rect.left as f32, -rect.top as f32];
+        Quad::load_array(simd, self.sides).simd_lt(Quad::load_array(simd, limits)).all_true()
     }
 
-    /// Bounds up to eight points, with a margin in the scene's units and another in samples.
     #[inline(always)]
-    fn of<S: Simd>(simd: S, view: &View, points: &[Vec3], radius: f32, samples: f32) -> Self {
-        let points = Vectors::load_padded(simd, points);
+    fn grow<S: Simd>(&mut self, sides: Quad<S>, nearness: f32) {
+        self.sides = Quad::load_array(sides.simd, self.sides).min(sides).to_array();
+        self.nearness = if nearness > self.nearness { nearness } else { self.nearness };
+    }
+
+    /// Takes in eight points, with margins in the scene's units and another in pixels.
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, view: &View, points: Vectors<S>, radii: Floats<S>, pixels: f32) {
         let seen = view.view_points(points);
         let behind = seen.z.simd_lt(view.near);
-        let (rect, nearness) = if behind.all_true() {
-            (Rect::NOWHERE, 0.0)
-        } else if behind.any_true() {
-            (Rect::EVERYWHERE, 1.0 / view.near)
-        } else {
-            let screen = view.screen_points(seen);
-            let (min, max) = (screen.least(), screen.greatest());
+        if !behind.any_true() {
+            let Vectors { x, y, z } = view.screen_points(seen);
             // A slanted ribbon reaches up to 1.6 radii along an axis.
-            let margin = 1.7 * (radius * view.focal * max.z + samples);
-            (Rect::around(min.truncate() - margin, max.truncate() + margin), max.z)
-        };
-        Self {
-            rect,
-            nearness,
-            min: points.least().into(),
-            max: points.greatest().into(),
-            first_point: 0,
+            let margin = radii * z * (1.7 * view.focal) + 1.7 * pixels;
+            let sides = least_of_each([x - margin, y - margin, -x - margin, -y - margin]);
+            self.grow(sides, z.reduce_max());
+        } else if !behind.all_true() {
+            self.grow(Quad::splat(radii.simd, f32::MIN), 1.0 / view.near);
         }
     }
 }
@@ -134,6 +94,9 @@ pub(crate) enum Kind {
 #[repr(C)]
 pub(crate) struct Cluster {
     pub bounds: Bounds,
+    /// The corners of its box in the scene.
+    pub min: Vec3,
+    pub max: Vec3,
     kind: u16,
     /// Not zero when a value failed its check.
     faulty: u16,
@@ -161,15 +124,20 @@ impl Cluster {
         }
     }
 
+    /// A run of strands' points.
     #[inline(always)]
+    fn points(&self, batch: &Strands<'_>) -> Range<usize> {
+        let first = self.bounds.first_point as usize;
+        first..first + batch.point_counts[self.items()].iter().sum::<u32>() as usize
+    }
+
     fn check(&self, scene: &Scene<'_>) -> Result<(), Error> {
         let owner = self.owner as usize;
         match self.kind() {
             Kind::Triangles => check::triangle_values(owner, &scene.meshes[owner], self.items()),
             Kind::Strands => {
-                let (batch, first) = (&scene.strands[owner], self.bounds.first_point as usize);
-                let len = batch.point_counts[self.items()].iter().sum::<u32>() as usize;
-                check::strand_values(owner, batch, first..first + len)
+                let batch = &scene.strands[owner];
+                check::strand_values(owner, batch, self.points(batch))
             }
             Kind::Lines => check::line_values(scene.lines, self.items()),
         }
@@ -194,6 +162,8 @@ pub(crate) fn deal(scene: &Scene<'_>, clusters: &mut [Cluster]) {
         for (first, cluster) in (0..total).step_by(CLUSTER).zip(&mut clusters) {
             *cluster = Cluster {
                 bounds: Bounds { first_point, ..Bounds::NONE },
+                min: Vec3::MAX,
+                max: Vec3::MIN,
                 kind: kind as u16,
                 faulty: 0,
                 owner: owner as u32,
@@ -216,14 +186,14 @@ pub(crate) fn verdict(scene: &Scene<'_>, clusters: &[Cluster]) -> Result<(), Err
         .try_for_each(|cluster| cluster.check(scene))
 }
 
-pub(crate) fn run(
-    level: Level,
+pub(crate) fn run<S: Simd>(
+    simd: S,
     context: &Context<'_>,
     clusters: &mut [Cluster],
     items: &mut [[Bounds; CLUSTER]],
 ) {
     for (cluster, items) in clusters.iter_mut().zip(items) {
-        dispatch!(level, simd => survey(simd, context, cluster, items));
+        kernel!(simd, survey(simd, context, cluster, items));
     }
 }
 
@@ -234,36 +204,52 @@ fn survey<S: Simd>(
     cluster: &mut Cluster,
     items: &mut [Bounds; CLUSTER],
 ) {
-    let Context { scene, view, .. } = context;
-    if cluster.check(scene).is_err() {
+    let (scene, view) = (&context.scene, context.view);
+    let (kind, owner) = (cluster.kind(), cluster.owner as usize);
+    let good = match kind {
+        Kind::Strands => {
+            let batch = &scene.strands[owner];
+            check::strands_are_good(batch, cluster.points(batch))
+        }
+        _ => cluster.check(scene).is_ok(),
+    };
+    if !good {
         cluster.faulty = 1;
         return;
     }
-    let owner = cluster.owner as usize;
-    let mut first_point = cluster.bounds.first_point;
+    let (mut min, mut max) = (Vectors::splat(simd, Vec3::MAX), Vectors::splat(simd, Vec3::MIN));
+    let (mut all, mut first_point) = (cluster.bounds, cluster.bounds.first_point);
+    items.fill(Bounds::NONE);
     for (index, item) in cluster.items().zip(items) {
-        *item = match cluster.kind() {
-            Kind::Triangles => {
+        let mut bounds = Bounds { first_point, ..Bounds::NONE };
+        if kind == Kind::Strands {
+            let batch = &scene.strands[owner];
+            first_point += batch.point_counts[index];
+            for run in runs(bounds.first_point as usize..first_point as usize) {
+                // The next cluster's values arrive while this one is bounded.
+                let ahead = run.start + CLUSTER * LANES;
+                prefetch_run(batch.points, ahead);
+                prefetch_run(batch.widths, ahead);
+                prefetch_run(batch.colours, ahead);
+                let points = Vectors::load_padded(simd, &batch.points[run.clone()]);
+                bounds.add(&view, points, load_padded(simd, &batch.widths[run]) * 0.5, 0.5);
+                (min, max) = (min.min(points), max.max(points));
+            }
+        } else {
+            let (corners, pixels) = if kind == Kind::Triangles {
                 let mesh = &scene.meshes[owner];
-                let corners = mesh.triangles[index].map(|vertex| mesh.positions[vertex as usize]);
-                Bounds::of(simd, view, &corners, 0.0, 0.25)
-            }
-            Kind::Strands => {
-                let batch = &scene.strands[owner];
-                let mut bounds = Bounds { first_point, ..Bounds::NONE };
-                first_point += batch.point_counts[index];
-                for run in runs(bounds.first_point as usize..first_point as usize) {
-                    let radius = 0.5 * load_padded(simd, &batch.widths[run.clone()]).reduce_max();
-                    bounds.grow(&Bounds::of(simd, view, &batch.points[run], radius, 1.0));
-                }
-                bounds
-            }
-            Kind::Lines => {
-                let line = &scene.lines[index];
-                let samples = 0.5 * line.width * context.settings.supersample as f32 + 1.0;
-                Bounds::of(simd, view, &[line.from, line.to], 0.0, samples)
-            }
-        };
-        cluster.bounds.grow(item);
+                let corner = |corner: usize| mesh.positions[mesh.triangles[index][corner] as usize];
+                ([corner(0), corner(1), corner(2)], 0.25)
+            } else {
+                let Line { from, to, width, .. } = scene.lines[index];
+                ([from, to, to], 0.5 * width + 1.0)
+            };
+            let points = Vectors::load_padded(simd, &corners);
+            bounds.add(&view, points, splat(simd, 0.0), pixels);
+            (min, max) = (min.min(points), max.max(points));
+        }
+        all.grow(Quad::load_array(simd, bounds.sides), bounds.nearness);
+        *item = bounds;
     }
+    (cluster.bounds, cluster.min, cluster.max) = (all, min.least(), max.greatest());
 }

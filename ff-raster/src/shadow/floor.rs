@@ -1,9 +1,12 @@
 //! Soft shadows on the ground. Each is a wide blur of all that blocks the light, darkened by a
 //! narrow blur of what is close to the ground, so that it is sharp only around the feet.
 
-use super::{EMPTY, Map, Plane, SKY, SLAB_LEN, TEXEL_LEN, bands};
+use super::{Map, Plane, SKY, SLAB_LEN, TEXEL_LEN, bands, solid};
 use crate::frame::Context;
+use crate::lanes::{Floats, LANES, Maths, each_lane, from_quads, kernel};
+use crate::lanes::{lane_numbers, load, splat, store};
 use core::ops::Range;
+use fearless_simd::prelude::*;
 use glam::Vec3;
 
 /// How far above the ground a caster counts as close, as a share of the map's side.
@@ -12,96 +15,114 @@ const CONTACT_REACH: f32 = 0.06;
 /// that stands on the ground hides it from the side as well.
 const SKY_COVER: (f32, f32) = (1.8, 0.85);
 
-/// The offsets and weights of a bell-shaped blur.
-fn taps(radius: usize) -> impl Iterator<Item = (isize, f32)> {
-    let offsets = -(radius as isize)..=radius as isize;
-    let bell = move |offset: isize| {
-        let x = offset as f32 / (radius + 1) as f32;
-        (1.0 - x * x) * (1.0 - x * x)
-    };
-    let total: f32 = offsets.clone().map(bell).sum();
-    offsets.map(move |offset| (offset, bell(offset) / total))
+/// The weights of a bell-shaped blur.
+struct Bell {
+    radius: usize,
+    weights: [f32; 2 * Self::WIDEST + 1],
 }
 
-fn add_scaled(sums: &mut [f32], values: &[f32], weight: f32) {
-    for (sum, value) in sums.iter_mut().zip(values) {
-        *sum += value * weight;
+impl Bell {
+    /// The radius for the sky's map at the largest shadow size.
+    const WIDEST: usize = 69;
+
+    fn new(radius: usize) -> Self {
+        let mut bell = Self { radius: radius.min(Self::WIDEST), weights: [0.0; _] };
+        let weights = &mut bell.weights[..2 * bell.radius + 1];
+        for (tap, weight) in weights.iter_mut().enumerate() {
+            let x = (tap as f32 - bell.radius as f32) / (bell.radius + 1) as f32;
+            *weight = (1.0 - x * x) * (1.0 - x * x);
+        }
+        let total: f32 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        bell
     }
-}
 
-fn blur_row(source: &[f32], radius: usize, blurred: &mut [f32]) {
-    blurred.fill(0.0);
-    for (offset, weight) in taps(radius) {
-        let (from, to) = (offset.max(0) as usize, (-offset).max(0) as usize);
-        add_scaled(&mut blurred[to..], &source[from..], weight);
+    /// The wide blur and the narrow one.
+    fn both(map: &Map) -> (Self, Self) {
+        (Self::new(map.blur), Self::new(map.blur / 4 + 1))
     }
-}
 
-fn narrow(map: &Map) -> usize {
-    map.blur / 4 + 1
+    /// Blurs along a row.
+    #[inline(always)]
+    fn along(&self, source: &[f32], blurred: &mut [f32]) {
+        blurred.fill(0.0);
+        for (tap, weight) in self.weights[..2 * self.radius + 1].iter().enumerate() {
+            let (from, to) = (tap.saturating_sub(self.radius), self.radius.saturating_sub(tap));
+            for (sum, value) in blurred[to..].iter_mut().zip(&source[from..]) {
+                *sum += value * weight;
+            }
+        }
+    }
+
+    /// Blurs down eight columns of a plane, around one row.
+    #[inline(always)]
+    fn down<S: Simd>(&self, simd: S, map: &Map, columns: &[f32], y: usize) -> Floats<S> {
+        let rows = y.saturating_sub(self.radius)..map.size.min(y + self.radius + 1);
+        let mut sum = splat(simd, 0.0);
+        for (&weight, row) in self.weights[rows.start + self.radius - y..].iter().zip(rows) {
+            sum += load(simd, columns, row * map.row_len()) * weight;
+        }
+        sum
+    }
 }
 
 /// Fills the contact and cover planes of a band that has just been cast.
-pub(super) fn blur_rows(context: &Context<'_>, map: &Map, rows: Range<usize>, texels: &mut [f32]) {
+#[inline(always)]
+pub(super) fn blur_rows<S: Simd>(
+    simd: S,
+    context: &Context<'_>,
+    map: &Map,
+    rows: Range<usize>,
+    texels: &mut [f32],
+) {
     let Some(ground) = context.scene.ground else { return };
     // A texel's height above the ground is linear in map space.
     let up = Vec3::from(map.axes.map(|axis| axis.dot(context.view.up))) / map.texels_per_unit;
     let (origin, per_reach) = (map.point(ground.centre), 1.0 / (CONTACT_REACH * map.size as f32));
+    let (wide, narrow) = Bell::both(map);
     for (y, row) in rows.zip(texels.chunks_exact_mut(map.row_len())) {
         let (slabs, planes) = row.split_at_mut(SLAB_LEN * map.size);
-        let mut planes = planes.chunks_exact_mut(map.size);
-        let [solid, underside, contact, cover] =
-            core::array::from_fn(|_| planes.next().unwrap_or_default());
+        let (underside, planes) = planes[map.size..].split_at_mut(map.size);
+        let (contact, cover) = planes.split_at_mut(map.size);
         // Until they are blurred, cover waits in the contact plane, and contact in the underside's.
-        for (x, &[_, _, opacity, _]) in slabs.as_chunks().0.iter().enumerate() {
-            let (blocked, depth) = if solid[x] < EMPTY {
-                (1.0, underside[x])
-            } else if opacity > 0.0 {
-                (1.0 - libm::expf(-opacity), underside[x])
-            } else {
-                (contact[x], underside[x]) = (0.0, 0.0);
-                continue;
-            };
-            let height = (Vec3::new(x as f32 + 0.5, y as f32 + 0.5, depth) - origin).dot(up);
-            let closeness = (1.0 - height * per_reach).clamp(0.0, 1.0);
-            (contact[x], underside[x]) = (blocked, blocked * closeness);
+        let groups = slabs.as_chunks::<4>().0.as_chunks::<LANES>().0;
+        for (slabs, x) in groups.iter().zip((0..map.size).step_by(LANES)) {
+            let [_, _, opacity, solid] = from_quads(simd, each_lane!(lane => &slabs[lane]));
+            let blocked = 1.0 - (1.0 - solid::cover(solid) * (1.0 / solid::FULL)) * opacity.decay();
+            let height = (lane_numbers(simd) + (x as f32 + 0.5 - origin.x)) * up.x
+                + (y as f32 + 0.5 - origin.y) * up.y
+                + (load(simd, underside, x) - origin.z) * up.z;
+            store(blocked, contact, x);
+            store(blocked * (1.0 - height * per_reach).saturate(), underside, x);
         }
-        blur_row(contact, map.blur, cover);
-        blur_row(underside, narrow(map), contact);
+        wide.along(contact, cover);
+        narrow.along(underside, contact);
     }
 }
 
 /// The third phase: blurs down the columns, and leaves the light that reaches the ground.
-pub(crate) fn soften(
+pub(crate) fn soften<S: Simd>(
+    simd: S,
     context: &Context<'_>,
     texels: &[f32],
     numbers: Range<usize>,
     mut floors: &mut [f32],
 ) {
-    const PIECE: usize = 128;
     for band in bands(&context.layout, numbers) {
         let floor = floors.split_off_mut(..band.texels()).unwrap_or_default();
         let Some(map) = &context.maps[band.map] else { continue };
         let texels = &texels[map.offset * TEXEL_LEN..];
         let (close, distant) = if band.map == SKY { SKY_COVER } else { (1.0, 1.0) };
-        for (y, row) in band.rows.zip(floor.chunks_exact_mut(map.size)) {
-            for (piece, lit) in row.chunks_mut(PIECE).enumerate() {
-                let blur = |plane: Plane, radius: usize| {
-                    let mut sums = [0.0; PIECE];
-                    for (offset, weight) in taps(radius) {
-                        if let Some(y) = y.checked_add_signed(offset).filter(|&y| y < map.size) {
-                            let source = &texels[y * map.row_len()..][map.plane(plane)];
-                            add_scaled(&mut sums, &source[piece * PIECE..], weight);
-                        }
-                    }
-                    sums
-                };
-                let (contact, cover) =
-                    (blur(Plane::Contact, narrow(map)), blur(Plane::Cover, map.blur));
-                for ((lit, contact), cover) in lit.iter_mut().zip(contact).zip(cover) {
-                    *lit = (1.0 - contact * close).max(0.0) * (1.0 - cover * distant);
+        let (wide, narrow) = Bell::both(map);
+        let (contact, cover) = (map.plane(Plane::Contact).start, map.plane(Plane::Cover).start);
+        kernel!(simd, {
+            for (y, row) in band.rows.zip(floor.chunks_exact_mut(map.size)) {
+                for x in (0..map.size).step_by(LANES) {
+                    let contact = narrow.down(simd, map, &texels[contact + x..], y);
+                    let cover = wide.down(simd, map, &texels[cover + x..], y);
+                    store((1.0 - contact * close).max(0.0) * (1.0 - cover * distant), row, x);
                 }
             }
-        }
+        });
     }
 }

@@ -1,8 +1,10 @@
 //! How much of each light reaches a point.
 
-use super::{Map, Maps, Plane, SLAB_LEN, SOFTNESS, TEXEL_LEN};
-use crate::lanes::{Floats, Ints, Mask, Maths, Vectors, apart, gather_pairs, gather_quads, splat};
+use super::{Map, Maps, Plane, SOFTNESS, TEXEL_LEN, solid};
+use crate::lanes::{Floats, Ints, Mask, Maths, Vectors, kernel, splat};
+use crate::lanes::{each_lane, from_quads, gather_pairs, gather_quads, places};
 use fearless_simd::prelude::*;
+use glam::Vec3;
 
 /// How far behind a triangle its shadow on hair starts, and how far it takes to darken, in texels.
 const SHADOW_BIAS: f32 = 1.0;
@@ -19,6 +21,7 @@ pub(crate) struct Shadows<'a> {
 }
 
 /// The block of texels around each of eight points.
+#[derive(Clone, Copy)]
 struct Footprint<S: Simd> {
     inside: Mask<S>,
     column: Ints<S>,
@@ -45,13 +48,34 @@ impl<S: Simd> Footprint<S> {
 }
 
 impl Shadows<'_> {
-    /// The share of a light that reaches points on hairs.
+    /// The most texels to a unit of length in any map; zero without shadows.
+    pub(crate) fn finest(&self) -> f32 {
+        self.maps.iter().flatten().map(|map| map.texels_per_unit).fold(0.0, f32::max)
+    }
+
+    /// The share of a light that reaches each of up to `N` groups of points on hairs.
     #[inline(always)]
-    pub(crate) fn on_hair<S: Simd>(&self, simd: S, light: usize, points: Vectors<S>) -> Floats<S> {
-        let Some(map) = &self.maps[light] else { return splat(simd, 1.0) };
-        let at = map.points(points);
-        let (open, opacity) = self.slabs(map, at);
-        open * opacity.decay()
+    pub(crate) fn on_hair<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        light: usize,
+        points: &[Vectors<S>],
+        reaching: &mut [Floats<S>; N],
+    ) {
+        let Some(map) = self.maps[light] else { return reaching.fill(splat(simd, 1.0)) };
+        let (this, zero) = (*self, splat(simd, 0.0));
+        let mut blocks = [(Footprint::new(&map, Vectors::splat(simd, Vec3::ZERO)), zero); N];
+        for (block, &points) in blocks.iter_mut().zip(points) {
+            let at = map.points(points);
+            *block = (Footprint::new(&map, at), at.z);
+        }
+        let blocks = &mut blocks[..points.len()];
+        for ((block, depth), reaching) in blocks.iter_mut().zip(&mut *reaching) {
+            (*reaching, *depth) = this.slabs(&map, block, *depth);
+        }
+        for ((_, opacity), reaching) in blocks.iter().zip(reaching) {
+            *reaching *= opacity.decay();
+        }
     }
 
     /// The share of a light that reaches points on triangles.
@@ -64,17 +88,24 @@ impl Shadows<'_> {
         normals: Vectors<S>,
     ) -> Floats<S> {
         let Some(map) = &self.maps[light] else { return splat(simd, 1.0) };
-        let open = apart(
-            simd,
-            #[inline(always)]
-            || self.past_triangles(simd, map, points, normals),
-        );
+        kernel!(simd, self.past_everything(simd, map, points, normals))
+    }
+
+    #[inline(always)]
+    fn past_everything<S: Simd>(
+        &self,
+        simd: S,
+        map: &Map,
+        points: Vectors<S>,
+        normals: Vectors<S>,
+    ) -> Floats<S> {
+        let open = self.past_triangles(simd, map, points, normals);
         if !self.hairy || !open.simd_gt(0.0).any_true() {
             return open;
         }
         // Skin is under all of its own fur, even when that is shorter than a texel.
         let at = map.points(points);
-        open * self.slabs(map, Vectors { z: at.z + SOFTNESS, ..at }).1.decay()
+        open * self.slabs(map, &Footprint::new(map, at), at.z + SOFTNESS).1.decay()
     }
 
     /// Filters four by four texels, since bare skin shows a map's steps more than fur does.
@@ -92,16 +123,16 @@ impl Shadows<'_> {
         let start = map.offset * TEXEL_LEN + map.plane(Plane::Solid).start;
         let solid = (block.row - 1) * map.row_len() as i32 + block.column + (start as i32 - 1);
         let (across, down) = (spline_weights(block.across), spline_weights(block.down));
-        let (mut open, limit) = (splat(simd, 0.0), lifted.z.within(-1e9, 1e9) - 2.5);
+        let (mut blocked, limit) = (splat(simd, 0.0), lifted.z.within(-1e9, 1e9) - 0.5);
         for (row, down) in down.into_iter().enumerate() {
             let depths = gather_quads(self.texels, solid + (row * map.row_len()) as i32);
             let mut sum = splat(simd, 0.0);
             for (depth, across) in depths.into_iter().zip(across) {
-                sum += (depth - limit).max(0.0).min(2.0) * across;
+                sum += (limit - depth).max(0.0).min(2.0) * solid::cover(depth) * across;
             }
-            open += sum * down;
+            blocked += sum * down;
         }
-        block.inside.select(open * 0.5, splat(simd, 1.0))
+        block.inside.select(past(blocked * 0.5), splat(simd, 1.0))
     }
 
     /// The share of a light that reaches points on the ground.
@@ -128,39 +159,41 @@ impl Shadows<'_> {
 
     /// The share of light that gets past the triangles, and the optical depth of the hair in front.
     #[inline(always)]
-    fn slabs<S: Simd>(&self, map: &Map, at: Vectors<S>) -> (Floats<S>, Floats<S>) {
-        apart(
-            at.x.simd,
-            #[inline(always)]
-            || self.read_slabs(map, at),
-        )
-    }
-
-    #[inline(always)]
-    fn read_slabs<S: Simd>(&self, map: &Map, at: Vectors<S>) -> (Floats<S>, Floats<S>) {
-        let block = Footprint::new(map, at);
-        let (depth, zero) = (at.z.within(-1e9, 1e9), splat(at.z.simd, 0.0));
-        let first = block.row * map.row_len() as i32
-            + block.column * SLAB_LEN as i32
-            + (map.offset * TEXEL_LEN) as i32;
+    fn slabs<S: Simd>(
+        &self,
+        map: &Map,
+        block: &Footprint<S>,
+        depth: Floats<S>,
+    ) -> (Floats<S>, Floats<S>) {
+        let (depth, zero) = (depth.within(-1e9, 1e9), splat(depth.simd, 0.0));
+        let stride = map.row_len() / 4;
+        let quads = &self.texels.as_chunks::<4>().0[map.offset * TEXEL_LEN / 4..];
+        let first = places(block.row * stride as i32 + block.column);
         // A hair has no normal to lift it off the skin, so a triangle's shadow starts late.
-        let dark = depth - (SHADOW_BIAS + SHADOW_FADE);
-        let (mut open, mut opacity) = (zero, zero);
-        for (row, down) in [(0, 1.0 - block.down), (map.row_len(), block.down)] {
-            for (column, across) in [(0, 1.0 - block.across), (SLAB_LEN, block.across)] {
+        let limit = depth - SHADOW_BIAS;
+        let (mut blocked, mut opacity) = (zero, zero);
+        for (row, down) in [(0, 1.0 - block.down), (stride, block.down)] {
+            let quads = &quads[row..][..stride * (map.size - 1)];
+            let pairs = each_lane!(lane => &quads[first[lane]..first[lane] + 2]);
+            for (column, across) in [(0, 1.0 - block.across), (1, block.across)] {
                 let [start, per_thickness, total, solid] =
-                    gather_quads(self.texels, first + (row + column) as i32);
-                let (weight, through) =
-                    (across * down, ((depth - start) * per_thickness).max(0.0).min(1.0));
+                    from_quads(zero.simd, each_lane!(lane => &pairs[lane][column]));
+                let (weight, through) = (across * down, ((depth - start) * per_thickness).unit());
                 opacity += through * through * (3.0 - through - through) * total * weight;
-                open += (solid - dark).max(0.0).min(SHADOW_FADE) * weight;
+                blocked += (limit - solid).max(0.0).min(SHADOW_FADE) * solid::cover(solid) * weight;
             }
         }
         (
-            block.inside.select(open * (1.0 / SHADOW_FADE), zero + 1.0),
+            block.inside.select(past(blocked * (1.0 / SHADOW_FADE)), zero + 1.0),
             block.inside.select(opacity, zero),
         )
     }
+}
+
+/// The light that is left by a mean of [`solid::cover`]. Full cover leaves none, despite rounding.
+#[inline(always)]
+fn past<S: Simd>(cover: Floats<S>) -> Floats<S> {
+    (1.0 - cover * (1.0001 / solid::FULL)).max(0.0)
 }
 
 /// The weights of four texels under a cubic B-spline that is `t` of the way from second to third.

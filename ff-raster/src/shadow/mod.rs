@@ -1,15 +1,17 @@
 //! Transmittance maps, one for each light and one for the sky.
 //!
-//! A texel holds the depth of the first triangle, and a slab that stands for the hair in front of
-//! it: where that starts, how thick it is, and its optical depth. The slab comes from sums over the
-//! hair, so it takes one pass in any order, and it moves smoothly when the hair does.
+//! A texel holds the depth of the first triangle, the share of it that triangles cover, and a slab
+//! that stands for the hair in front: where that starts, how thick it is, and its optical depth. The
+//! share and the slab come from sums, so they take one pass in any order, and move smoothly.
 //!
 //! Map space counts texels on all three axes, with z away from the light, so nothing depends on the
 //! scene's unit of length.
 
 mod cast;
 mod floor;
+mod hair;
 mod lookup;
+mod solid;
 
 pub(crate) use cast::cast;
 pub(crate) use floor::soften;
@@ -35,7 +37,7 @@ const SLAB_LEN: usize = 4;
 /// A row of a map is its texels' slabs, and then these planes, each with one number a texel.
 #[derive(Clone, Copy)]
 enum Plane {
-    /// The depth of the first triangle.
+    /// The depth of the first triangle, and how much of the texel triangles cover: see [`solid`].
     Solid = SLAB_LEN as isize,
     /// The depth of the last triangle or, failing that, of the hair.
     Underside,
@@ -105,7 +107,7 @@ impl Map {
 pub(crate) fn fit(context: &Context<'_>, clusters: &[Cluster]) -> Maps {
     let Context { scene, view, lights, layout, .. } = context;
     let casters = (clusters.iter().filter(|cluster| cluster.casts_shadows(scene)))
-        .map(|cluster| (Vec3::from(cluster.bounds.min), Vec3::from(cluster.bounds.max)))
+        .map(|cluster| (cluster.min, cluster.max))
         .reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)));
     let bounds = casters.map(|casters| scene.shadow_bounds.unwrap_or(casters));
     let Some((min, max)) = bounds.filter(|(min, max)| min.cmple(*max).all()) else {

@@ -1,14 +1,14 @@
 //! The ground and the background, which show wherever a tile is still clear.
 
-use super::{Painter, tone};
-use crate::lanes::{LANES, Maths, Vectors, lane_numbers, load, splat, store};
+use super::{FINE, Painter, Tile, tone};
+use crate::lanes::{LANES, Maths, Vectors, kernel, lane_numbers, load, splat, store};
 use crate::shadow::SKY;
 use crate::{Background, Ground, Shading};
 use core::ops::Range;
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 
-/// How much longer than a row of samples the buffers of [`Painter::backdrop_row`] must be.
+/// How much longer than a row of pixels the buffers of [`Painter::backdrop_row`] must be.
 pub(super) const SLACK: usize = 3 * LANES;
 
 impl Painter<'_> {
@@ -28,12 +28,48 @@ impl Painter<'_> {
         tone::expose(top + (bottom - top) * ((row as f32 + 0.5) / settings.height as f32), settings)
     }
 
-    /// Writes the backdrop behind some pixels of a row, and returns where in `planes` the first is.
-    /// Returns `None` instead when there is only background.
+    /// Writes the backdrop behind a row of a tile's pixels into its first planes, and returns where
+    /// in them the first pixel is. Returns `None` instead when there is only background.
+    /// Rows must come in order, each with the answer for the row `above`.
     ///
-    /// The ground is smooth, so a large image shades only every second or fourth pixel of a row.
+    /// The ground is smooth, so a large image shades only every second row, and every second or
+    /// fourth pixel of it.
     #[inline(always)]
     pub(super) fn backdrop_row<S: Simd>(
+        &self,
+        simd: S,
+        tile: &mut Tile<'_>,
+        row: usize,
+        above: Option<usize>,
+    ) -> Option<usize> {
+        self.ground()?;
+        let columns = tile.rect.left as usize..tile.rect.right as usize;
+        let [here, below] = &mut tile.backdrop;
+        let shade = |row: usize, planes: &mut [&mut [f32]; 3]| {
+            kernel!(simd, self.shade_row(simd, columns.clone(), row, planes))
+        };
+        if self.context.settings.height < FINE || above.is_none() {
+            // An odd row leaves the next one ready.
+            if self.context.settings.height >= FINE && row % 2 == 1 {
+                shade(row + 1, below);
+            }
+            return shade(row, here);
+        }
+        if row.is_multiple_of(2) {
+            core::mem::swap(here, below);
+        } else {
+            shade(row + 1, below)?;
+            for (here, below) in here.iter_mut().zip(below) {
+                for x in (0..columns.len() + LANES).step_by(LANES) {
+                    store((load(simd, here, x) + load(simd, below, x)) * 0.5, here, x);
+                }
+            }
+        }
+        above
+    }
+
+    #[inline(always)]
+    fn shade_row<S: Simd>(
         &self,
         simd: S,
         columns: Range<usize>,
@@ -42,8 +78,7 @@ impl Painter<'_> {
     ) -> Option<usize> {
         let (ground, eye_height) = self.ground()?;
         let (settings, view) = (&self.context.settings, &self.context.view);
-        let side = settings.supersample as f32;
-        let y = (row as f32 + 0.5) * side;
+        let y = row as f32 + 0.5;
         // The camera is level, so every ray of a row drops alike.
         let drop = -view.ray(Vec2::new(view.centre.x, y)).dot(view.up);
         if drop < 1e-6 {
@@ -59,7 +94,7 @@ impl Painter<'_> {
         for knot in (0..knots(doublings)).step_by(LANES) {
             let x =
                 (lane_numbers(simd) + knot as f32) * (1 << doublings) as f32 + (first as f32 + 0.5);
-            let position = view.rays(x * side, y) * splat(simd, eye_height / drop) + view.eye;
+            let position = view.rays(x, y) * splat(simd, eye_height / drop) + view.eye;
             let colour = self.shade_ground(simd, ground, position, presence, background);
             for (plane, channel) in planes.iter_mut().zip([colour.x, colour.y, colour.z]) {
                 store(channel, plane, knot);

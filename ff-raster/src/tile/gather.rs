@@ -1,130 +1,72 @@
 //! Queues the ribbons that show in a tile, then shades, sorts and blends them.
 
-use super::ribbon::{Pieces, Ribbon, Ribbons};
-use super::{Painter, Samples, blend, sort};
-use crate::lanes::{LANES, Vectors, apart, lane_numbers, load_padded, runs, set_bits, splat};
-use crate::layout::{take, words};
-use crate::survey::Kind;
-use bytemuck::{Pod, Zeroable};
+use super::queue::{NOT_QUEUED, Queue, Run};
+use super::ribbon::{Bearings, Pieces, Ribbons, distance};
+use super::{Painter, Tile, blend};
+use crate::lanes::{LANES, Vectors, kernel, lane_numbers, load_padded, runs, set_bits, splat};
+use crate::lanes::{prefetch, prefetch_run};
+use crate::survey::{CLUSTER, Kind};
 use core::ops::Range;
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
+use glam::Vec3;
 
 /// Lines come forward by this share of their depth, so that one on a surface shows.
 const LINE_LIFT: f32 = 1.003;
 /// The nearness of lines that are on top.
 const ON_TOP: f32 = 1e19;
 
-/// An end of a ribbon. Once it is shaded, its first three words hold its colour.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Knot {
-    /// The point in its batch.
-    pub point: u32,
-    /// The first and last points of its strand. For a line, `root` is its index.
-    pub root: u32,
-    pub tip: u32,
-    /// The batch, or [`Knot::LINE`].
-    pub batch: u32,
+/// Runs are set up this many at a time, one step after another. Each step is then a short loop whose
+/// turns overlap in the processor, where all the steps for one run would be one long wait.
+const BATCH: usize = 8;
+
+/// A run that may show.
+#[derive(Clone, Copy)]
+struct Candidate<S: Simd> {
+    run: Run,
+    hidden_below: f32,
+    pieces: Pieces<S>,
+    bearings: Bearings<S>,
 }
 
-impl Knot {
-    pub(super) const LINE: u32 = u32::MAX;
-}
-
-/// The ribbons that wait to be drawn.
-pub(super) struct Queue<'a> {
-    ribbons: &'a mut [Ribbon],
-    /// Each ribbon's distance: any number that grows with depth.
-    distances: &'a mut [u32],
-    spare: &'a mut [u32],
-    knots: &'a mut [Knot],
-    len: usize,
-    knot_len: usize,
-}
-
-impl<'a> Queue<'a> {
-    pub(super) fn words(capacity: usize) -> usize {
-        words::<Ribbon>(capacity) + 2 * words::<u32>(capacity) + words::<Knot>(2 * capacity)
-    }
-
-    pub(super) fn new(capacity: usize, scratch: &mut &'a mut [u32]) -> Self {
-        Self {
-            ribbons: take(scratch, capacity),
-            distances: take(scratch, capacity),
-            spare: take(scratch, capacity),
-            knots: take(scratch, 2 * capacity),
-            len: 0,
-            knot_len: 0,
-        }
-    }
-
-    /// Adds the visible ribbons whose distances are in `slab`, unless they do not all fit.
-    /// `knot` describes the point of lane zero.
+impl<S: Simd> Candidate<S> {
     #[inline(always)]
-    fn push(&mut self, ribbons: &Ribbons, slab: &Range<u32>, knot: Knot) -> bool {
-        let distance = |lane: usize| !ribbons.order[lane % LANES].to_bits();
-        let mut chosen = ribbons.visible;
-        if *slab != (0..u32::MAX) {
-            chosen &= (0..LANES)
-                .fold(0, |mask, lane| mask | u32::from(slab.contains(&distance(lane))) << lane);
-        }
-        if self.len + chosen.count_ones() as usize > self.ribbons.len() {
-            return false;
-        }
-        let (mut len, mut knot_len) = (self.len, self.knot_len);
-        for lane in set_bits(chosen) {
-            // A ribbon that follows another starts at that one's last knot.
-            let first = knot_len - ((chosen << 1 >> lane) & 1) as usize;
-            let point = knot.point + lane as u32;
-            self.knots[first..first + 2]
-                .copy_from_slice(&[Knot { point, ..knot }, Knot { point: point + 1, ..knot }]);
-            self.ribbons[len] = ribbons.get(lane, first);
-            self.distances[len] = distance(lane);
-            (len, knot_len) = (len + 1, first + 2);
-        }
-        (self.len, self.knot_len) = (len, knot_len);
-        true
-    }
-
-    fn clear(&mut self) {
-        (self.len, self.knot_len) = (0, 0);
+    fn none(simd: S) -> Self {
+        let (nowhere, zero) = (Vectors::splat(simd, Vec3::ZERO), splat(simd, 0.0));
+        let real = zero.simd_gt(0.0);
+        let pieces =
+            Pieces { from: nowhere, to: nowhere, radii: [zero; 2], real, joined: [false; 2] };
+        let run = Run { first: 0, root: 0, end: 0, batch: 0 };
+        Self { run, hidden_below: 0.0, pieces, bearings: Bearings::new(simd, &pieces) }
     }
 }
 
 impl Painter<'_> {
     /// Draws a tile's strands and lines. If they overfill the queue, they are drawn in slabs of
     /// depth, nearest first, which gives the same order.
-    pub(super) fn draw_ribbons(
+    pub(super) fn draw_ribbons<S: Simd>(
         &self,
+        simd: S,
         entries: &[[u32; 2]],
         queue: &mut Queue<'_>,
-        samples: &mut Samples<'_>,
+        tile: &mut Tile<'_>,
     ) {
-        if entries.is_empty() {
-            return;
-        }
-        samples.find_farthest();
-        let mut slab = 0..u32::MAX;
+        let mut slab = 0..NOT_QUEUED;
         while !slab.is_empty() {
-            if dispatch!(self.level, simd => self.gather(simd, entries, &slab, queue, samples)) {
-                self.flush(queue, samples);
-                slab = slab.end..u32::MAX;
+            if kernel!(simd, self.gather(simd, entries, &slab, queue, tile)) {
+                self.flush(simd, queue, tile);
+                slab = slab.end..NOT_QUEUED;
             } else {
-                let total: u64 =
-                    queue.distances[..queue.len].iter().map(|&each| u64::from(each)).sum();
-                let mean = (total / queue.len.max(1) as u64) as u32;
-                slab.end = mean.clamp(slab.start + 1, slab.end - 1);
+                slab.end = queue.mean_distance().clamp(slab.start + 1, slab.end - 1);
                 queue.clear();
             }
         }
     }
 
     #[inline(never)]
-    fn flush(&self, queue: &mut Queue<'_>, samples: &mut Samples<'_>) {
-        let knots = &mut queue.knots[..queue.knot_len];
-        self.shade_knots(knots);
-        let order = sort::nearest_first(&mut queue.distances[..queue.len], queue.spare);
-        blend::blend(self.level, queue.ribbons, order, bytemuck::cast_slice(knots), samples);
+    fn flush<S: Simd>(&self, simd: S, queue: &mut Queue<'_>, tile: &mut Tile<'_>) {
+        kernel!(simd, self.shade_runs(simd, queue));
+        let sorted = kernel!(simd, queue.sort());
+        kernel!(simd, blend::blend(simd, queue.sorted(sorted), tile));
         queue.clear();
     }
 
@@ -136,71 +78,120 @@ impl Painter<'_> {
         entries: &[[u32; 2]],
         slab: &Range<u32>,
         queue: &mut Queue<'_>,
-        samples: &mut Samples<'_>,
+        tile: &mut Tile<'_>,
     ) -> bool {
-        let (scene, view) = (&self.context.scene, &self.context.view);
-        for entry in entries {
+        let (scene, view) = (&self.context.scene, self.context.view);
+        let (mut batch, mut len) = ([Candidate::none(simd); BATCH], 0);
+        // Each cluster is culled one turn early, so that its points have time to arrive.
+        let (mut shown, mut hidden_below) = ([0; 2], [[0.0; CLUSTER]; 2]);
+        for turn in 0..=entries.len() {
+            if let Some(entry) = entries.get(turn) {
+                shown[turn % 2] = self.cull(simd, entry, slab, tile, &mut hidden_below[turn % 2]);
+            }
+            let Some(entry) = entries.get(turn.wrapping_sub(1)) else { continue };
+            let (shown, hidden_below) = (shown[1 - turn % 2], &hidden_below[1 - turn % 2]);
             let cluster = self.cluster(entry);
-            for place in set_bits(entry[1]) {
-                let index = cluster.items().start + place;
-                if cluster.kind() == Kind::Lines {
-                    let ribbons = Ribbons::new(
-                        simd,
-                        &apart(
-                            simd,
-                            #[inline(always)]
-                            || self.line_pieces(simd, index),
-                        ),
-                        samples.rect,
-                        0.0,
-                    );
-                    let knot = Knot { point: 0, root: index as u32, tip: 0, batch: Knot::LINE };
-                    if !self.enqueue(&ribbons, slab, knot, queue, samples) {
-                        return false;
+            let items = &self.survey.items[entry[0] as usize];
+            let strands =
+                (cluster.kind() == Kind::Strands).then(|| &scene.strands[cluster.owner as usize]);
+            let counts =
+                strands.map_or(&[2; CLUSTER][..], |strands| &strands.point_counts[cluster.items()]);
+            for place in set_bits(shown) {
+                let root = items[place].first_point;
+                let end = root + counts[place];
+                for points in runs(root as usize..end as usize) {
+                    let (first, next) = (points.start as u32, &mut batch[len]);
+                    if let Some(strands) = strands {
+                        prefetch_run(strands.colours, points.start);
+                        let positions = Vectors::load_padded(simd, &strands.points[points.clone()]);
+                        let widths = load_padded(simd, &strands.widths[points.clone()]);
+                        next.pieces =
+                            Pieces::project(simd, &view, positions, widths, points.len() - 1);
+                        next.pieces.joined = [first > root, points.end < end as usize];
+                        next.run = Run { first, root, end, batch: cluster.owner };
+                        next.hidden_below = hidden_below[place];
+                    } else {
+                        let line = cluster.items().start + place;
+                        next.pieces = kernel!(simd, self.line_pieces(simd, line));
+                        next.run = Run { first: line as u32, root, end, batch: Run::LINE };
+                        next.hidden_below = 0.0;
                     }
-                    continue;
-                }
-                let item = &self.survey.items[entry[0] as usize][place];
-                let hidden_below = samples.hidden_below(item.rect);
-                if item.nearness < hidden_below {
-                    continue;
-                }
-                let batch = &scene.strands[cluster.owner as usize];
-                let (root, end) = (item.first_point, item.first_point + batch.point_counts[index]);
-                for run in runs(root as usize..end as usize) {
-                    let points = Vectors::load_padded(simd, &batch.points[run.clone()]);
-                    let widths = load_padded(simd, &batch.widths[run.clone()]);
-                    let mut pieces = Pieces::project(simd, view, points, widths, run.len() - 1);
-                    pieces.joined = [run.start > root as usize, run.end < end as usize];
-                    let ribbons = Ribbons::new(simd, &pieces, samples.rect, hidden_below);
-                    let knot =
-                        Knot { point: run.start as u32, root, tip: end - 1, batch: cluster.owner };
-                    if !self.enqueue(&ribbons, slab, knot, queue, samples) {
+                    len = (len + 1) % BATCH;
+                    if len == 0 && !self.enqueue(simd, &mut batch, slab, queue, tile) {
                         return false;
                     }
                 }
             }
         }
-        true
+        self.enqueue(simd, &mut batch[..len], slab, queue, tile)
     }
 
+    /// Drops whole strands before any of their points are read, and returns a mask of the rest.
     #[inline(always)]
-    fn enqueue(
+    fn cull<S: Simd>(
         &self,
-        ribbons: &Ribbons,
+        simd: S,
+        entry: &[u32; 2],
         slab: &Range<u32>,
-        knot: Knot,
-        queue: &mut Queue<'_>,
-        samples: &mut Samples<'_>,
-    ) -> bool {
-        while !queue.push(ribbons, slab, knot) {
-            // A slab of one distance cannot be cut, but neither does its order matter.
-            if slab.len() > 1 {
-                return false;
-            }
-            self.flush(queue, samples);
+        tile: &Tile<'_>,
+        hidden_below: &mut [f32; CLUSTER],
+    ) -> u32 {
+        let (cluster, items) = (self.cluster(entry), &self.survey.items[entry[0] as usize]);
+        if cluster.kind() != Kind::Strands {
+            return entry[1];
         }
-        true
+        if cluster.bounds.nearness < tile.hidden_below(simd, &cluster.bounds) {
+            return 0;
+        }
+        let (strands, mut shown) = (&self.context.scene.strands[cluster.owner as usize], 0);
+        prefetch(&strands.point_counts[cluster.items().start]);
+        prefetch(&strands.point_counts[cluster.items().end - 1]);
+        for place in set_bits(entry[1]) {
+            let (item, below) = (&items[place % CLUSTER], &mut hidden_below[place % CLUSTER]);
+            prefetch_run(strands.points, item.first_point as usize);
+            prefetch_run(strands.widths, item.first_point as usize);
+            *below = tile.hidden_below(simd, item);
+            // Its ribbons' nearness may be a few roundings more than its own.
+            let in_time = distance(item.nearness) <= slab.end + 64;
+            shown |= u32::from((item.nearness >= *below) & in_time) << place;
+        }
+        shown
+    }
+
+    /// Queues what shows of some runs in `slab`, and says whether it fitted.
+    #[inline(never)]
+    fn enqueue<S: Simd>(
+        &self,
+        simd: S,
+        batch: &mut [Candidate<S>],
+        slab: &Range<u32>,
+        queue: &mut Queue<'_>,
+        tile: &mut Tile<'_>,
+    ) -> bool {
+        let (rect, slab) = (tile.rect, slab.clone());
+        kernel!(simd, {
+            for candidate in batch.iter_mut() {
+                candidate.bearings = Bearings::new(simd, &candidate.pieces);
+            }
+            for Candidate { run, hidden_below, pieces, bearings } in batch.iter() {
+                let (ribbons, mut ranks) =
+                    Ribbons::new(simd, pieces, bearings, rect, *hidden_below);
+                ranks.visible &= ranks.distance.simd_ge(slab.start as i32)
+                    & ranks.distance.simd_lt(slab.end as i32);
+                if queue.is_full() {
+                    if !ranks.visible.any_true() {
+                        continue;
+                    }
+                    // A slab of one distance cannot be cut, but neither does its order matter.
+                    if slab.len() > 1 {
+                        return false;
+                    }
+                    self.flush(simd, queue, tile);
+                }
+                queue.push(*run, &ribbons, &ranks);
+            }
+            true
+        })
     }
 
     /// A line is cut into pieces, so that each sorts at its own depth among the hairs.
@@ -208,14 +199,14 @@ impl Painter<'_> {
     fn line_pieces<S: Simd>(&self, simd: S, index: usize) -> Pieces<S> {
         let line = &self.context.scene.lines[index];
         let view = &self.context.view;
-        let [from, to] = [line.from, line.to].map(|end| view.view_point(end));
+        let (from, to) = (view.view_point(line.from), view.view_point(line.to));
         let length = (view.screen_point(to) - view.screen_point(from)).truncate().length();
-        let count = if from.z.min(to.z) < view.near { LANES } else { (length * 0.25) as usize }
+        let count = if from.z.min(to.z) < view.near { LANES } else { (length * 0.5) as usize }
             .clamp(1, LANES - 1);
         let along = lane_numbers(simd).min(count as f32) / count as f32;
         let points = Vectors::scale(line.from, 1.0 - along) + Vectors::scale(line.to, along);
         let mut piece = Pieces::project(simd, view, points, splat(simd, 0.0), count);
-        piece.radii = [splat(simd, 0.5 * line.width * self.context.settings.supersample as f32); 2];
+        piece.radii = [splat(simd, 0.5 * line.width); 2];
         for end in [&mut piece.from, &mut piece.to] {
             end.z = if line.on_top { splat(simd, ON_TOP) } else { end.z * LINE_LIFT };
         }

@@ -4,59 +4,79 @@
 //! surface, a wider and coloured one from the inside of the far wall, and light straight through.
 //! A diffuse term stands for light that has been through many hairs.
 
-use super::{Painter, gather::Knot, tone};
-use crate::lanes::{Floats, LANES, Maths, Vectors, padded, splat};
-use crate::shadow::{FILL, SKY};
-use crate::{HairMaterial, Shading, Strands};
-use fearless_simd::{dispatch, prelude::*, u32x8};
+use super::queue::{Queue, Run};
+use super::{Painter, tone};
+use crate::lanes::{Floats, LANES, Maths, Vectors, kernel, lane_numbers, set_bits, splat};
+use crate::lanes::{fill_in, thin_out};
+use crate::shadow::{FILL, MAPS, SKY};
+use crate::{HairMaterial, Light, Shading, Strands};
+use fearless_simd::prelude::*;
 use glam::Vec3;
 
-/// Eight points on hairs.
+/// Runs are lit this many at a time, one step after another, so that their work overlaps.
+const BATCH: usize = 8;
+/// Exposed light that is too faint to change a level, even in black.
+const DARK: f32 = 1e-4;
+
+/// Eight points on a hair.
+#[derive(Clone, Copy)]
 struct Fibres<S: Simd> {
-    position: Vectors<S>,
     /// From root to tip, of unit length.
     tangent: Vectors<S>,
+    to_eye: Vectors<S>,
     colour: Vectors<S>,
-    /// 0 at the root and 1 at the tip.
-    along: Floats<S>,
     /// Two numbers in ±1 that are fixed for each strand.
-    quirks: [Floats<S>; 2],
+    quirks: [f32; 2],
 }
 
 impl<S: Simd> Fibres<S> {
     #[inline(always)]
-    fn load(simd: S, batch: &Strands<'_>, knots: &[Knot; LANES]) -> Self {
-        let [mut position, mut tangent, mut colour] = [[Vec3::ZERO; LANES]; 3];
-        let [mut point, mut root, mut tip] = [[0; LANES]; 3];
-        for (lane, knot) in knots.iter().enumerate() {
-            let (before, after) = (knot.point.max(knot.root + 1) - 1, knot.tip.min(knot.point + 1));
-            position[lane] = batch.points[knot.point as usize];
-            tangent[lane] = batch.points[after as usize] - batch.points[before as usize];
-            colour[lane] = batch.colours[knot.point as usize];
-            (point[lane], root[lane], tip[lane]) = (knot.point, knot.root, knot.tip);
-        }
-        let root = u32x8::load_array(simd, root);
-        let (point, tip) =
-            (u32x8::load_array(simd, point) - root, u32x8::load_array(simd, tip) - root);
-        let hash = (root + 1) * 0x9e37_79b1;
-        let hash = (hash ^ (hash >> 15)) * 0x85eb_ca6b;
+    fn load(simd: S, batch: &Strands<'_>, run: Run, position: Vectors<S>, eye: Vec3) -> Self {
+        let (points, lane) = (run.points(), lane_numbers(simd));
+        // The points on either side of the run; a strand's ends stand in for their own neighbours.
+        let before = Vectors::splat(simd, batch.points[run.first.max(run.root + 1) as usize - 1]);
+        let after = Vectors::splat(simd, batch.points[points.end.min(run.end as usize - 1)]);
+        let tangent =
+            Vectors::select(lane.simd_eq((LANES - 1) as f32), after, position.next_lane())
+                - Vectors::select(lane.simd_eq(0.0), before, position.previous_lane());
+        let hash = (run.root + 1).wrapping_mul(0x9e37_79b1);
+        let hash = (hash ^ (hash >> 15)).wrapping_mul(0x85eb_ca6b);
+        let quirk = |bits: u32| f32::from(bits as u8) * (1.0 / 127.5) - 1.0;
         Self {
-            position: Vectors::load(simd, &position),
-            tangent: Vectors::load(simd, &tangent).normalise(),
-            colour: Vectors::load(simd, &colour),
-            along: small(point) / small(tip),
-            quirks: [
-                small(hash >> 24) * (1.0 / 127.5) - 1.0,
-                small((hash >> 16) & 255) * (1.0 / 127.5) - 1.0,
-            ],
+            tangent: tangent.normalise(),
+            to_eye: (Vectors::splat(simd, eye) - position).normalise(),
+            colour: Vectors::load_padded(simd, &batch.colours[points]),
+            quirks: [quirk(hash >> 24), quirk(hash >> 16)],
         }
     }
-}
 
-/// Converts numbers under 2³¹.
-#[inline(always)]
-fn small<S: Simd>(values: u32x8<S>) -> Floats<S> {
-    Floats::float_from(values.bitcast::<crate::lanes::Ints<S>>())
+    /// The share of a light that each point sends to the eye.
+    #[inline(always)]
+    fn scatter(&self, material: &HairMaterial, light: &Light) -> Vectors<S> {
+        let &Self { tangent, to_eye, colour, quirks } = self;
+        let (sin_eye, sin_light) = (tangent.dot(to_eye), tangent.along(light.direction));
+        let cos_eye = (1.0 - sin_eye * sin_eye).max(1e-4).sqrt();
+        let cos_light = (1.0 - sin_light * sin_light).max(1e-4).sqrt();
+        // Around the hair: 1 when the light is on the eye's side, 0 when it is opposite.
+        let around = (to_eye.along(light.direction) - sin_light * sin_eye) / (cos_light * cos_eye);
+        let front = (around * 0.5 + 0.5).unit();
+        let back = (1.0 - front) * (1.0 - front);
+        let off_cone = sin_light + sin_eye + quirks[0] * (0.25 * material.variation);
+        let per_spread = 1.0 / (0.04 + 0.36 * material.roughness);
+        let glint = (quirks[1] * material.variation + 1.0) * per_spread;
+
+        let surface = bell((off_cone + 2.0 * material.shift) * per_spread)
+            * (cos_light * (0.011 * material.specular * glint))
+            * (back * 1.5 + 1.0);
+        let inner = bell((off_cone - 3.0 * material.shift) * (0.6 * per_spread))
+            * (cos_light * (0.11 * material.secondary * glint))
+            * front;
+        let through =
+            bell(off_cone * 1.6) * (cos_light * (0.7 * material.transmission)) * (back * back);
+        let diffuse = (cos_light * 0.75 + 0.25) * (front * 0.45 + 0.3);
+        // Light that has crossed the hair once is less deeply coloured than the coat as a whole.
+        colour * (diffuse + inner) + (colour.sqrt() * through + surface)
+    }
 }
 
 /// A bell curve of height 1, with a standard deviation of about 1.
@@ -67,99 +87,96 @@ fn bell<S: Simd>(x: Floats<S>) -> Floats<S> {
 }
 
 impl Painter<'_> {
-    /// Replaces each knot with its colour.
-    pub(super) fn shade_knots(&self, knots: &mut [Knot]) {
-        let (scene, settings) = (&self.context.scene, &self.context.settings);
-        for knots in knots.chunk_by_mut(|one, next| one.batch == next.batch) {
-            if knots[0].batch == Knot::LINE {
-                for knot in knots {
-                    let colour = tone::expose(scene.lines[knot.root as usize].colour, settings);
-                    *knot = bytemuck::cast(colour.extend(0.0).to_array());
+    /// Colours the points of every run in the queue.
+    #[inline(always)]
+    pub(super) fn shade_runs<S: Simd>(&self, simd: S, queue: &mut Queue<'_>) {
+        let (scene, settings) = (&self.context.scene, self.context.settings);
+        let mut colours = [Vectors::splat(simd, Vec3::ZERO); BATCH];
+        let mut done = 0;
+        while let Some(&Run { batch, .. }) = queue.runs().get(done) {
+            let runs = &queue.runs()[done..];
+            let len = runs.iter().take(BATCH).take_while(|run| run.batch == batch).count();
+            let runs = &runs[..len];
+            match scene.strands.get(batch as usize) {
+                Some(batch) if settings.shading == Shading::Lit => {
+                    kernel!(simd, self.light_runs(simd, batch, runs, &mut colours));
                 }
-            } else {
-                let batch = &scene.strands[knots[0].batch as usize];
-                dispatch!(self.level, simd => self.shade_batch(simd, batch, knots));
+                Some(batch) => {
+                    for (colour, run) in colours.iter_mut().zip(runs) {
+                        *colour = Vectors::load_padded(simd, &batch.colours[run.points()]);
+                    }
+                }
+                None => {
+                    for (colour, run) in colours.iter_mut().zip(runs) {
+                        *colour = Vectors::splat(simd, scene.lines[run.first as usize].colour);
+                    }
+                }
+            }
+            for &colour in &colours[..len] {
+                queue.colour(simd, done, tone::expose_lanes(colour, &settings));
+                done += 1;
             }
         }
     }
 
     #[inline(always)]
-    fn shade_batch<S: Simd>(&self, simd: S, batch: &Strands<'_>, knots: &mut [Knot]) {
-        for knots in knots.chunks_mut(LANES) {
-            let full = knots.first_chunk().copied().unwrap_or_else(|| padded(knots));
-            let light = match self.context.settings.shading {
-                Shading::Lit => {
-                    self.light_fibres(simd, &batch.material, &Fibres::load(simd, batch, &full))
-                }
-                Shading::Unlit => {
-                    Vectors::load(simd, &full.map(|knot| batch.colours[knot.point as usize]))
-                }
-            };
-            let light = tone::expose_lanes(light, &self.context.settings);
-            for (knot, colour) in knots.iter_mut().zip(light.to_quads()) {
-                *knot = bytemuck::cast(colour);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn light_fibres<S: Simd>(
+    fn light_runs<S: Simd>(
         &self,
         simd: S,
-        material: &HairMaterial,
-        fibres: &Fibres<S>,
-    ) -> Vectors<S> {
-        let &Fibres { position, tangent, colour, along, quirks } = fibres;
-        let to_eye = (Vectors::splat(simd, self.context.view.eye) - position).normalise();
-        let sin_eye = tangent.dot(to_eye);
-        let cos_eye = (1.0 - sin_eye * sin_eye).max(1e-4).sqrt();
-        let per_spread = 1.0 / (0.04 + 0.36 * material.roughness);
-        let tilt = quirks[0] * (0.25 * material.variation);
-        let glint = quirks[1] * material.variation + 1.0;
-        // Light that has crossed the hair once is less deeply coloured than the coat as a whole.
-        let tint = colour.sqrt();
-
-        let mut total = Vectors::splat(simd, Vec3::ZERO);
-        let mut openness = splat(simd, 1.0);
-        for (index, light) in self.context.lights.iter().enumerate() {
-            if light.colour == Vec3::ZERO {
-                continue;
+        batch: &Strands<'_>,
+        runs: &[Run],
+        totals: &mut [Vectors<S>; BATCH],
+    ) {
+        let (material, eye) = (batch.material, self.context.view.eye);
+        let zero = Vectors::splat(simd, Vec3::ZERO);
+        let mut positions = [zero; BATCH];
+        for (position, run) in positions.iter_mut().zip(runs) {
+            *position = Vectors::load_padded(simd, &batch.points[run.points()]);
+        }
+        // The coarsest maps have little between one point and the next, so two runs share a vector.
+        let mut sparse = [zero; BATCH / 2];
+        for (sparse, [a, b]) in sparse.iter_mut().zip(positions.as_chunks().0) {
+            *sparse =
+                Vectors { x: thin_out(a.x, b.x), y: thin_out(a.y, b.y), z: thin_out(a.z, b.z) };
+        }
+        let mut reaching = [[zero.x; BATCH]; MAPS];
+        for (map, reaching) in reaching.iter_mut().enumerate() {
+            let coarse = map == FILL || map == SKY;
+            let points =
+                if coarse { &sparse[..runs.len().div_ceil(2)] } else { &positions[..runs.len()] };
+            kernel!(simd, self.shadows.on_hair(simd, map, points, reaching));
+            if coarse {
+                for pair in (0..BATCH / 2).rev() {
+                    [reaching[2 * pair], reaching[2 * pair + 1]] = fill_in(reaching[pair]);
+                }
             }
-            let reaching = self.shadows.on_hair(simd, index, position);
-            if index == FILL {
-                openness = reaching;
-            }
-            let reaching = reaching * light.shadow + (1.0 - light.shadow);
-            if !reaching.simd_gt(0.0).any_true() {
-                continue;
-            }
-            let sin_light = tangent.along(light.direction);
-            let cos_light = (1.0 - sin_light * sin_light).max(1e-4).sqrt();
-            // Around the hair: 1 when the light is on the eye's side, 0 when it is opposite.
-            let around =
-                (to_eye.along(light.direction) - sin_light * sin_eye) / (cos_light * cos_eye);
-            let front = (around * 0.5 + 0.5).saturate();
-            let back = (1.0 - front) * (1.0 - front);
-            let off_cone = sin_light + sin_eye + tilt;
-
-            let surface = bell((off_cone + 2.0 * material.shift) * per_spread)
-                * (back * 1.5 + 1.0)
-                * (0.011 * material.specular * per_spread);
-            let inner = bell((off_cone - 3.0 * material.shift) * (0.6 * per_spread))
-                * front
-                * (0.11 * material.secondary * per_spread);
-            let through = bell(off_cone * 1.6) * back * back * (0.7 * material.transmission);
-            let diffuse = (cos_light * 0.75 + 0.25) * (front * 0.45 + 0.3);
-
-            let scattered = colour * (diffuse + inner * glint * cos_light)
-                + (tint * through + surface * glint) * cos_light;
-            total = total + scattered * Vectors::scale(light.colour, reaching);
         }
 
-        let ambient =
-            self.ambient(splat(simd, 0.5), self.shadows.on_hair(simd, SKY, position), openness);
-        let buried = (1.0 - along) * (1.0 - along) * material.root_occlusion;
-        (total + colour * ambient) * (1.0 - buried)
+        let mut fibres =
+            [Fibres { tangent: zero, to_eye: zero, colour: zero, quirks: [0.0; 2] }; BATCH];
+        for (&run, at) in runs.iter().zip(0..BATCH) {
+            fibres[at] = Fibres::load(simd, batch, run, positions[at], eye);
+            let ambient = self.ambient(splat(simd, 0.5), reaching[SKY][at], reaching[FILL][at]);
+            totals[at] = fibres[at].colour * ambient;
+        }
+        for (light, reaching) in self.context.lights.into_iter().zip(&mut reaching) {
+            let mut lit = 0;
+            for (at, reaching) in reaching.iter_mut().enumerate().take(runs.len()) {
+                *reaching = *reaching * light.shadow + (1.0 - light.shadow);
+                let brightest =
+                    *reaching * (light.colour.max_element() * self.context.settings.exposure);
+                lit |= u32::from(brightest.simd_gt(DARK).any_true()) << at;
+            }
+            for at in set_bits(lit).map(|at| at % BATCH) {
+                let arriving = Vectors::scale(light.colour, reaching[at]);
+                totals[at] = totals[at] + fibres[at].scatter(&material, &light) * arriving;
+            }
+        }
+        for (total, run) in totals.iter_mut().zip(runs) {
+            let to_tip = ((run.end - 1 - run.first) as f32 - lane_numbers(simd))
+                * (1.0 / (run.end - 1 - run.root) as f32);
+            *total = *total * (1.0 - to_tip * to_tip * material.root_occlusion);
+        }
     }
 
     /// The ambient light on something that faces `skyward` (0 down, 1 up), given the share of

@@ -1,14 +1,18 @@
 //! The last phase: draws the image one tile at a time.
 //!
-//! Triangles leave only their depth and identity. Strands and lines that are not hidden are then
-//! shaded, sorted and blended front to back. What still shows of the triangles is shaded last, once
-//! for each triangle in a pixel, and the backdrop fills the rest.
+//! Triangles leave only their depth and identity, in each sample. Strands and lines that are not
+//! hidden are then shaded, sorted and blended front to back, into whole pixels. What still shows of
+//! the triangles is shaded last, once for each triangle in a pixel, and the backdrop fills the rest.
 
 mod backdrop;
 mod blend;
+mod claim;
+mod depth;
+mod facet;
 mod gather;
 mod hair;
 mod output;
+mod queue;
 mod ribbon;
 mod solids;
 mod sort;
@@ -16,88 +20,130 @@ mod surface;
 mod tone;
 
 use crate::frame::Context;
-use crate::lanes::{LANES, set_bits};
+use crate::lanes::{LANES, kernel, prefetch};
 use crate::layout::{Layout, take, words};
 use crate::shadow::Shadows;
-use crate::survey::{CLUSTER, Cluster, Kind, Rect, Survey};
-use fearless_simd::Level;
-use gather::Queue;
+use crate::survey::{Cluster, Kind, Rect, Survey};
+use claim::Claim;
+use core::array::from_fn;
+use facet::Facet;
+use fearless_simd::Simd;
+use queue::Queue;
 
-/// The side of a cell of the coarse depth buffer, in samples.
+/// The side of a cell of the coarse depth buffer, in pixels.
 const CELL: usize = 8;
+/// In an image at least this high, what is smooth is shaded at half the rate.
+const FINE: u32 = 720;
 /// The identity of a sample that no triangle covers.
 const NO_TRIANGLE: u32 = u32::MAX;
 
-/// A tile's samples. Rows have a spare vector at the end, so that kernels may overrun.
-struct Samples<'a> {
-    /// Where the tile is on the screen.
+/// The fourth number of a colour: see [`Tile::paint`].
+const OPAQUE: f32 = -1.0;
+
+/// A tile's planes. Each has room to spare after its last row, so that kernels may overrun.
+struct Tile<'a> {
+    /// Where it is on the screen, in pixels.
     rect: Rect,
+    /// Samples along a side of a pixel.
+    side: usize,
+    /// From one row of pixels to the next. Rows of samples are `side` times as long.
     stride: usize,
-    /// The nearness of the triangle or the ground; zero for neither.
+    /// At each sample, the nearness of the triangle or the ground; zero for neither.
     nearness: &'a mut [f32],
-    /// The triangle's cluster times [`CLUSTER`], plus its place there.
+    /// At each sample, the triangle's cluster times a cluster's size, plus its place there.
     triangle: &'a mut [u32],
-    /// The share of each sample that nothing has been drawn over yet.
-    clear: &'a mut [f32],
-    /// Linear red, green and blue so far, already exposed.
-    light: [&'a mut [f32]; 3],
-    /// The least nearness in each cell, in rows of `stride / CELL`.
+    /// The nearness of each pixel's front and of its back. They differ only on an outline.
+    depths: &'a mut [[f32; 2]],
+    /// Each pixel's linear red, green and blue so far, already exposed, and the share that is still
+    /// clear. Adding a share of a colour whose fourth number is [`OPAQUE`] updates all four.
+    /// With supersampling, a second plane follows, for ribbons between a pixel's front and back.
+    paint: &'a mut [[f32; 4]],
+    /// The least nearness in each cell, in rows of `stride / CELL`; then the same for each cell
+    /// together with the one below it, with the two below, and with the three.
     farthest: &'a mut [f32],
-    /// The red, green and blue of the backdrop in one row of pixels.
-    backdrop: [&'a mut [f32]; 3],
+    /// The red, green and blue of the backdrop in two rows of pixels.
+    backdrop: [[&'a mut [f32]; 3]; 2],
 }
 
 /// One job's scratch.
 pub(crate) struct Workspace<'a> {
-    samples: Samples<'a>,
+    tile: Tile<'a>,
     queue: Queue<'a>,
-    /// Each cluster that reaches the row of tiles, and a mask of its items that do.
-    row: &'a mut [[u32; 2]],
-    /// The same for the tile.
-    tile: &'a mut [[u32; 2]],
+    facets: &'a mut [Facet],
+    claims: &'a mut [Claim],
+    /// Each cluster that reaches the row of tiles.
+    row: &'a mut [u32],
+    /// Each cluster that reaches the tile, and a mask of its items that do.
+    entries: &'a mut [[u32; 2]],
+}
+
+/// The lengths of a workspace's parts.
+struct Shape {
+    stride: usize,
+    samples: usize,
+    pixels: usize,
+    paint: usize,
+    cells: usize,
+    claims: usize,
+}
+
+impl Shape {
+    fn new(layout: &Layout) -> Self {
+        let &Layout { tile, supersample: side, .. } = layout;
+        // An odd number of vectors keeps a column's pixels from sharing cache sets.
+        let stride = (tile.div_ceil(LANES) | usize::from(tile > 32)) * LANES;
+        Self {
+            stride,
+            samples: stride * tile * side * side + 2 * LANES,
+            pixels: stride * (tile + 1),
+            paint: stride * (tile + 1) * side.min(2),
+            cells: depth::HEIGHTS * (stride / CELL * tile.div_ceil(CELL) + LANES),
+            claims: claim::capacity(tile, side),
+        }
+    }
 }
 
 impl<'a> Workspace<'a> {
-    /// The stride, the samples in a plane and the cells.
-    fn shape(layout: &Layout) -> (usize, usize, usize) {
-        let stride = layout.tile.next_multiple_of(LANES) + LANES;
-        // The odd size keeps the planes from sharing cache sets.
-        (stride, stride * layout.tile + 6 * LANES, stride / CELL * layout.tile.div_ceil(CELL))
-    }
-
     pub(crate) fn words(layout: &Layout) -> usize {
-        let (stride, plane, cells) = Self::shape(layout);
-        6 * words::<f32>(plane)
+        let Shape { stride, samples, pixels, paint, cells, claims } = Shape::new(layout);
+        2 * words::<f32>(samples)
+            + words::<[f32; 2]>(pixels)
+            + words::<[f32; 4]>(paint)
             + words::<f32>(cells)
-            + 3 * words::<f32>(stride + backdrop::SLACK)
-            + Queue::words(layout.segments)
-            + 2 * words::<[u32; 2]>(layout.clusters)
+            + 6 * words::<f32>(stride + backdrop::SLACK)
+            + Queue::words(layout.runs)
+            + words::<Facet>(layout.facets)
+            + words::<Claim>(claims)
+            + words::<u32>(layout.clusters)
+            + words::<[u32; 2]>(layout.clusters)
     }
 
     fn new(layout: &Layout, mut scratch: &'a mut [u32]) -> Self {
-        let (stride, plane, cells) = Self::shape(layout);
+        let Shape { stride, samples, pixels, paint, cells, claims } = Shape::new(layout);
         let scratch = &mut scratch;
         Self {
-            samples: Samples {
+            tile: Tile {
                 rect: Rect { left: 0, top: 0, right: 0, bottom: 0 },
+                side: layout.supersample,
                 stride,
-                nearness: take(scratch, plane),
-                triangle: take(scratch, plane),
-                clear: take(scratch, plane),
-                light: core::array::from_fn(|_| take(scratch, plane)),
+                nearness: take(scratch, samples),
+                triangle: take(scratch, samples),
+                depths: take(scratch, pixels),
+                paint: take(scratch, paint),
                 farthest: take(scratch, cells),
-                backdrop: core::array::from_fn(|_| take(scratch, stride + backdrop::SLACK)),
+                backdrop: from_fn(|_| from_fn(|_| take(scratch, stride + backdrop::SLACK))),
             },
-            queue: Queue::new(layout.segments, scratch),
+            queue: Queue::new(layout.runs, scratch),
+            facets: take(scratch, layout.facets),
+            claims: take(scratch, claims),
             row: take(scratch, layout.clusters),
-            tile: take(scratch, layout.clusters),
+            entries: take(scratch, layout.clusters),
         }
     }
 }
 
 /// What drawing reads.
 pub(crate) struct Painter<'a> {
-    pub level: Level,
     pub context: &'a Context<'a>,
     pub survey: Survey<'a>,
     pub shadows: Shadows<'a>,
@@ -105,63 +151,92 @@ pub(crate) struct Painter<'a> {
 
 impl Painter<'_> {
     /// Draws whole rows of tiles, from the image's row `first_row` on.
-    pub(crate) fn draw(&self, first_row: usize, pixels: &mut [u8], scratch: &mut [u32]) {
+    pub(crate) fn draw<S: Simd>(
+        &self,
+        simd: S,
+        first_row: usize,
+        pixels: &mut [u8],
+        scratch: &mut [u32],
+    ) {
         let Context { settings, layout, .. } = self.context;
-        let Workspace { mut samples, mut queue, row, tile } = Workspace::new(layout, scratch);
-        let (width, supersample) = (settings.width as usize, settings.supersample as usize);
+        let Workspace { mut tile, mut queue, facets, claims, row, entries } =
+            Workspace::new(layout, scratch);
+        let width = settings.width as usize;
         let (pixels, _) = pixels.as_chunks_mut::<4>();
-        for (index, pixels) in pixels.chunks_mut(layout.tile / supersample * width).enumerate() {
-            let top = first_row * supersample + index * layout.tile;
-            let bottom = top + pixels.len() / width * supersample;
+        for (index, pixels) in pixels.chunks_mut(layout.tile * width).enumerate() {
+            let top = (first_row + index * layout.tile) as i32;
             let band = Rect {
                 left: 0,
-                top: top as i32,
-                right: (width * supersample) as i32,
-                bottom: bottom as i32,
+                top,
+                right: width as i32,
+                bottom: top + (pixels.len() / width) as i32,
             };
-            let everything = (self.survey.clusters.iter().enumerate()).map(|(index, cluster)| {
-                [index as u32, u32::MAX >> (CLUSTER - cluster.items().len())]
-            });
-            let row = self.narrow(everything, band, row);
+            let len = kernel!(simd, self.clusters_in(simd, band, row));
+            let row = &row[..len];
             for left in (0..band.right).step_by(layout.tile) {
-                samples.rect =
-                    Rect { left, right: band.right.min(left + layout.tile as i32), ..band };
-                let tile = self.narrow(row.iter().copied(), samples.rect, tile);
-                if !tile.is_empty() {
-                    let solids =
-                        tile.partition_point(|entry| self.cluster(entry).kind() == Kind::Triangles);
-                    let (triangles, ribbons) = tile.split_at(solids);
-                    self.draw_solids(triangles, &mut samples);
-                    self.draw_ribbons(ribbons, &mut queue, &mut samples);
-                    if !triangles.is_empty() {
-                        self.shade_surfaces(&mut samples);
-                    }
+                let rect = Rect { left, right: band.right.min(left + layout.tile as i32), ..band };
+                tile.rect = rect;
+                let len = kernel!(simd, self.items_in(simd, rect, row, entries));
+                let solids = entries[..len]
+                    .partition_point(|entry| self.cluster(entry).kind() == Kind::Triangles);
+                let (triangles, ribbons) = entries[..len].split_at_mut(solids);
+                if len > 0 {
+                    self.draw_solids(simd, triangles, &mut tile);
                 }
-                self.output(&mut samples, tile.is_empty(), pixels);
+                if !ribbons.is_empty() {
+                    self.draw_ribbons(simd, ribbons, &mut queue, &mut tile);
+                }
+                if !triangles.is_empty() {
+                    self.shade_surfaces(simd, facets, claims, &mut tile);
+                }
+                kernel!(simd, self.output(simd, &mut tile, len == 0, pixels));
             }
         }
     }
 
+    #[inline(always)]
     fn cluster(&self, entry: &[u32; 2]) -> &Cluster {
         &self.survey.clusters[entry[0] as usize]
     }
 
-    /// Keeps the items that reach `rect`.
-    fn narrow<'b>(
-        &self,
-        entries: impl Iterator<Item = [u32; 2]>,
-        rect: Rect,
-        kept: &'b mut [[u32; 2]],
-    ) -> &'b [[u32; 2]] {
+    /// Lists the clusters that reach `rect`, and counts them.
+    #[inline(always)]
+    fn clusters_in<S: Simd>(&self, simd: S, rect: Rect, kept: &mut [u32]) -> usize {
         let mut len = 0;
-        for [index, mask] in entries.filter(|entry| self.cluster(entry).bounds.rect.overlaps(rect))
-        {
-            let items = &self.survey.items[index as usize];
-            let mask = set_bits(mask)
-                .fold(0, |mask, item| mask | u32::from(items[item].rect.overlaps(rect)) << item);
+        for (index, cluster) in self.survey.clusters.iter().enumerate() {
+            kept[len] = index as u32;
+            len += usize::from(cluster.bounds.overlaps(simd, rect));
+        }
+        len
+    }
+
+    /// Lists those of `clusters` that have items in `rect`, and counts them.
+    #[inline(always)]
+    fn items_in<S: Simd>(
+        &self,
+        simd: S,
+        rect: Rect,
+        clusters: &[u32],
+        kept: &mut [[u32; 2]],
+    ) -> usize {
+        let mut reaching = 0;
+        for &index in clusters {
+            kept[reaching][0] = index;
+            reaching +=
+                usize::from(self.survey.clusters[index as usize].bounds.overlaps(simd, rect));
+        }
+        let mut len = 0;
+        for at in 0..reaching {
+            if let Some(&[ahead, _]) = kept[..reaching].get(at + 3) {
+                self.survey.items[ahead as usize].iter().step_by(2).for_each(prefetch);
+            }
+            let (index, mut mask) = (kept[at][0], 0);
+            for item in self.survey.items[index as usize].iter().rev() {
+                mask = 2 * mask + u32::from(item.overlaps(simd, rect));
+            }
             kept[len] = [index, mask];
             len += usize::from(mask != 0);
         }
-        &kept[..len]
+        len
     }
 }

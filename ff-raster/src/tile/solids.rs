@@ -1,97 +1,116 @@
 //! Finds the nearest triangle, or the ground, at each sample of a tile.
 
-use super::{CELL, NO_TRIANGLE, Painter, Samples};
-use crate::fill::{Span, fill_in_view};
-use crate::lanes::set_bits;
+use super::{NO_TRIANGLE, Painter, Tile};
+use crate::fill::{Polygon, Spans, spans};
+use crate::lanes::{Ints, LANES, kernel, lane_numbers, load, set_bits, splat, store};
 use crate::survey::{CLUSTER, Rect};
+use fearless_simd::prelude::*;
 use glam::Vec2;
 
 impl Painter<'_> {
-    pub(super) fn draw_solids(&self, entries: &[[u32; 2]], samples: &mut Samples<'_>) {
-        self.clear(samples);
-        let view = &self.context.view;
-        for entry in entries {
-            let cluster = self.cluster(entry);
-            let mesh = &self.context.scene.meshes[cluster.owner as usize];
-            for item in set_bits(entry[1]) {
-                let identity = entry[0] * CLUSTER as u32 + item as u32;
-                let triangle = mesh.triangles[cluster.items().start + item];
-                let corners =
-                    triangle.map(|vertex| view.view_point(mesh.positions[vertex as usize]));
-                fill_in_view(
-                    view,
-                    corners,
-                    samples.rect,
-                    mesh.material.front_face,
-                    &mut |span: Span| {
-                        let row = span.row * samples.stride;
-                        let nearness = &mut samples.nearness[row..][span.columns.clone()];
-                        let triangles = &mut samples.triangle[row..][span.columns.clone()];
-                        for ((nearness, triangle), column) in
-                            nearness.iter_mut().zip(triangles).zip(span.columns)
-                        {
-                            let here = span.depth + span.slope * column as i32 as f32;
-                            let nearer = here > *nearness;
-                            *triangle = if nearer { identity } else { *triangle };
-                            *nearness = if nearer { here } else { *nearness };
-                        }
-                    },
-                );
+    /// Triangles that face the eye, as glTF winds them, are drawn first. On a closed surface they
+    /// hide nearly all of the rest, which then cost little. `entries` is used up.
+    pub(super) fn draw_solids<S: Simd>(
+        &self,
+        simd: S,
+        entries: &mut [[u32; 2]],
+        tile: &mut Tile<'_>,
+    ) {
+        kernel!(simd, self.clear(tile));
+        for first in [true, false] {
+            let drew = kernel!(simd, self.draw_triangles(simd, entries, first, tile));
+            if first || drew {
+                kernel!(simd, tile.find_farthest(simd));
             }
         }
+        kernel!(simd, self.find_depths(simd, tile));
+    }
+
+    /// Takes the triangles that it draws out of `entries`, and says whether there were any.
+    #[inline(always)]
+    fn draw_triangles<S: Simd>(
+        &self,
+        simd: S,
+        entries: &mut [[u32; 2]],
+        first: bool,
+        tile: &mut Tile<'_>,
+    ) -> bool {
+        let (view, target) =
+            (self.context.view.supersampled(tile.side), tile.rect.scaled(tile.side));
+        let mut drew = false;
+        for entry in entries {
+            let (cluster, items) = (self.cluster(entry), &self.survey.items[entry[0] as usize]);
+            let mesh = &self.context.scene.meshes[cluster.owner as usize];
+            for place in set_bits(entry[1]) {
+                let item = &items[place % CLUSTER];
+                if !first && item.nearness < tile.hidden_below(simd, item) {
+                    continue;
+                }
+                let triangle = mesh.triangles[cluster.items().start + place];
+                let corner = |at: usize| view.view_point(mesh.positions[triangle[at] as usize]);
+                let [a, b, c] = [corner(0), corner(1), corner(2)];
+                if first && (b - a).cross(c - a).dot(a) > 0.0 {
+                    continue;
+                }
+                (entry[1], drew) = (entry[1] & !(1 << place), true);
+                for corners in Polygon::project(&view, [a, b, c]).fan() {
+                    if let Some(spans) = spans(corners, target, mesh.material.front_face) {
+                        tile.fill(simd, spans, entry[0] * CLUSTER as u32 + place as u32);
+                    }
+                }
+            }
+        }
+        drew
     }
 
     /// Leaves only the ground.
-    fn clear(&self, samples: &mut Samples<'_>) {
-        samples.triangle.fill(NO_TRIANGLE);
-        samples.clear.fill(1.0);
-        samples.light.iter_mut().for_each(|plane| plane.fill(0.0));
-        let Some((_, eye_height)) = self.ground() else { return samples.nearness.fill(0.0) };
-        let view = &self.context.view;
-        // Set back a hair, so that what lies on the ground is drawn.
-        let per_drop = -0.9999 / eye_height;
-        let corner = Vec2::new(samples.rect.left as f32, samples.rect.top as f32) + 0.5;
-        // The camera is level, so the ground's depth is the same along a row.
-        for (y, row) in samples.nearness.chunks_exact_mut(samples.stride).enumerate() {
-            row.fill((view.ray(corner + Vec2::Y * y as f32).dot(view.up) * per_drop).max(0.0));
+    #[inline(always)]
+    fn clear(&self, tile: &mut Tile<'_>) {
+        tile.triangle.fill(NO_TRIANGLE);
+        tile.paint.fill([0.0, 0.0, 0.0, 1.0]);
+        for (y, row) in tile.nearness.chunks_mut(tile.stride * tile.side).enumerate() {
+            row.fill(self.ground_nearness(tile.rect, tile.side, y));
         }
+    }
+
+    /// The camera is level, so the ground's nearness is the same along a row of a tile's samples.
+    #[inline(always)]
+    pub(super) fn ground_nearness(&self, tile: Rect, side: usize, row: usize) -> f32 {
+        let Some((_, eye_height)) = self.ground() else { return 0.0 };
+        let view = &self.context.view;
+        let y = ((tile.top * side as i32 + row as i32) as f32 + 0.5) / side as f32;
+        // Set back a hair, so that what lies on the ground is drawn.
+        (view.ray(Vec2::new(view.centre.x, y)).dot(view.up) * (-0.9999 / eye_height)).max(0.0)
     }
 }
 
-impl Samples<'_> {
-    /// Fills the coarse depth buffer.
-    pub(super) fn find_farthest(&mut self) {
-        let (width, cells) = (self.rect.width(), self.stride / CELL);
-        let rows = &self.nearness[..self.rect.height() * self.stride];
-        for (rows, farthest) in rows.chunks(CELL * self.stride).zip(self.farthest.chunks_mut(cells))
-        {
-            for (cell, farthest) in farthest[..width.div_ceil(CELL)].iter_mut().enumerate() {
-                let mut least = [f32::MAX; CELL];
-                for row in rows.chunks_exact(self.stride) {
-                    for (least, &value) in least.iter_mut().zip(&row[cell * CELL..][..CELL]) {
-                        *least = if value < *least { value } else { *least };
-                    }
-                }
-                *farthest = least.into_iter().fold(f32::MAX, f32::min);
-            }
-        }
-    }
-
-    /// A nearness below which everything inside `rect` is hidden. It must overlap the tile.
+impl Tile<'_> {
     #[inline(always)]
-    pub(super) fn hidden_below(&self, rect: Rect) -> f32 {
-        let tile = self.rect;
-        let cells = |low: i32, high: i32, start: i32, end: i32| {
-            (low.max(start) - start) as usize / CELL
-                ..((high.min(end) - start) as usize).div_ceil(CELL)
-        };
-        let columns = cells(rect.left, rect.right, tile.left, tile.right);
-        let mut least = f32::MAX;
-        for row in cells(rect.top, rect.bottom, tile.top, tile.bottom) {
-            for &value in &self.farthest[row * (self.stride / CELL)..][columns.clone()] {
-                least = if value < least { value } else { least };
+    fn fill<S: Simd>(&mut self, simd: S, spans: Spans, identity: u32) {
+        let (slope, stride, nearness) = (spans.slope, self.stride * self.side, &mut *self.nearness);
+        let triangles: &mut [i32] = bytemuck::cast_slice_mut(&mut self.triangle[..nearness.len()]);
+        let identity = Ints::splat(simd, identity as i32);
+        // Or the compiler would choose a masked store, which is very slow on AMD's processors.
+        let nothing = core::hint::black_box(0);
+        for span in spans {
+            let (mut column, end) = (span.columns.start, span.columns.end);
+            loop {
+                // Two vectors hold most spans, so that this loop's end is easy to predict.
+                for _ in 0..2 {
+                    let x = lane_numbers(simd) + column as i32 as f32;
+                    let at = span.row * stride + column;
+                    let (here, there) = (x * slope + span.nearness, load(simd, nearness, at));
+                    let nearer = here.simd_gt(there) & x.simd_lt(end as i32 as f32);
+                    store(there.max(nearer.select(here, splat(simd, 0.0))), nearness, at);
+                    let triangles = &mut triangles[at..at + LANES];
+                    let winner = nearer.select(identity, Ints::from_slice(simd, triangles));
+                    (winner | nothing).store_slice(triangles);
+                    column += LANES;
+                }
+                if column >= end {
+                    break;
+                }
             }
         }
-        least
     }
 }

@@ -1,175 +1,125 @@
 //! Shades what still shows of the triangles, once for each triangle in a pixel.
 
-use super::{NO_TRIANGLE, Painter, Samples, tone};
-use crate::lanes::{Floats, LANES, Maths, Vectors, splat};
+use super::facet::Facet;
+use super::{NO_TRIANGLE, Painter, Tile, claim::Claim, claim::Claims, tone};
+use crate::lanes::{Floats, LANES, Maths, Quad, Vectors, kernel, splat};
 use crate::shadow::{FILL, SKY};
-use crate::survey::CLUSTER;
-use crate::{Mesh, Shading};
-use fearless_simd::{dispatch, prelude::*};
-use glam::{Vec2, Vec3, Vec3A};
+use crate::{Material, Shading};
+use fearless_simd::prelude::*;
+use glam::{Vec2, Vec3};
 
-/// A triangle, ready to be met by rays from the eye.
-#[derive(Default)]
-struct Facet {
-    identity: u32,
-    mesh: usize,
-    vertices: [usize; 3],
-    /// The corners' weights, up to a common factor, are linear on the screen. These are their values
-    /// at the tile's first sample, and what they gain per sample across and down.
-    weights: [Vec3A; 3],
-    positions: [Vec3A; 3],
-    /// Turned to the eye's side of the triangle.
-    normals: [Vec3A; 3],
-    colours: [Vec3A; 3],
-}
-
-/// Up to eight places on one mesh that wait to be lit.
+/// Up to eight places on one mesh. Each vector is still to be divided by its fourth number.
 #[derive(Default)]
 struct Spots {
-    len: usize,
-    mesh: usize,
     position: [[f32; 4]; LANES],
     normal: [[f32; 4]; LANES],
     /// The vertex colour times the texture.
     paint: [[f32; 4]; LANES],
-    /// The sample that takes each result, and how many samples it counts for.
-    sample: [usize; LANES],
-    weight: [f32; LANES],
 }
 
 impl Painter<'_> {
-    pub(super) fn shade_surfaces(&self, samples: &mut Samples<'_>) {
-        // The usual sizes get loops of their own, unrolled.
-        match self.context.settings.supersample {
-            1 => self.shade_pixels(samples, 1),
-            2 => self.shade_pixels(samples, 2),
-            side => self.shade_pixels(samples, side as usize),
-        }
-    }
-
-    #[inline(always)]
-    fn shade_pixels(&self, samples: &mut Samples<'_>, side: usize) {
-        let corner = Vec2::new(samples.rect.left as f32, samples.rect.top as f32) + 0.5;
-        let mut facet = Facet { identity: NO_TRIANGLE, ..Facet::default() };
-        let mut spots = Spots::default();
-        for y in 0..samples.rect.height() {
-            let bottom = (y / side + 1) * side;
-            for left in (0..samples.rect.width()).step_by(side) {
-                for x in left..left + side {
-                    let sample = y * samples.stride + x;
-                    let identity = samples.triangle[sample];
-                    if identity == NO_TRIANGLE {
-                        continue;
-                    }
-                    let (weight, centroid) = samples.claim(identity, left..left + side, y..bottom);
-                    if weight < 1e-3 {
-                        continue;
-                    }
-                    if identity != facet.identity {
-                        facet = self.facet(identity, corner);
-                    }
-                    if spots.len == LANES || facet.mesh != spots.mesh {
-                        self.light_spots(&mut spots, samples);
-                        spots.mesh = facet.mesh;
-                    }
-                    let lane = spots.len;
-                    (spots.position[lane], spots.normal[lane], spots.paint[lane]) =
-                        self.meet(&facet, centroid);
-                    (spots.sample[lane], spots.weight[lane]) = (sample, weight);
-                    spots.len += 1;
+    pub(super) fn shade_surfaces<S: Simd>(
+        &self,
+        simd: S,
+        facets: &mut [Facet],
+        claims: &mut [Claim],
+        tile: &mut Tile<'_>,
+    ) {
+        facets.iter_mut().for_each(|facet| facet.identity = NO_TRIANGLE);
+        let mut claims = Claims::new(claims, tile.rect.width(), tile.side);
+        for top in (0..tile.rect.height()).step_by(2) {
+            self.claim_rows(tile, top, &mut claims);
+            let last = top + 2 >= tile.rect.height();
+            for (list, blocks) in [(&mut claims.pixels, false), (&mut claims.blocks, true)] {
+                if last || list.is_full() {
+                    kernel!(simd, self.shade_claims(simd, list.drain(), blocks, facets, tile));
                 }
             }
         }
-        self.light_spots(&mut spots, samples);
-    }
-
-    fn facet(&self, identity: u32, origin: Vec2) -> Facet {
-        let cluster = &self.survey.clusters[identity as usize / CLUSTER];
-        let mesh = &self.context.scene.meshes[cluster.owner as usize];
-        let vertices = mesh.triangles[cluster.items().start + identity as usize % CLUSTER]
-            .map(|vertex| vertex as usize);
-        let [a, b, c] = vertices.map(|vertex| mesh.positions[vertex]);
-        let view = &self.context.view;
-        let (corner, area) = (a - view.eye, (b - a).cross(c - a));
-        let sign = if area.dot(corner) > 0.0 { 1.0 } else { -1.0 };
-        // Möller and Trumbore's weights, whose small edges keep their precision far from the eye.
-        let (second, third) = ((c - a).cross(corner) * sign, corner.cross(b - a) * sign);
-        let weights = |ray: Vec3| {
-            let (second, third) = (ray.dot(second), ray.dot(third));
-            Vec3A::new(ray.dot(area) * sign - second - third, second, third)
-        };
-        let step = 1.0 / view.focal;
-        let flat = (area * -sign).normalize_or_zero();
-        let normals = vertices.map(|vertex| mesh.normals.get(vertex).copied().unwrap_or(flat));
-        let turn = if (normals[0] + normals[1] + normals[2]).dot(flat) < 0.0 { -1.0 } else { 1.0 };
-        Facet {
-            identity,
-            mesh: cluster.owner as usize,
-            vertices,
-            weights: [
-                weights(view.ray(origin)),
-                weights(view.right) * step,
-                weights(view.down) * step,
-            ],
-            positions: [a.into(), b.into(), c.into()],
-            // A touch of the face's own normal stands in where the vertices' are zero or cancel.
-            normals: normals.map(|normal| (normal * turn + flat * 1e-6).into()),
-            colours: vertices
-                .map(|vertex| mesh.colours.get(vertex).map_or(Vec3A::ONE, |&colour| colour.into())),
-        }
-    }
-
-    /// The position, normal and paint of a triangle at a place in the tile.
-    #[inline(always)]
-    fn meet(&self, facet: &Facet, at: Vec2) -> ([f32; 4], [f32; 4], [f32; 4]) {
-        // Snapped edges and edge-on triangles can put the ray outside, or nowhere.
-        let least = Vec3A::splat(1e-36);
-        let weights = facet.weights[0] + facet.weights[1] * at.x + facet.weights[2] * at.y;
-        let weights = Vec3A::select(weights.cmpgt(least), weights, least);
-        let [first, second, third] = (weights / (weights.x + weights.y + weights.z)).to_array();
-        let mix = |[a, b, c]: [Vec3A; 3]| a * first + b * second + c * third;
-        let mut paint = mix(facet.colours);
-        if let Some((texture, uvs)) = self.context.scene.meshes[facet.mesh].texture {
-            let [a, b, c] = facet.vertices;
-            paint *= Vec3A::from(texture.sample(uvs[a] * first + uvs[b] * second + uvs[c] * third));
-        }
-        let wide = |value: Vec3A| value.extend(0.0).to_array();
-        (wide(mix(facet.positions)), wide(mix(facet.normals)), wide(paint))
-    }
-
-    fn light_spots(&self, spots: &mut Spots, samples: &mut Samples<'_>) {
-        if spots.len == 0 {
-            return;
-        }
-        let mesh = &self.context.scene.meshes[spots.mesh];
-        let colours = dispatch!(self.level, simd => self.shade_spots(simd, mesh, spots));
-        for (lane, colour) in colours.into_iter().enumerate().take(spots.len) {
-            for (plane, value) in samples.light.iter_mut().zip(colour) {
-                plane[spots.sample[lane]] += value * spots.weight[lane];
-            }
-        }
-        spots.len = 0;
     }
 
     #[inline(always)]
-    fn shade_spots<S: Simd>(&self, simd: S, mesh: &Mesh<'_>, spots: &Spots) -> [[f32; 4]; LANES] {
-        let (settings, material) = (&self.context.settings, &mesh.material);
-        let light = match settings.shading {
-            Shading::Lit => self.light_surface(simd, mesh, spots),
-            Shading::Unlit => {
-                Vectors::from_quads(simd, &spots.paint) * (material.colour + material.emission)
+    fn shade_claims<S: Simd>(
+        &self,
+        simd: S,
+        mut claims: &[Claim],
+        blocks: bool,
+        facets: &mut [Facet],
+        tile: &mut Tile<'_>,
+    ) {
+        let (settings, stride, paint) = (self.context.settings, tile.stride, &mut *tile.paint);
+        let (lit, last_facet) = (settings.shading == Shading::Lit, facets.len() - 1);
+        let corner = Vec2::new(tile.rect.left as f32, tile.rect.top as f32);
+        let mut spots = Spots::default();
+        while let Some(first) = claims.first() {
+            let owner = self.owner(first.identity);
+            let mesh = &self.context.scene.meshes[owner as usize];
+            let mut len = 0;
+            for claim in claims.iter().take(LANES) {
+                let facet = &mut facets[claim.identity as usize & last_facet];
+                if facet.identity != claim.identity {
+                    *facet = self.facet(claim.identity, corner);
+                }
+                if facet.mesh != owner {
+                    break;
+                }
+                let (weights, lane) = (facet.weights(simd, claim.centroid), len % LANES);
+                let mut colour = weights.mix(&facet.colours);
+                if let Some((texture, _)) = &mesh.texture {
+                    let [u, v, _, total] = weights.mix(&facet.uvs).to_array();
+                    let texel = texture.sample(Vec2::new(u, v) / total);
+                    colour *= Quad::load_array(simd, texel.extend(1.0).to_array());
+                }
+                spots.paint[lane] = colour.to_array();
+                if lit {
+                    spots.position[lane] = weights.mix(&facet.positions).to_array();
+                    spots.normal[lane] = weights.mix(&facet.normals).to_array();
+                }
+                len += 1;
             }
-        };
-        tone::expose_lanes(light, settings).to_quads()
+            // Spare lanes must not hold another mesh's places, or they would change what is skipped.
+            for lane in len..LANES {
+                (spots.position[lane], spots.normal[lane]) = (spots.position[0], spots.normal[0]);
+                spots.paint[lane] = spots.paint[0];
+            }
+
+            let (colour, total) = Vectors::from_quads(simd, &spots.paint);
+            let (material, share) = (&mesh.material, 1.0 / total);
+            let light = if lit {
+                let position = Vectors::from_quads(simd, &spots.position).0 * share;
+                let normal = (Vectors::from_quads(simd, &spots.normal).0 * share).normalise();
+                self.light_surface(simd, material, position, normal, colour * share)
+            } else {
+                colour * share * (material.colour + material.emission)
+            };
+            for (claim, colour) in claims[..len].iter().zip(&tone::paints(light, &settings)) {
+                let (pixel, colour) = (claim.pixel as usize, Quad::load_array(simd, *colour));
+                if blocks {
+                    for pixel in [pixel, pixel + 1, pixel + stride, pixel + stride + 1] {
+                        let under = paint[pixel];
+                        paint[pixel] =
+                            (Quad::load_array(simd, under) + colour * under[3]).to_array();
+                    }
+                } else {
+                    paint[pixel] =
+                        (Quad::load_array(simd, paint[pixel]) + colour * claim.weight).to_array();
+                }
+            }
+            claims = &claims[len..];
+        }
     }
 
     /// Lambert's law under a GGX gloss.
     #[inline(always)]
-    fn light_surface<S: Simd>(&self, simd: S, mesh: &Mesh<'_>, spots: &Spots) -> Vectors<S> {
-        let (material, view) = (&mesh.material, &self.context.view);
-        let (position, paint) =
-            (Vectors::from_quads(simd, &spots.position), Vectors::from_quads(simd, &spots.paint));
-        let normal = Vectors::from_quads(simd, &spots.normal).normalise();
+    fn light_surface<S: Simd>(
+        &self,
+        simd: S,
+        material: &Material,
+        position: Vectors<S>,
+        normal: Vectors<S>,
+        paint: Vectors<S>,
+    ) -> Vectors<S> {
+        let view = &self.context.view;
         let to_eye = (Vectors::splat(simd, view.eye) - position).normalise();
         let cos_eye = normal.dot(to_eye).within(1e-3, 1.0);
         // Lights have some size, so even a mirror shows them a few degrees wide.
@@ -216,29 +166,4 @@ impl Painter<'_> {
 fn fresnel<S: Simd>(cosine: Floats<S>, grazing: f32) -> Floats<S> {
     let x = (1.0 - cosine).within(1e-3, 1.0);
     (x * x) * (x * x) * x * (0.92 * grazing) + 0.08
-}
-
-impl Samples<'_> {
-    /// Takes a triangle's samples out of a pixel. Returns how much of them was still clear, and
-    /// their centroid, which is always on the triangle.
-    #[inline(always)]
-    fn claim(
-        &mut self,
-        identity: u32,
-        columns: core::ops::Range<usize>,
-        rows: core::ops::Range<usize>,
-    ) -> (f32, Vec2) {
-        let (mut weight, mut count, mut sum) = (0.0, 0, [0, 0]);
-        for y in rows {
-            for x in columns.clone() {
-                let sample = y * self.stride + x;
-                if self.triangle[sample] == identity {
-                    self.triangle[sample] = NO_TRIANGLE;
-                    weight += core::mem::take(&mut self.clear[sample]);
-                    (count, sum) = (count + 1, [sum[0] + x as i32, sum[1] + y as i32]);
-                }
-            }
-        }
-        (weight, Vec2::new(sum[0] as f32, sum[1] as f32) / count as f32)
-    }
 }

@@ -3,8 +3,9 @@
 //! They act on each colour before it is blended. Applied to whole pixels, they would let something
 //! much brighter than white fill every pixel that it touches: jagged edges and sparkling hair.
 
+use super::OPAQUE;
 use crate::RenderSettings;
-use crate::lanes::{Maths, Vectors};
+use crate::lanes::{LANES, Maths, Vectors, quads, splat};
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
@@ -25,6 +26,13 @@ pub(super) fn expose_lanes<S: Simd>(light: Vectors<S>, settings: &RenderSettings
     }
     let [x, y, z] = channels;
     Vectors { x, y, z }
+}
+
+/// Eight exposed colours, each ready to be added to a pixel's paint.
+#[inline(always)]
+pub(super) fn paints<S: Simd>(light: Vectors<S>, settings: &RenderSettings) -> [[f32; 4]; LANES] {
+    let Vectors { x, y, z } = expose_lanes(light, settings);
+    quads([x, y, z, splat(x.simd, OPAQUE)])
 }
 
 /// [`expose_lanes`] for one finite colour.

@@ -220,3 +220,19 @@ fn self_shadows_do_not_jump_as_fur_slides_across_the_maps() {
         assert!(mean < 0.3 && most < 16, "{mean} on average, {most} at most");
     }
 }
+
+#[test]
+fn a_large_image_loses_little_by_shading_the_ground_and_furred_skin_at_half_the_rate() {
+    Ball::new(8000).staged(|scene| {
+        // Both show the same pixels, but only the taller is shaded at half the rate.
+        let [full, half] = [716, 720].map(|height| {
+            let camera = scene.camera.with_vertical_fov(2.0 * (height as f32 / 2400.0).atan());
+            let scene = scene.with_camera(camera).with_background(Background::solid(Vec3::ZERO));
+            let settings = RenderSettings::new(101, height).with_dither(false);
+            Picture::of(&scene.with_lines(&[]), settings.with_shadow_size(128))
+        });
+        let half = Picture { bytes: half.bytes[2 * 101 * 4..718 * 101 * 4].to_vec(), ..half };
+        let (mean, most) = half.difference(&full);
+        assert!(mean > 0.0 && mean < 0.08 && most <= 20, "{mean} on average, {most} at most");
+    });
+}

@@ -6,6 +6,7 @@ mod colour;
 mod common;
 mod lighting;
 mod lines;
+mod motion;
 mod rules;
 mod strands;
 mod triangles;

@@ -132,3 +132,42 @@ fn tiles_leave_no_seams() {
         assert!(mean < 0.01 && most <= 4, "{mean} on average, {most} at most");
     });
 }
+
+#[test]
+fn a_surfaces_outline_hides_its_share_of_the_fur_behind_and_none_of_the_fur_in_front() {
+    let mut hair = Hair::default();
+    for (depth, width, colour) in [(16.0, 0.5, Vec3::X), (64.0, 1.0, Vec3::Y)] {
+        let ends = [vec2(0.0, 20.5), vec2(64.0, 20.5)].map(|end| behind(end, depth));
+        hair.add(ends, [width * depth / 32.0; 2], colour, 5);
+    }
+    let strands = [hair.batch()];
+    for side in 2..=8 {
+        let share = 1.0 / side as f32;
+        let wall =
+            quad(behind(vec2(10.0 + share - 50.0, 32.0), 32.0), Vec3::X * 50.0, Vec3::Y * 50.0);
+        let meshes = [Mesh::new(&wall, &[], &QUAD).with_material(matt(Vec3::Z))];
+        let scene = stage()
+            .with_background(Background::solid(Vec3::ONE))
+            .with_meshes(&meshes)
+            .with_strands(&strands);
+        let picture = Picture::of(&scene, unlit().with_supersample(side));
+        for (x, share) in [(9, 1.0), (10, share), (11, 0.0)] {
+            let (found, expected) = (picture.at(x, 20), 0.5 * vec3(1.0, 1.0 - share, share));
+            assert!(found.abs_diff_eq(expected, 0.005), "{found} for {expected} at {side}x");
+        }
+    }
+}
+
+#[test]
+fn a_thin_diagonal_strand_is_about_as_smooth_as_its_true_footprint() {
+    // A band at 45° crosses a column's pixels in a triangle, so no pixel has all of it for long.
+    let brightest = (0..20).map(|step| {
+        let ends = [vec2(8.0, 8.0), vec2(56.0, 56.0)]
+            .map(|end| behind(end + Vec2::Y * (step as f32 / 20.0), 32.0));
+        let picture = draw(Hair::default().add(ends, [0.1; 2], Vec3::ONE, 2), unlit());
+        (0..64).map(|y| picture.at(30, y).x).fold(0.0, f32::max) / (0.1 * 2_f32.sqrt())
+    });
+    // The brightest pixel's exact share runs from a half to nearly all, and is 0.75 on average.
+    let mean = brightest.sum::<f32>() / 20.0;
+    assert!((mean - 0.75).abs() < 0.02, "{mean}");
+}
