@@ -66,6 +66,9 @@ impl Layout {
             .min(roomy)
             .max(2)
             & !1;
+        // One of several tiles seldom meets more than half of the runs.
+        let several = (settings.width as usize).min(height) > tile_pixels;
+        let runs = if several { runs.div_ceil(2) } else { runs };
         let triangles = scene.meshes.iter().map(|mesh| mesh.triangles.len()).sum::<usize>();
         let strip_rows =
             height.div_ceil(tile_pixels).div_ceil(settings.max_strips as usize) * tile_pixels;
@@ -76,7 +79,7 @@ impl Layout {
             tile: tile_pixels,
             supersample,
             runs: runs.min(MAX_RUNS),
-            facets: triangles.next_power_of_two().min(128),
+            facets: triangles.min(tile_pixels).next_power_of_two(),
             strip_rows,
             strips: height.div_ceil(strip_rows),
             scratch_len: 0,

@@ -107,9 +107,9 @@ fn draw<S: Simd>(
     let names = names.as_chunks::<LANES>().0;
     let dabs = &mut dabs[..names.len()];
     kernel!(simd, {
-        let slots = slots;
+        let queued = slots;
         for (dabs, names) in dabs.iter_mut().zip(names) {
-            let slots = each_lane!(lane => &slots[slot(names[lane])]);
+            let slots = each_lane!(lane => &queued[slot(names[lane])]);
             let along = dabs.place(simd, names, slots);
             dabs.tint(simd, along, slots);
         }
