@@ -15,7 +15,7 @@ use crate::render::{Args, Picture, Shot, Stage};
 
 const START: Duration = Duration::from_millis(500);
 /// The speed of the nudge that tips it over, in the cat's metres per second.
-const NUDGE: Vec3 = vec3(-0.55, 0.0, 0.0);
+const NUDGE: Vec3 = vec3(-1.3, 0.0, 0.0);
 /// The camera is placed by a rehearsal of this many steps.
 const REHEARSAL: (u32, Duration) = (30, Duration::from_millis(100));
 
@@ -23,11 +23,11 @@ pub(super) fn build(actor: Actor, args: &Args) -> Result<Performance> {
     stage(actor, args, START, |physics, _| {
         let ragdoll = physics.ragdoll.view();
         physics.state.set_profile(ragdoll, Profile::Ragdoll)?;
-        // More at the top than at the feet, so that it keels over instead of doing the splits.
+        // At the top and not at the feet, so that it keels over instead of doing the splits.
         let places: Vec<_> = physics.state.motions(ragdoll).map(|body| body.position).collect();
         for (body, place) in ragdoll.bodies().iter().zip(places) {
             let height = (place.y - physics.floor.unwrap_or(0.0)) / (ragdoll.size() / 3.0);
-            let velocity = NUDGE * physics.metre * (2.0 * height.min(1.0) - 0.7);
+            let velocity = NUDGE * physics.metre * 2.0 * height.min(1.0);
             physics.state.apply_impulse(ragdoll, body.joint, place, velocity * body.mass)?;
         }
         Ok(())
