@@ -73,7 +73,7 @@ impl Hud {
             ("size", format!("{}x{}", settings.width, settings.height)),
             ("samples", settings.supersample.pow(2).to_string()),
             ("shadows", settings.shadow_size.to_string()),
-            ("fur", format!("{:.1}%", quality.strands * 100.0)),
+            ("fur", format!("{:.0}%", quality.strands * 100.0)),
         ]);
         for (row, (name, figure)) in figures.iter().enumerate() {
             screen.write(&self.font, [0, row], &format!(" {name:7}{figure:>9} "), TEXT);

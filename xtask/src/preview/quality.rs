@@ -17,19 +17,19 @@ pub struct Quality {
     pub supersampled: bool,
 }
 
-/// Each costs about 1.4 times as much as the one before. Strands cost most, so they go first.
-/// Shadows never go altogether, since the coat would turn pale.
+/// Each costs up to 1.5 times as much as the one before. Strands cost most, so they go first, but
+/// under 4% they are wider than they are long. With no shadows at all, the coat would turn pale.
 const LADDER: [Quality; 12] = [
-    Quality::plain(0.25, 0.005, 0.15),
-    Quality::plain(0.36, 0.01, 0.15),
-    Quality::plain(0.5, 0.015, 0.2),
-    Quality::plain(0.62, 0.025, 0.25),
-    Quality::plain(0.75, 0.04, 0.3),
-    Quality::plain(1.0, 0.06, 0.35),
-    Quality::plain(1.0, 0.12, 0.45),
-    Quality::plain(1.0, 0.22, 0.55),
-    Quality::plain(1.0, 0.38, 0.7),
-    Quality::plain(1.0, 0.62, 0.85),
+    Quality::plain(0.25, 0.04, 0.15),
+    Quality::plain(0.36, 0.05, 0.15),
+    Quality::plain(0.5, 0.06, 0.2),
+    Quality::plain(0.62, 0.08, 0.25),
+    Quality::plain(0.75, 0.11, 0.3),
+    Quality::plain(0.87, 0.15, 0.35),
+    Quality::plain(1.0, 0.2, 0.45),
+    Quality::plain(1.0, 0.3, 0.55),
+    Quality::plain(1.0, 0.45, 0.7),
+    Quality::plain(1.0, 0.68, 0.85),
     Quality::plain(1.0, 1.0, 1.0),
     Quality::BEST,
 ];

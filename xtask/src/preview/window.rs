@@ -14,8 +14,8 @@ const POLL: Duration = Duration::from_millis(8);
 /// A screen is shown again after this many polls, since a window that was covered has lost it.
 const REPAINT: u32 = 30;
 const MAX_FPS: usize = 120;
-/// What one notch of a wheel reads as.
-const NOTCH: f32 = if cfg!(windows) { 12.0 } else { 1.0 };
+/// What one notch of a wheel reads as. On X11 it is a button, whose press and release both count.
+const NOTCH: f32 = if cfg!(windows) { 12.0 } else { 2.0 };
 
 pub(super) fn open([width, height]: [u32; 2]) -> Result<Window> {
     let options =
