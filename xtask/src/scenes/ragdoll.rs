@@ -15,7 +15,7 @@ use crate::render::{Args, Picture, Shot, Stage};
 
 const START: Duration = Duration::from_millis(500);
 /// The speed of the nudge that tips it over, in the cat's metres per second.
-const NUDGE: Vec3 = vec3(-1.3, 0.0, 0.0);
+const NUDGE: Vec3 = vec3(-0.6, 0.0, 0.0);
 /// The camera is placed by a rehearsal of this many steps.
 const REHEARSAL: (u32, Duration) = (30, Duration::from_millis(100));
 
