@@ -10,7 +10,7 @@ use crate::check::{self, HUGE, first_beyond};
 use crate::detail::{FAMILY, TIER_ENDS};
 use crate::lanes::{Run, apart, best_level, padded_at, padded_pair, padded_run};
 use crate::split::split_evenly;
-use crate::tables::{KINK_PERIOD, LAYERS, Profiles, RUN, Strand, column_count};
+use crate::tables::{KINK_PERIOD, LAYERS, Profiles, RUN, SHALLOW_LAYERS, Strand, column_count};
 use crate::{Error, GroomView, MAX_POINTS, SimdLevel, VertexLayout};
 
 /// How many columns of strands are built together, layer by layer, while their guides are cached.
@@ -145,27 +145,32 @@ impl<'a> InterpolationJob<'a> {
     }
 
     #[inline(always)]
-    fn run_with<S: Simd>(mut self, simd: S) {
-        let (sources, size) = (&self.sources, self.strand_size());
+    fn run_with<S: Simd>(self, simd: S) {
+        let (size, columns) = (self.strand_size(), self.column_count());
+        let Self { sources, layout, first_column, layers } = self;
         let groom = &sources.groom;
-        let (count, layer_len) = (groom.points_per_guide(), column_count(groom.all_strands.len()));
         let kinks: Kinks<'_> = core::array::from_fn(|index| groom.profiles[0].kinks_of(index));
-        for column in (0..self.column_count()).step_by(TILE) {
-            for (layer, output) in self.layers.iter_mut().enumerate() {
-                let Some(output) = output.get_mut(column * size..) else { break };
-                let Some(output) = output.chunks_mut(TILE * size).next() else { break };
-                let first = layer * layer_len + self.first_column + column;
-                let Some(layout) = &self.layout else {
-                    sources.build(simd, &kinks, first, bytemuck::cast_slice_mut(output));
-                    continue;
-                };
-                let (mut points, strands) = ([Vec3::ZERO; BATCH], BATCH / count);
-                for (first, output) in
-                    (first..).step_by(strands).zip(output.chunks_mut(strands * size))
-                {
-                    let points = &mut points[..output.len() / layout.stride];
-                    sources.build(simd, &kinks, first, points);
-                    layout.write(groom, first, points, output);
+        let shallow = (0..SHALLOW_LAYERS).map(|layer| (layer, 0, columns));
+        let deep = (0..columns)
+            .step_by(TILE)
+            .flat_map(|column| (SHALLOW_LAYERS..LAYERS).map(move |layer| (layer, column, TILE)));
+        let mut batch = [Vec3::ZERO; BATCH];
+        for (layer, column, count) in shallow.chain(deep) {
+            let clip = |column: usize| layers[layer].len().min(column * size);
+            let range = clip(column)..clip(column + count);
+            let output = &mut layers[layer][range];
+            let first = layer * column_count(groom.all_strands.len()) + first_column + column;
+            match &layout {
+                _ if output.is_empty() => {}
+                None => sources.build(simd, &kinks, first, bytemuck::cast_slice_mut(output)),
+                Some(layout) => {
+                    let strands = BATCH / groom.points_per_guide();
+                    let outputs = output.chunks_mut(strands * size);
+                    for (first, output) in (first..).step_by(strands).zip(outputs) {
+                        let points = &mut batch[..output.len() / layout.stride];
+                        sources.build(simd, &kinks, first, points);
+                        layout.write(groom, first, points, output);
+                    }
                 }
             }
         }

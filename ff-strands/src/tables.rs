@@ -74,7 +74,8 @@ pub struct Guide {
     pub overlaps: [(u32, f32); OVERLAPS],
 }
 
-/// How one render strand follows the guides. The crate's front page gives the formula.
+/// How one render strand follows the guides. The crate's front page gives the formula,
+/// under "On the GPU".
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Strand {
@@ -205,8 +206,10 @@ impl Profiles {
 }
 
 /// The render strands come in this many layers, each of which covers the whole skin. Strands at the
-/// same place in different layers are neighbours, and make up a column.
+/// same place in different layers make up a column.
 pub(crate) const LAYERS: usize = 32;
+/// The layers that follow coarse guides. In the deeper ones, a column's strands are neighbours.
+pub(crate) const SHALLOW_LAYERS: usize = LAYERS / 8;
 
 /// How many strands a layer has. It is odd, so that a column's strands differ in their kinks.
 pub(crate) fn column_count(strands: usize) -> usize {

@@ -9,12 +9,15 @@ use super::order::spread_out;
 use super::scatter::Site;
 use crate::WidthFade;
 use crate::detail::{TIER_ENDS, TIERS, tier_of};
-use crate::tables::{LAYERS, column_count};
+use crate::tables::{LAYERS, SHALLOW_LAYERS, column_count};
 
 /// Up to these fractions of the strands follow only the first tier of guides, and the first two.
 const COARSE_FRACTIONS: [f32; TIERS - 1] = [1.0 / 32.0, 1.0 / 8.0];
 /// A coarse guide may be this many times further, in squared distance, than the third of all guides.
 const COARSE_REACH: f32 = 3.0;
+/// A deep layer has at least this many runs, if it has that many strands.
+const LEAST_RUNS: usize = 100;
+const LONGEST_RUN: usize = 64;
 
 /// A render strand's root, and the guides that it follows.
 #[derive(Clone, Copy)]
@@ -38,37 +41,69 @@ impl Rooted {
     }
 }
 
-/// The columns in the order in which the curve passes them.
-fn along_curve(columns: usize) -> Vec<usize> {
-    let mut order = vec![0; columns];
-    spread_out(columns).enumerate().for_each(|(column, place)| order[place] = column);
-    order
+/// The order in which the strands' roots, numbered along a space-filling curve, are drawn.
+///
+/// The curve is cut into stretches, and each gives a strand to every layer. A shallow layer takes
+/// the stretches in an order that is always spread evenly. A deep one adds little to what is
+/// already there, so it takes them in runs of neighbours, whose guides then stay in the cache.
+pub(super) struct Layers {
+    count: usize,
+    /// Where along the curve each column is, in the shallow layers and in the deep ones.
+    stretches: [Vec<usize>; 2],
+    /// The other way round.
+    columns: [Vec<usize>; 2],
 }
 
-/// Deals items, which are in the order of a space-filling curve, into layers.
-pub(super) fn deal<T: Copy>(items: &[T]) -> Vec<T> {
-    let columns = column_count(items.len());
-    let (mut dealt, mut rest) = (items.to_vec(), items);
-    for column in along_curve(columns) {
-        let height = items.len().saturating_sub(column).div_ceil(columns).min(LAYERS);
-        for (layer, index) in spread_out(height).enumerate() {
-            dealt[layer * columns + column] = rest[index];
-        }
-        rest = &rest[height..];
+impl Layers {
+    pub(super) fn new(count: usize) -> Self {
+        let total = column_count(count);
+        let run = (total / LEAST_RUNS).clamp(1, LONGEST_RUN);
+        let runs = spread_out(total.div_ceil(run));
+        let deep = runs.flat_map(|index| index * run..total.min((index + 1) * run));
+        let stretches: [Vec<usize>; 2] = [spread_out(total).collect(), deep.collect()];
+        let columns = stretches.each_ref().map(|stretches| {
+            let mut columns = vec![0; total];
+            stretches.iter().enumerate().for_each(|(column, &stretch)| columns[stretch] = column);
+            columns
+        });
+        Self { count, stretches, columns }
     }
-    dealt
+
+    /// The strands of one stretch of the curve, layer by layer.
+    fn strands_in(&self, stretch: usize) -> impl DoubleEndedIterator<Item = usize> + Clone {
+        let strand = move |layer: usize| {
+            let columns = &self.columns[usize::from(layer >= SHALLOW_LAYERS)];
+            Some(layer * columns.len() + columns.get(stretch)?)
+        };
+        (0..LAYERS).filter_map(strand).filter(|&strand| strand < self.count)
+    }
+
+    fn stretch_of(&self, strand: usize) -> usize {
+        let total = self.columns[0].len();
+        self.stretches[usize::from(strand / total >= SHALLOW_LAYERS)][strand % total]
+    }
+
+    /// Deals out items that are in the curve's order.
+    pub(super) fn deal<T: Copy>(&self, items: &[T]) -> Vec<T> {
+        let (mut dealt, mut rest) = (items.to_vec(), items);
+        for strands in (0..self.columns[0].len()).map(|stretch| self.strands_in(stretch)) {
+            let height = strands.clone().count();
+            strands.zip(spread_out(height)).for_each(|(strand, index)| dealt[strand] = rest[index]);
+            rest = &rest[height..];
+        }
+        dealt
+    }
 }
 
 /// Rebinds the first strands to the first tiers of guides, and says how many follow only the first
 /// tier, and only the first two. A strand that no such guide suits changes places with a later one.
 pub(super) fn bind_coarsely(
+    layers: &Layers,
     finder: &mut Finder<'_>,
     guides: &[GrownGuide],
     roots: &mut [Rooted],
 ) -> [u32; TIERS - 1] {
-    let (count, columns) = (roots.len(), column_count(roots.len()));
-    let (order, places) = (along_curve(columns), spread_out(columns).collect::<Vec<_>>());
-    let mut bound = 0;
+    let (count, mut bound) = (roots.len(), 0);
     core::array::from_fn(|tier| {
         if guides.len() <= TIER_ENDS[tier] {
             return count as u32;
@@ -80,12 +115,11 @@ pub(super) fn bind_coarsely(
         let wanted = WidthFade::new(count, COARSE_FRACTIONS[tier]).drawn(count);
         let mut spares = (wanted..count).rev();
         while bound < wanted {
-            // Nearby columns keep the spread even. Their deepest layers are missed least.
-            let near_columns = [0, 1, -1, 2, -2, 3, -3]
+            // Nearby stretches keep the spread even. Their deepest layers are missed least.
+            let nearby = [0, 1, -1, 2, -2, 3, -3]
                 .into_iter()
-                .filter_map(|step| order.get(places[bound % columns].checked_add_signed(step)?));
-            let nearby = near_columns
-                .flat_map(|&column| (column..count).step_by(columns).rev().take(LAYERS / 2))
+                .filter_map(|step| layers.stretch_of(bound).checked_add_signed(step))
+                .flat_map(|stretch| layers.strands_in(stretch).rev().take(LAYERS / 2))
                 .filter(|&slot| slot >= wanted);
             let found = [bound].into_iter().chain(nearby).chain(&mut spares).find_map(|slot| {
                 Some((slot, coarse_guides(finder, guides, &roots[slot].site, tier)?))

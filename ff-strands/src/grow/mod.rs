@@ -28,7 +28,7 @@ use crate::Error;
 use crate::baked::Baked;
 use enclosure::Enclosure;
 use guides::GrownGuide;
-use layers::Rooted;
+use layers::{Layers, Rooted};
 use nearest::Finder;
 use pack::Grown;
 use random::{Random, Stream};
@@ -83,8 +83,9 @@ fn fill_in(
     let sites = place(&guides, &mut finder)?.into_iter();
     let roots: Vec<_> = sites.map(|site| Rooted::new(site, &mut finder)).collect();
 
-    let mut roots = layers::deal(&roots);
-    let coarse_strands = layers::bind_coarsely(&mut finder, &guides, &mut roots);
+    let layers = Layers::new(roots.len());
+    let mut roots = layers.deal(&roots);
+    let coarse_strands = layers::bind_coarsely(&layers, &mut finder, &guides, &mut roots);
     let profiles = strands::profiles(settings.points_per_guide);
     let (strands, looks) = strands::grow(skin, settings, &guides, &profiles, &roots)?;
     Ok(Grown { guides, leaders, profiles, strands, looks, coarse_strands }.pack(skin))

@@ -1,5 +1,6 @@
 //! Spreading roots evenly over the exposed skin.
 
+use alloc::vec;
 use alloc::vec::Vec;
 
 use glam::{Vec2, Vec3};
@@ -14,6 +15,8 @@ use crate::{Error, Root};
 const SHORTEST: f32 = 0.01;
 /// How often the number of candidates is raised to make up for dropped ones.
 const ATTEMPTS: usize = 8;
+/// A triangle on which this many candidates all failed is taken to be bare.
+const FAIR_TRIAL: f64 = 4.0;
 
 /// A root, with what the rest pose says about it.
 #[derive(Clone, Copy)]
@@ -84,10 +87,13 @@ impl<'a> Scatter<'a> {
             let candidates = wanted.min(most_candidates);
             sites = self.exposed_sites(candidates, &mut random)?;
             sites.retain(&mut *allowed);
-            if sites.len() >= count || candidates == most_candidates {
+            if sites.len() >= count {
                 break;
             }
             self.kept_share = (sites.len() as f64).max(0.25) / candidates as f64;
+            if candidates == most_candidates && !self.drop_barren_triangles(&sites, candidates) {
+                break;
+            }
         }
         // Dropping the surplus at even intervals keeps the spread even.
         let (found, mut credit) = (sites.len(), 0);
@@ -100,9 +106,26 @@ impl<'a> Scatter<'a> {
         Ok(sites)
     }
 
+    /// Paint can confine fur to a sliver of the skin. This stops trying the triangles on which many
+    /// candidates gave no site, and says whether that makes another attempt worth while.
+    fn drop_barren_triangles(&mut self, sites: &[Site], candidates: usize) -> bool {
+        let mut is_fertile = vec![false; self.skin.triangles.len()];
+        sites.iter().for_each(|site| is_fertile[site.root.triangle as usize] = true);
+        let before = self.total_weight();
+        let well_tried = FAIR_TRIAL * before / candidates as f64;
+        self.patches.retain(|patch| is_fertile[patch.0 as usize] || patch.1 < well_tried);
+        let gain = before / self.total_weight();
+        self.kept_share = (self.kept_share * gain).min(1.0);
+        !sites.is_empty() && gain > 1.05
+    }
+
+    fn total_weight(&self) -> f64 {
+        self.patches.iter().map(|patch| patch.1).sum()
+    }
+
     /// Cuts the skin into compact cells of equal weight, and tries one random place in each.
     fn exposed_sites(&self, candidates: usize, random: &mut Random) -> Result<Vec<Site>, Error> {
-        let total: f64 = self.patches.iter().map(|patch| patch.1).sum();
+        let total = self.total_weight();
         let mut sites = Vec::new();
         let (mut cell, mut start, mut credit) = (0, 0.0, 0.0);
         let mut next = f64::from(random.unit());

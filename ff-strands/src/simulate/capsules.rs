@@ -104,7 +104,8 @@ impl Colliders {
         }
     }
 
-    /// Keeps the capsules that meet a sphere around all that guides of so many `segments` can reach.
+    /// Keeps the capsules that guides of so many `segments` can reach. One sphere around them all
+    /// rules out most.
     #[inline(always)]
     pub(super) fn cull<S: Simd>(
         &mut self,
@@ -139,7 +140,7 @@ impl Colliders {
         while (kept.trailing_zeros() as usize) < self.count {
             let index = kept.trailing_zeros() as usize;
             let (group, lane) = (&self.groups[index / LANES], index % LANES);
-            self.near[self.near_count] = Near {
+            let near = Near {
                 core: [
                     lane_of(&group.start, lane),
                     lane_of(&group.axis, lane),
@@ -148,7 +149,15 @@ impl Colliders {
                 radius: group.radius[lane],
                 index: index as f32,
             };
-            self.near_count += 1;
+            let mut reached = Mask::<S>::splat(simd, false);
+            for part in Part::all(simd) {
+                let offset = Cores::splat(part, &near.core).offset_to(part.load3(&roots.origin));
+                let length = part.load(&block.segment_length) * segments as f32;
+                let limit = (length + near.radius) * CULL_MARGIN;
+                reached |= offset.dot(offset).simd_lt(limit * limit);
+            }
+            self.near[self.near_count] = near;
+            self.near_count += usize::from(reached.any_true());
             kept &= kept - 1;
         }
     }

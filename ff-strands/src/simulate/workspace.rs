@@ -113,7 +113,8 @@ impl Workspace {
         if role.following > 0.0 {
             trail(simd, &chains, tips, leaders, role.following, links, points);
         }
-        if let Some(tips) = tips.get_mut(index % (FAMILY / LANES)) {
+        if let Some(tips) = tips.get_mut(index % (FAMILY / LANES)).filter(|_| plan.has_followers())
+        {
             chains.measure_tips(simd, links, tips);
         }
     }

@@ -2,7 +2,7 @@
 
 use ff_strands::glam::Vec3;
 use ff_strands::{Body, Detail, Error, Fur, Groom, GroomView, GuideState, SimulationSettings};
-use ff_strands::{interpolate, simulate};
+use ff_strands::{include_baked, interpolate, simulate};
 
 use crate::scene::{FRAME, Scene, small};
 use crate::shapes::Shape;
@@ -37,6 +37,26 @@ fn blow_on(view: GroomView<'_>) -> Result<Vec<Vec3>, Error> {
     }
     interpolate(view, body.positions, &guides, &axes, &mut points)?;
     Ok(points)
+}
+
+#[test]
+fn a_file_baked_in_format_1_opens_in_place_and_means_what_it_did() {
+    let view = GroomView::new(include_baked!("format-1.ffgroom")).unwrap();
+    assert_eq!((view.guide_count(), view.points_per_guide(), view.capsule_count()), (70, 3, 1));
+    let look = view.looks()[0];
+    assert_eq!((look.widths[0], look.colours[1].z), (0.0006385873, 0.20213157));
+    for (fraction, strands, last, middle, margin) in [
+        (1.0, 150, [0.095579, 0.020071, 0.066809], [0.054686, 0.008257, 0.039442], 0.053843),
+        (0.03, 5, [0.069742, 0.017623, 0.04878], [0.037895, 0.010008, 0.033087], 0.067404),
+    ] {
+        let view = view.with_detail(Detail::new(fraction)).unwrap();
+        let points = blow_on(view).unwrap();
+        assert_eq!(points.len(), 3 * strands);
+        // Loose enough for the solver to be tuned, but not for a table to be misread.
+        assert!(points[points.len() - 1].abs_diff_eq(last.into(), 1e-3));
+        let mean = points.iter().sum::<Vec3>() / points.len() as f32;
+        assert!(mean.abs_diff_eq(middle.into(), 3e-4) && (view.margin() - margin).abs() < 1e-5);
+    }
 }
 
 #[test]

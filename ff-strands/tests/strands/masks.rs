@@ -96,6 +96,17 @@ fn paint_is_finer_than_the_triangles() {
 }
 
 #[test]
+fn fur_painted_onto_a_speck_of_the_skin_still_has_its_full_count() {
+    let shape = Shape::sheet(1.0, 40);
+    let paint = |root: Root| {
+        let at = root.sample(&shape.triangles, &shape.positions);
+        Paint::default().with_length(f32::from(at.distance(Vec3::new(0.3, 0.0, 0.6)) < 0.02))
+    };
+    let groom = Groom::grow(&shape.skin().with_paint(&paint), &plain().with_strand_count(5000));
+    assert_eq!(groom.unwrap().view().strand_count(), 5000);
+}
+
+#[test]
 fn a_curl_makes_its_turns_and_keeps_its_length() {
     let look = plain().with_lift(FRAC_PI_2).with_points_per_guide(32).with_curl(0.7);
     for turns in [1.0, 3.0] {
