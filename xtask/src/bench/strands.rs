@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use ff_strands::{Body, Fur, SimulationSettings};
+use ff_strands::{Body, Detail, Fur, SimulationSettings};
 use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::{Contest, Sides};
@@ -18,7 +18,13 @@ use crate::model::{Coat, Growth};
 pub(super) const CONTESTS: &[Contest] = &[
     Contest { name: "strands/step", against: "scalar solver testing all capsules", prepare: step },
     Contest { name: "strands/interpolate", against: "scalar loop", prepare: interpolate },
+    Contest { name: "strands/near", against: FULL_DETAIL, prepare: || detail(1.0 / 4.0) },
+    Contest { name: "strands/middle", against: FULL_DETAIL, prepare: || detail(1.0 / 8.0) },
+    Contest { name: "strands/far", against: FULL_DETAIL, prepare: || detail(1.0 / 32.0) },
+    Contest { name: "strands/followers", against: "simulating every guide", prepare: followers },
 ];
+
+const FULL_DETAIL: &str = "our own fur at full detail";
 
 const TIME_STEP: Duration = Duration::from_nanos(16_666_667);
 const STRIDE_FRAMES: usize = 32;
@@ -171,5 +177,47 @@ fn interpolate() -> Result<Sides> {
         workload: format!("the generated cat in mid-stride: {strands} render strands"),
         ours: Box::new(move || ours(black_box(&mut furs)).expect("this frame has been built")),
         theirs: Box::new(move || theirs(black_box(&mut plain))),
+    })
+}
+
+/// One frame after another at a level of detail: the guides, and the render strands if asked.
+fn player(trot: &Rc<Trot>, detail: Detail, with_strands: bool) -> Result<Box<dyn FnMut()>> {
+    let (trot, mut furs) = (trot.clone(), trot.per_coat(|coat| Fur::new(&coat.groom)));
+    let mut play = move |frame: usize| -> Result<()> {
+        // It changes every frame, as it does with distance, so the widths are written afresh.
+        let wobble = if detail.strands < 1.0 && frame % 2 == 1 { 0.999 } else { 1.0 };
+        for (fur, coat) in furs.iter_mut().zip(&trot.coats) {
+            fur.set_detail(&coat.groom, detail.with_strands(detail.strands * wobble))?;
+        }
+        trot.simulate(black_box(&mut furs), frame)?;
+        for (fur, coat) in furs.iter_mut().zip(&trot.coats).filter(|_| with_strands) {
+            let positions = &trot.frames[frame % STRIDE_FRAMES].positions;
+            fur.prepare_interpolation(&coat.groom, positions)?.run();
+        }
+        Ok(())
+    };
+    (0..STRIDE_FRAMES).try_for_each(&mut play)?;
+    let mut frame = 0;
+    Ok(Box::new(move || {
+        play(frame).expect("these frames have been stepped");
+        frame += 1;
+    }))
+}
+
+fn detail(fraction: f32) -> Result<Sides> {
+    let trot = Trot::new()?;
+    Ok(Sides {
+        workload: format!("the generated cat's guides and strands, at a detail of {fraction}"),
+        ours: player(&trot, Detail::new(fraction), true)?,
+        theirs: player(&trot, Detail::default(), true)?,
+    })
+}
+
+fn followers() -> Result<Sides> {
+    let trot = Trot::new()?;
+    Ok(Sides {
+        workload: "all the generated cat's guides, with a sixteenth of them simulated".into(),
+        ours: player(&trot, Detail::default().with_guides(1.0 / 16.0), false)?,
+        theirs: player(&trot, Detail::default(), false)?,
     })
 }
