@@ -71,10 +71,10 @@ impl<'a> Fit<'a> {
         let from_nose = at.distance(nose) / radius;
         // Whatever stands far out from the skull is a muzzle, an ear or a horn.
         let on_skull = 1.0 - 0.65 * ramp(1.0, 1.4, at.distance(centre) / radius);
-        let face = SHORTEST.lerp(0.8, ramp(0.3, 2.6, from_nose)) * on_skull;
-        let paws = 0.4.lerp(1.0, ramp(0.0, 0.2, (at.y - self.floor) / size));
-        let body = root.sample(triangles, &self.girths).max(0.3) * paws;
-        let length = body.lerp(1.25, neck).lerp(face, head).lerp(1.45, tail).max(SHORTEST);
+        let face = SHORTEST.lerp(0.9, ramp(0.3, 2.6, from_nose)) * on_skull;
+        let paws = 0.25.lerp(1.0, ramp(0.0, 0.28, (at.y - self.floor) / size));
+        let body = root.sample(triangles, &self.girths).max(0.2).sqrt() * paws;
+        let length = body.lerp(1.4, neck).lerp(face, head).lerp(1.45, tail).max(SHORTEST);
 
         let comb = root.sample(triangles, &self.combs);
         let comb = comb.lerp((at - nose).normalize_or_zero(), head * ramp(3.0, 1.5, from_nose));
@@ -83,7 +83,7 @@ impl<'a> Fit<'a> {
             // Short fur covers less, so it grows thicker, finer and flatter.
             .with_density((SHORTEST / length).sqrt())
             .with_width(length.min(1.0).sqrt().max(0.55))
-            .with_lift(0.6.lerp(1.0, length.min(1.0)) + 0.3 * neck + 0.75 * tail)
+            .with_lift(0.6.lerp(1.0, length.min(1.0)) + 0.4 * neck + 0.75 * tail)
             .with_clump(0.3.lerp(1.0, length.min(1.0)))
             .with_frizz(1.0 + 1.5 * tail)
             .with_comb(Some(comb))

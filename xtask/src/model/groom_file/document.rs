@@ -90,7 +90,12 @@ impl<'a> Document<'a> {
 /// The start of some text from the file, fit to print.
 pub(super) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 80;
-    let tame = |letter: char| if letter.is_control() { ' ' } else { letter };
+    // A no-break space, pasted from a web page, would look like the space that it should be.
+    let tame = |letter: char| match letter {
+        ' ' | '\t' | '\n' => " ".into(),
+        _ if letter.is_control() || letter.is_whitespace() => letter.escape_unicode().to_string(),
+        _ => letter.to_string(),
+    };
     let start: String = text.trim().chars().take(LONGEST).map(tame).collect();
     if text.trim().chars().count() > LONGEST { start + "…" } else { start }
 }

@@ -148,9 +148,15 @@ impl Recipe {
             }
         };
         let line = self.curves.as_ref().map_or(self.line, |curves| curves.line);
+        let groom = groom.map_err(|error| line.error(format!("groom `{}`: {error}", self.name)))?;
+        let (grown, wanted) = (groom.view().strand_count(), settings.strand_count);
+        if grown < wanted {
+            let name = &self.name;
+            eprintln!("warning: the masks of `{name}` left room for {grown} of {wanted} strands");
+        }
         Ok(Coat {
             name: self.name.clone(),
-            groom: groom.map_err(|error| line.error(format!("groom `{}`: {error}", self.name)))?,
+            groom,
             simulation: self.simulation.scaled(model.units_per_metre()),
             material: self.material,
         })
