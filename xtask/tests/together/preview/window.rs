@@ -41,8 +41,7 @@ impl Display {
                 let message = format!("{tool} is not installed; .ci/install-preview installs it");
                 assert!(std::env::var_os("FF_REQUIRE_TOOLS").is_none_or(|v| v != "1"), "{message}");
                 // Straight to the stream, since the harness hides what a passing test prints.
-                writeln!(std::io::stderr(), "skipped the preview's window test: {message}")
-                    .unwrap();
+                writeln!(std::io::stderr(), "skipped the preview's window test: {message}").ok();
                 return None;
             }
         }
