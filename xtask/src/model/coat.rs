@@ -25,10 +25,49 @@ pub(super) fn grow(hide: &Hide<'_>, growth: Growth) -> Result<Coat> {
         .with_root_colour(Vec3::new(0.52, 0.44, 0.42))
         .with_tip_colour(Vec3::splat(1.05));
     let settings = growth.apply(settings).scaled(model.size);
+    let mut density = Vec::new();
+    // A model that is nothing but such parts has been named for something else.
+    if !model.parts.iter().all(|part| is_bare(&part.name)) {
+        for part in model.parts.iter().filter(|part| is_bare(&part.name)) {
+            density.resize(model.skin.mesh().positions.len(), 1.0);
+            density[part.vertices.clone()].fill(0.0);
+        }
+    }
     Ok(Coat {
         name: "coat".into(),
-        groom: Groom::grow(&hide.skin().with_paint(&paint), &settings)?,
+        groom: Groom::grow(&hide.skin().with_density(&density).with_paint(&paint), &settings)?,
         simulation: SimulationSettings::default().scaled(model.units_per_metre()),
         material: HairMaterial::default(),
     })
+}
+
+/// Whether a part's name has a whole word for something that grows no fur.
+fn is_bare(name: &str) -> bool {
+    const BARE: [&str; 10] =
+        ["eye", "eyeball", "eyelid", "lid", "tooth", "teeth", "fang", "tongue", "claw", "nose"];
+    let (mut words, mut last) = (String::new(), ' ');
+    for letter in name.chars() {
+        if last.is_lowercase() && letter.is_uppercase() {
+            words.push(' ');
+        }
+        words.push(letter.to_ascii_lowercase());
+        last = letter;
+    }
+    let mut words = words.split(|letter: char| !letter.is_alphabetic());
+    words.any(|word| BARE.contains(&word.strip_suffix('s').unwrap_or(word)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_bare;
+
+    #[test]
+    fn only_whole_words_leave_a_part_bare() {
+        for name in ["eyes", "LeftEye", "Wolf_Teeth.001", "CLAWS", "lid2", "cat nose"] {
+            assert!(is_bare(name), "{name}");
+        }
+        for name in ["", "skin", "Solid", "Popeye", "eyebrow", "Clawdia"] {
+            assert!(!is_bare(name), "{name}");
+        }
+    }
 }
