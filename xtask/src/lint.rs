@@ -4,8 +4,19 @@ use anyhow::{Result, bail};
 
 use crate::workspace::{self, Library, cargo, is_library, libraries};
 
+/// The flags of `cargo xtask lint`.
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// Instead, lint the programs under xtask/hosts, each for its own target
+    #[arg(long)]
+    hosts: bool,
+}
+
 /// Runs the command.
-pub fn run() -> Result<()> {
+pub fn run(args: &Args) -> Result<()> {
+    if args.hosts {
+        return crate::hosts::lint();
+    }
     let libraries = libraries()?;
     check_independence(&libraries)?;
     workspace::run(&mut cargo("fmt --all --check"))?;

@@ -30,7 +30,7 @@ enum Command {
     /// Run the unit, doc and property tests, and compare the reference render
     Test(test::Args),
     /// Check formatting, clippy, feature sets, docs and the crates' independence
-    Lint,
+    Lint(lint::Args),
     /// Run the benchmarks and print each one's ratio to its baseline
     Bench(bench::Args),
 }
@@ -47,7 +47,7 @@ fn main() -> ExitCode {
         Command::Inspect(args) => inspect::run(&args),
         Command::Match(args) => matching::run(&args),
         Command::Test(args) => test::run(&args),
-        Command::Lint => lint::run(),
+        Command::Lint(args) => lint::run(&args),
         Command::Bench(args) => bench::run(&args),
     };
     match outcome {
