@@ -2,10 +2,10 @@
 
 use core::time::Duration;
 
-use crate::curves::{Nanos, SECOND};
+use crate::curves::{Fixed, Nanos, SECOND};
 use crate::frame::Levels;
-use crate::layers::{Blink, Breath, Ear, Ramp, Shift, Stream, Tail};
-use crate::{Error, EventKind, Frame, IdleSettings};
+use crate::layers::{Blink, Breath, Ear, Ramp, Ramps, Repeat, Shift, Stream, Tail};
+use crate::{Channel, Error, Event, EventKind, Frame, IdleSettings};
 
 /// 250 years, which leaves the layers room to schedule ahead.
 pub(crate) const CLOCK_LIMIT: Nanos = 250 * 31_557_600 * SECOND;
@@ -23,8 +23,7 @@ pub struct Director {
     ear_left: Ear,
     ear_right: Ear,
     tail: Tail,
-    /// In the order of `ramped`.
-    ramps: [Ramp; 6],
+    ramps: Ramps,
 }
 
 /// The settings that act on every frame, and so would pop if they changed at once.
@@ -42,6 +41,12 @@ pub(crate) fn advance(now: Nanos, step: Duration) -> Result<Nanos, Error> {
     if now > CLOCK_LIMIT { Err(Error::ClockFull) } else { Ok(now) }
 }
 
+// Out of line, so that the layers take their turns on the stack.
+#[inline(never)]
+fn restart<L: Repeat>(layer: &mut L, stream: &Stream, settings: &L::Settings) {
+    *layer = L::home(stream.clone(), settings);
+}
+
 impl Director {
     /// The longest step: 32 days. A step plays out every event in it, so this bounds its cost.
     pub const MAX_STEP: Duration = Duration::from_secs(32 * 24 * 60 * 60);
@@ -53,12 +58,41 @@ impl Director {
     /// If a setting is outside its range.
     pub fn new(seed: u64, settings: &IdleSettings) -> Result<Self, Error> {
         settings.validate()?;
-        Ok(Self::start(seed, settings))
+        let mut director = Self::blank(settings);
+        director.reset(seed);
+        Ok(director)
+    }
+
+    /// As [`new`](Self::new), but in your slot, so that no copy passes through a small stack.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is outside its range.
+    #[inline]
+    pub fn new_in<'a>(
+        slot: &'a mut Option<Self>,
+        seed: u64,
+        settings: &IdleSettings,
+    ) -> Result<&'a mut Self, Error> {
+        settings.validate()?;
+        let director = Self::blank_in(slot, settings);
+        director.reset(seed);
+        Ok(director)
     }
 
     /// Starts again from time zero, as [`new`](Self::new) would with the present settings.
     pub fn reset(&mut self, seed: u64) {
-        *self = Self::start(seed, &self.settings);
+        let settings = &self.settings;
+        restart(&mut self.breath, &Stream::new(seed, 0), &settings.breath);
+        restart(&mut self.blink, &Stream::new(seed, 1), &settings.blink);
+        restart(&mut self.shift, &Stream::new(seed, 2), &settings.shift);
+        restart(&mut self.ear_left, &Stream::new(seed, 3), &settings.ears);
+        restart(&mut self.ear_right, &Stream::new(seed, 4), &settings.ears);
+        restart(&mut self.tail, &Stream::new(seed, 5), &settings.tail);
+        self.ramps.reset(settings);
+        self.now = 0;
+        // The layers begin before zero, and what they do until then is not reported.
+        while self.next_event().is_some() {}
     }
 
     /// Moves the clock on, and gives the channels at the new time and the events on the way.
@@ -74,6 +108,40 @@ impl Director {
         }
         self.write_channels(&mut frame);
         Ok(frame)
+    }
+
+    /// As [`step`](Self::step), for a device with no room for a [`Frame`]: every event goes to
+    /// `on_event`, and [`raw`](Self::raw) reads the channels.
+    ///
+    /// # Errors
+    ///
+    /// As [`step`](Self::step).
+    pub fn advance(
+        &mut self,
+        step: Duration,
+        mut on_event: impl FnMut(Event),
+    ) -> Result<(), Error> {
+        self.now = advance(self.now, step)?;
+        while let Some((time, kind)) = self.next_event() {
+            on_event(Event { time: Duration::from_nanos(time as u64), kind });
+        }
+        Ok(())
+    }
+
+    /// One channel at the present time, as [`Frame::raw`] gives it.
+    pub fn raw(&self, channel: Channel) -> i32 {
+        let (level, ramp) = match channel {
+            Channel::Breath => (self.breath.at(self.now), Ramp::Breath),
+            Channel::BlinkLeft => (self.blink.at(self.now).0, Ramp::Blink),
+            Channel::BlinkRight => (self.blink.at(self.now).1, Ramp::Blink),
+            Channel::ShiftSide => (self.shift.at(self.now).0, Ramp::Shift),
+            Channel::ShiftForward => (self.shift.at(self.now).1, Ramp::Shift),
+            Channel::EarLeft => (self.ear_left.at(self.now), Ramp::Ears),
+            Channel::EarRight => (self.ear_right.at(self.now), Ramp::Ears),
+            Channel::Tail => (self.tail.at(self.now).0, Ramp::Tail),
+            Channel::TailFollow => (self.tail.at(self.now).1, Ramp::Tail),
+        };
+        (self.ramp(ramp) * level).to_bits()
     }
 
     /// The channels at the present time, with no events.
@@ -104,12 +172,8 @@ impl Director {
     /// If a setting is outside its range.
     pub fn retune(&mut self, settings: &IdleSettings) -> Result<(), Error> {
         settings.validate()?;
-        let (now, old) = (self.now, &self.settings);
-        for ((ramp, was), target) in self.ramps.iter_mut().zip(ramped(old)).zip(ramped(settings)) {
-            if target != was || settings.fade != old.fade {
-                ramp.aim(now, target, settings.fade);
-            }
-        }
+        let now = self.now;
+        self.ramps.retune(now, &self.settings, settings);
         self.breath.retune(now, &settings.breath);
         self.blink.retune(now, &settings.blink);
         self.shift.retune(now, &settings.shift);
@@ -120,22 +184,26 @@ impl Director {
         Ok(())
     }
 
-    fn start(seed: u64, settings: &IdleSettings) -> Self {
-        let stream = |layer| Stream::new(seed, layer);
-        let mut director = Self {
+    /// Not yet started. Inlined, so that it is written straight to where it will live.
+    #[inline(always)]
+    fn blank(settings: &IdleSettings) -> Self {
+        Self {
             settings: *settings,
             now: 0,
-            breath: Breath::new(stream(0), &settings.breath),
-            blink: Blink::new(stream(1), &settings.blink),
-            shift: Shift::new(stream(2), &settings.shift),
-            ear_left: Ear::new(stream(3), &settings.ears),
-            ear_right: Ear::new(stream(4), &settings.ears),
-            tail: Tail::new(stream(5), &settings.tail),
-            ramps: ramped(settings).map(Ramp::new),
-        };
-        // The layers begin before zero, and what they do until then is not reported.
-        while director.next_event().is_some() {}
-        director
+            breath: Breath::default(),
+            blink: Blink::default(),
+            shift: Shift::default(),
+            ear_left: Ear::default(),
+            ear_right: Ear::default(),
+            tail: Tail::default(),
+            ramps: Ramps::default(),
+        }
+    }
+
+    // Out of line, so that its stack is free again before the layers start.
+    #[inline(never)]
+    fn blank_in<'a>(slot: &'a mut Option<Self>, settings: &IdleSettings) -> &'a mut Self {
+        slot.insert(Self::blank(settings))
     }
 
     /// Begins the earliest gesture that is due by now.
@@ -177,7 +245,11 @@ impl Director {
             ears: (self.ear_left.at(now), self.ear_right.at(now)),
             tail: self.tail.at(now),
         };
-        frame.set_levels(&levels, self.ramps.each_ref().map(|ramp| ramp.at(now)));
+        frame.set_levels(&levels, Ramp::ALL.map(|ramp| self.ramp(ramp)));
+    }
+
+    fn ramp(&self, ramp: Ramp) -> Fixed {
+        self.ramps.at(ramp, self.now, &self.settings)
     }
 }
 
@@ -194,7 +266,7 @@ struct Snapshot {
     ear_left: Ear,
     ear_right: Ear,
     tail: Tail,
-    ramps: [Ramp; 6],
+    ramps: Ramps,
 }
 
 #[cfg(feature = "serde")]
@@ -212,7 +284,7 @@ impl TryFrom<Snapshot> for Director {
             && ear_left.is_sound(now)
             && ear_right.is_sound(now)
             && tail.is_sound(now)
-            && ramps.iter().all(|ramp| ramp.is_sound(now));
+            && ramps.is_sound(now);
         let director =
             Self { settings, now, breath, blink, shift, ear_left, ear_right, tail, ramps };
         if sound { Ok(director) } else { Err(Error::Snapshot) }

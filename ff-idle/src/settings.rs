@@ -25,11 +25,13 @@ macro_rules! layer_settings {
 
         impl Default for $name {
             fn default() -> Self {
-                Self { $($field: $default),* }
+                Self::DEFAULT
             }
         }
 
         impl $name {
+            const DEFAULT: Self = Self { $($field: $default),* };
+
             $(#[doc = concat!("Sets [`", stringify!($field), "`](Self::", stringify!($field), ").")]
             #[must_use]
             pub fn $setter(self, $field: f32) -> Self {
@@ -69,18 +71,21 @@ pub struct IdleSettings {
 
 impl Default for IdleSettings {
     fn default() -> Self {
-        Self {
-            breath: BreathSettings::default(),
-            blink: BlinkSettings::default(),
-            shift: ShiftSettings::default(),
-            ears: EarSettings::default(),
-            tail: TailSettings::default(),
-            fade: 0.5,
-        }
+        Self::DEFAULT
     }
 }
 
 impl IdleSettings {
+    /// The defaults as a constant, for settings that stay in a microcontroller's flash.
+    pub const DEFAULT: Self = Self {
+        breath: BreathSettings::DEFAULT,
+        blink: BlinkSettings::DEFAULT,
+        shift: ShiftSettings::DEFAULT,
+        ears: EarSettings::DEFAULT,
+        tail: TailSettings::DEFAULT,
+        fade: 0.5,
+    };
+
     /// Sets [`breath`](Self::breath).
     #[must_use]
     pub fn with_breath(self, breath: BreathSettings) -> Self {

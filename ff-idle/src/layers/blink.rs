@@ -12,7 +12,7 @@ use crate::{BlinkSettings, EventKind};
 const SHUT: Fixed = Fixed::lit("0.3");
 const OPENING: Fixed = Fixed::lit("0.45");
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Blink {
     stream: Stream,
@@ -26,6 +26,8 @@ pub(crate) struct Blink {
 }
 
 impl Blink {
+    // Inlined, with `home`, to keep a microcontroller's stack short.
+    #[inline(always)]
     pub(crate) fn new(mut stream: Stream, settings: &BlinkSettings) -> Self {
         let timer = Timer::new(&mut stream, settings.max_interval);
         let left_leads = stream.chance(0.5);
@@ -73,6 +75,7 @@ impl Blink {
 impl Repeat for Blink {
     type Settings = BlinkSettings;
 
+    #[inline(always)]
     fn home(stream: Stream, settings: &BlinkSettings) -> Self {
         Self::new(stream, settings)
     }

@@ -8,7 +8,7 @@ use super::timing::Cycle;
 use crate::BreathSettings;
 use crate::curves::{Fixed, Nanos, ease, stretch, to_fixed, to_nanos};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Breath {
     stream: Stream,

@@ -12,7 +12,7 @@ use crate::curves::{Fixed, Nanos, ease, lerp, stretch, to_fixed, to_nanos};
 const OUT: Fixed = Fixed::lit("0.2");
 const BACK: Fixed = Fixed::lit("0.58");
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Ear {
     stream: Stream,

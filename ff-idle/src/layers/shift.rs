@@ -18,7 +18,7 @@ struct Stance {
     forward: Fixed,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Shift {
     stream: Stream,
@@ -28,6 +28,8 @@ pub(crate) struct Shift {
 }
 
 impl Shift {
+    // Inlined, with `home`, to keep a microcontroller's stack short.
+    #[inline(always)]
     pub(crate) fn new(mut stream: Stream, settings: &ShiftSettings) -> Self {
         let timer = Timer::new(&mut stream, settings.max_interval);
         let from = Stance::default();
@@ -89,6 +91,7 @@ impl Repeat for Shift {
     /// One out, and one back.
     const FEWEST: u16 = 2;
 
+    #[inline(always)]
     fn home(stream: Stream, settings: &ShiftSettings) -> Self {
         Self::new(stream, settings)
     }

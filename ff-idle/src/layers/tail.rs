@@ -9,7 +9,7 @@ use super::timing::Cycle;
 use crate::TailSettings;
 use crate::curves::{Fixed, Nanos, progress, sin_cos, to_nanos};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Tail {
     stream: Stream,

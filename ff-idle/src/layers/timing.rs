@@ -13,7 +13,7 @@ fn lead_in(stream: &mut Stream, interval: f32) -> Nanos {
 }
 
 /// A gesture that is followed at once by the next.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Cycle {
     pub(super) start: Nanos,
@@ -55,7 +55,7 @@ impl Cycle {
 }
 
 /// A gesture that is followed by a rest.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Timer {
     pub(super) start: Nanos,

@@ -90,6 +90,27 @@ fn a_snapshot_replays_and_a_reset_starts_again() {
 }
 
 #[test]
+fn the_calls_for_small_devices_give_what_frames_do() {
+    let (mut slot, mut framed) = (Some(director(1)), director(8));
+    let wrong = IdleSettings::DEFAULT.with_fade(-1.0);
+    assert!(Director::new_in(&mut slot, 8, &wrong).is_err() && slot == Some(director(1)));
+    let small = Director::new_in(&mut slot, 8, &IdleSettings::DEFAULT).unwrap();
+
+    // Each layer fades to a weight of its own.
+    let mut settings = IdleSettings::default().with_fade(20.0);
+    (settings.breath.weight, settings.blink.weight, settings.shift.weight) = (2.0, 0.2, 0.5);
+    (settings.ears.weight, settings.tail.weight) = (3.0, 1.5);
+    small.retune(&settings).unwrap();
+    framed.retune(&settings).unwrap();
+    for _ in 0..1_000 {
+        let (frame, mut events) = (framed.step(MILLISECOND * 70).unwrap(), Vec::new());
+        small.advance(MILLISECOND * 70, |event| events.push(event)).unwrap();
+        assert_eq!(events, frame.events().collect::<Vec<_>>());
+        assert!(Channel::ALL.iter().all(|&channel| small.raw(channel) == frame.raw(channel)));
+    }
+}
+
+#[test]
 fn raw_and_float_reads_agree() {
     let frame = director(7).step(Duration::from_secs(3)).unwrap();
     let floats = Channel::ALL.iter().map(|&c| frame.get(c)).chain([frame.tail_at(1.0)]);

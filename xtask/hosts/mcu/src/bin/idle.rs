@@ -11,6 +11,8 @@ use core::time::Duration;
 use cortex_m_semihosting::hio;
 use ff_idle::{Channel, Director, Frame, IdleSettings};
 
+static SETTINGS: IdleSettings = IdleSettings::DEFAULT;
+
 #[cortex_m_rt::entry]
 fn main() -> ! {
     let mut gestures = None;
@@ -24,13 +26,12 @@ fn main() -> ! {
 
 /// Returns how many gestures began. `black_box` stands for what is only known at run time.
 fn animate() -> Option<usize> {
-    let mut director = Director::new(black_box(7), black_box(&IdleSettings::default())).ok()?;
-    let mut gestures = 0;
+    let (mut slot, mut gestures) = (None, 0);
+    let director = Director::new_in(&mut slot, black_box(7), black_box(&SETTINGS)).ok()?;
     for _ in 0..30_000 {
-        let frame = director.step(black_box(Duration::from_millis(20))).ok()?;
-        gestures += frame.events().len();
+        director.advance(black_box(Duration::from_millis(20)), |_event| gestures += 1).ok()?;
         for (servo, &channel) in Channel::ALL.iter().enumerate() {
-            set_pulse(servo, 1500 + frame.raw(channel) / (Frame::RAW_ONE / 400));
+            set_pulse(servo, 1500 + director.raw(channel) / (Frame::RAW_ONE / 400));
         }
     }
     Some(gestures)
