@@ -55,7 +55,7 @@ pub(super) fn lid_colour(position: Vec3) -> Vec3 {
     let local = frame(side).inverse() * (position - Bone::Lid(side).position());
     let elevation = libm::atan2f(local.y, local.z);
     let from_edge = (elevation - UPPER_LID.start).max(LOWER_LID.end - elevation);
-    Vec3::splat(0.004).lerp(vec3(0.1, 0.06, 0.032), smoothstep(0.2, 0.6, from_edge))
+    Vec3::splat(0.004).lerp(vec3(0.2, 0.115, 0.058), smoothstep(0.1, 0.45, from_edge))
 }
 
 /// A slice of a sphere, like an orange's segment, with its points at the corners of the eye.
@@ -71,11 +71,31 @@ fn lid(bone: Bone, side: Side, reach: Range<f32>, radii: f32, rows: u32) -> Mesh
 
 /// The eyeballs' texture: an amber iris with a slit pupil and a dark rim.
 pub(super) fn iris() -> Image {
+    paint(iris_colour)
+}
+
+/// The lids' texture: streaks that carry on the fur of the face. No strand can grow on a lid, since
+/// it slides under the skin.
+pub(super) fn lid_fur() -> Image {
+    paint(|uv| {
+        let hair = (50.0 * uv.x + 14.0 * uv.y).floor();
+        let along = 11.0 * uv.y + noise(hair);
+        let brightness = 0.3 + 0.7 * noise(hair + 100.0 * along.floor());
+        Vec3::splat(brightness * (0.55 + 0.45 * along.fract()))
+    })
+}
+
+/// A number from 0 to 1 that looks unrelated to those of other whole numbers.
+fn noise(whole: f32) -> f32 {
+    (libm::sinf(12.9898 * whole) * 437.585).abs().fract()
+}
+
+fn paint(colour_at: fn(Vec2) -> Vec3) -> Image {
     const SIDE: u32 = 128;
     let texel = |index: u32| {
         let uv = (vec2((index % SIDE) as f32, (index / SIDE) as f32) + 0.5) / SIDE as f32;
         // A plain power curve is close enough to sRGB for colours that were chosen by eye.
-        iris_colour(uv)
+        colour_at(uv)
             .extend(1.0)
             .to_array()
             .map(|linear| (255.0 * libm::powf(linear, 1.0 / 2.2)) as u8)

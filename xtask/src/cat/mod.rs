@@ -89,16 +89,12 @@ fn surface() -> Result<(Mesh, Vec<Part>)> {
     let wet = Material::default().with_roughness(0.42).with_specular(0.35);
     let ivory = wet.with_colour(vec3(0.42, 0.35, 0.23));
     let horn = wet.with_colour(vec3(0.16, 0.13, 0.09));
-    let iris = Some(Arc::new(eyes::iris()));
+    let [iris, lid_fur] = [eyes::iris(), eyes::lid_fur()].map(|image| Some(Arc::new(image)));
+    let lids = Side::BOTH.map(eyes::lids).concat();
     let parts = vec![
         add("skin", &[body::build()?], skin, Some(pattern::skin_colour))?,
         Part { image: iris, ..add("eyes", &Side::BOTH.map(eyes::ball), eye, None)? },
-        add(
-            "lids",
-            &Side::BOTH.map(eyes::lids).concat(),
-            skin,
-            Some(|at, _| eyes::lid_colour(at)),
-        )?,
+        Part { image: lid_fur, ..add("lids", &lids, skin, Some(|at, _| eyes::lid_colour(at)))? },
         add("nose", &[muzzle::nose()?], wet, Some(|at, _| muzzle::nose_colour(at)))?,
         add("tongue", &[muzzle::tongue()?], wet.with_colour(vec3(0.2, 0.035, 0.04)), None)?,
         add("teeth", &Side::BOTH.map(weapons::teeth).concat(), ivory, None)?,
