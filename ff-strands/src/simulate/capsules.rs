@@ -1,5 +1,6 @@
 //! Finding the capsules near a block of guides, and keeping points out of them.
 
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
@@ -36,7 +37,7 @@ impl<S: Simd> Cores<S> {
 }
 
 /// Sixteen capsules, field by field.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Zeroable)]
 struct Group {
     start: Row3,
     axis: Row3,
@@ -45,7 +46,7 @@ struct Group {
 }
 
 /// A capsule that the current guides may be able to reach.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Zeroable)]
 struct Near {
     /// Its start, axis and dual.
     core: [Vec3; 3],
@@ -71,6 +72,7 @@ impl Near {
 }
 
 /// A step's capsules, and which of them are within reach of the current guides.
+#[derive(Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Colliders {
     groups: [Group; MAX_CAPSULES / LANES],
@@ -82,10 +84,9 @@ pub(super) struct Colliders {
 }
 
 impl Colliders {
-    pub(super) fn new(capsules: &[(Vec3, Vec3, f32)]) -> Self {
-        let mut groups = [Group::default(); MAX_CAPSULES / LANES];
+    pub(super) fn load(&mut self, capsules: &[(Vec3, Vec3, f32)]) {
         for (index, &(start, end, radius)) in capsules.iter().enumerate() {
-            let (group, lane) = (&mut groups[index / LANES], index % LANES);
+            let (group, lane) = (&mut self.groups[index / LANES], index % LANES);
             let axis = end - start;
             let dual = axis / axis.length_squared().max(TINY);
             for component in 0..3 {
@@ -95,13 +96,7 @@ impl Colliders {
             }
             group.radius[lane] = radius;
         }
-        Self {
-            groups,
-            radii: [Row::default(); MAX_CAPSULES],
-            near: [Near::default(); MAX_CAPSULES],
-            count: capsules.len(),
-            near_count: 0,
-        }
+        self.count = capsules.len();
     }
 
     /// Keeps the capsules that guides of so many `segments` can reach. One sphere around them all

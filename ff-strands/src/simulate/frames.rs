@@ -1,5 +1,6 @@
 //! Where the skin has put each root.
 
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
@@ -8,7 +9,7 @@ use crate::lanes::{Part, Row3, TINY, Wide3, gather};
 use crate::tables::GuideBlock;
 
 /// The corners of the triangles that a block's guides grow on.
-#[derive(Default)]
+#[derive(Zeroable)]
 pub(super) struct Corners {
     positions: [Row3; 3],
     normals: [Row3; 3],
@@ -27,7 +28,7 @@ impl Corners {
 }
 
 /// The [`Frames`] of a whole block, in memory.
-#[derive(Default)]
+#[derive(Zeroable)]
 pub(super) struct Roots {
     pub(super) origin: Row3,
     comb: Row3,

@@ -3,6 +3,7 @@
 use core::fmt;
 use core::time::Duration;
 
+use bytemuck::Zeroable;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -155,7 +156,8 @@ impl<'a> SimulationJob<'a> {
     fn run_with<S: Simd>(self, simd: S) {
         let Self { groom, plan, body, first_block, state, mut guides, mut previous } = self;
         let points = groom.points_per_guide();
-        let mut workspace = Workspace::new(body.capsules);
+        let mut workspace = Workspace::zeroed();
+        workspace.load(body.capsules);
         for (index, state) in (first_block..).zip(state.chunks_exact_mut(points)) {
             let (guides, previous) = (guides.take(LANES, points), previous.take(LANES, points));
             let role = &plan.roles[tier_of(index * LANES)];

@@ -5,6 +5,7 @@
 
 use core::array::from_fn;
 
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
@@ -17,7 +18,7 @@ use crate::lanes::{Part, Row, Row3, Wide, Wide3};
 const FLATTEST: f32 = 0.25;
 
 /// One point of each guide of a block, during a substep.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Zeroable)]
 pub(super) struct Link {
     /// Where it would go, were it free of its leader.
     predicted: Row3,

@@ -1,5 +1,6 @@
 //! The stages that a block of guides goes through in one step.
 
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
@@ -17,6 +18,7 @@ use crate::{GroomView, MAX_POINTS};
 const LEADING_BLOCKS: usize = TIER_ENDS[TIERS - 2] / LANES;
 
 /// What one stage hands to the next. Every row starts on a cache line.
+#[derive(Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Workspace {
     corners: Corners,
@@ -31,17 +33,9 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
-    pub(super) fn new(capsules: &[(Vec3, Vec3, f32)]) -> Self {
-        Self {
-            corners: Corners::default(),
-            roots: Roots::default(),
-            bend: Row3::default(),
-            axes: Default::default(),
-            tips: Default::default(),
-            points: [Row3::default(); MAX_POINTS],
-            links: [Link::default(); MAX_POINTS - 1],
-            colliders: Colliders::new(capsules),
-        }
+    /// Fills a zeroed workspace where it lies, since a copy would take as much stack again.
+    pub(super) fn load(&mut self, capsules: &[(Vec3, Vec3, f32)]) {
+        self.colliders.load(capsules);
     }
 
     /// Steps one block, and keeps its points and axes for [`write`](Self::write). If it follows
