@@ -126,6 +126,7 @@ fn add_binding(
         }));
         model.parts.push(GltfPart {
             name: name.chars().take(256).collect(),
+            material_name: material.name.clone(),
             vertices: first_vertex..mesh.positions.len(),
             triangles: first_triangle..mesh.triangles.len(),
             base_colour: material.base_colour,

@@ -15,6 +15,7 @@ use super::{GltfError, GltfImage, GltfSampler, GltfWrap};
 const MAX_PIXELS: usize = 1 << 27;
 
 pub(super) struct Material {
+    pub(super) name: String,
     pub(super) base_colour: Vec3,
     pub(super) double_sided: bool,
     /// An index into [`Images::decoded`].
@@ -46,6 +47,7 @@ pub(super) fn read(
         None => (metallic.base_color_factor.0, &metallic.base_color_texture),
     };
     let mut material = Material {
+        name: source.name.as_deref().unwrap_or_default().chars().take(256).collect(),
         base_colour: Vec3::from_slice(&factor).clamp(Vec3::ZERO, Vec3::ONE),
         double_sided: source.double_sided,
         image: None,

@@ -64,6 +64,8 @@ pub struct GltfMesh {
 pub struct GltfPart {
     /// The name of its node, or else of its mesh, cut to 256 characters. It may be empty.
     pub name: String,
+    /// The name of its material, likewise.
+    pub material_name: String,
     /// Its vertices in the mesh.
     pub vertices: Range<usize>,
     /// Its triangles in the mesh.

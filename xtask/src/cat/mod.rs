@@ -73,6 +73,7 @@ fn surface() -> Result<(Mesh, Vec<Part>)> {
         let colours = places.filter_map(|(&at, &normal)| Some(paint?(at, normal))).collect();
         Ok(Part {
             name: name.into(),
+            material_name: name.into(),
             vertices,
             triangles: mesh.triangles,
             colours,

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::fit::Fit;
 use super::hide::Hide;
-use super::{Coat, Growth};
+use super::{Coat, Growth, Part};
 
 pub(super) fn grow(hide: &Hide<'_>, growth: Growth) -> Result<Coat> {
     let (model, fit) = (hide.model, Fit::new(hide));
@@ -27,8 +27,9 @@ pub(super) fn grow(hide: &Hide<'_>, growth: Growth) -> Result<Coat> {
     let settings = growth.apply(settings).scaled(model.size);
     let mut density = Vec::new();
     // A model that is nothing but such parts has been named for something else.
-    if !model.parts.iter().all(|part| is_bare(&part.name)) {
-        for part in model.parts.iter().filter(|part| is_bare(&part.name)) {
+    let stays_bare = |part: &Part| is_bare(&part.name) || is_bare(&part.material_name);
+    if !model.parts.iter().all(stays_bare) {
+        for part in model.parts.iter().filter(|part| stays_bare(part)) {
             density.resize(model.skin.mesh().positions.len(), 1.0);
             density[part.vertices.clone()].fill(0.0);
         }

@@ -60,6 +60,7 @@ fn part(file: &GltfMesh, source: &GltfPart, images: &[Arc<Image>]) -> Part {
     let triangles = &file.mesh.triangles[source.triangles.clone()];
     Part {
         name: source.name.clone(),
+        material_name: source.material_name.clone(),
         vertices: source.vertices.clone(),
         triangles: triangles.iter().map(|corners| corners.map(|corner| corner - first)).collect(),
         colours: file.colours[source.vertices.clone()].to_vec(),

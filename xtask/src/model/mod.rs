@@ -58,6 +58,8 @@ pub struct Model {
 pub struct Part {
     /// What it is called. It may be empty, or shared with other parts.
     pub name: String,
+    /// What its material is called.
+    pub material_name: String,
     /// Its vertices in the skin.
     pub vertices: Range<usize>,
     /// Its triangles, with indices counted from its own first vertex.

@@ -235,6 +235,22 @@ fn the_exported_cat_renders_as_a_model() {
 }
 
 #[test]
+fn as_a_model_only_the_exported_cats_skin_grows_fur() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("cat.glb");
+    fs::write(&path, &EXPORTED.files["cat.glb"]).unwrap();
+    let copy = model::open(&path, Some(model::Growth { strands: 0.05, seed: 1 })).unwrap();
+
+    let skin = copy.parts.iter().find(|part| part.material_name == "skin").unwrap();
+    let groom = copy.coats[0].groom.view();
+    assert!(copy.parts.len() > 1 && groom.strand_count() > 0);
+    for strand in groom.strands() {
+        let [corner, ..] = groom.triangles()[strand.root.triangle as usize];
+        assert!(skin.vertices.contains(&(corner as usize)), "a hair grows on vertex {corner}");
+    }
+}
+
+#[test]
 fn a_failure_at_the_last_file_replaces_none() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("coat.abc"), "earlier").unwrap();

@@ -13,7 +13,7 @@ const SPECULAR_RATIO: f32 = 2.0;
 
 /// Adds the part's picture, if it has one, to `images`. Each image has the texture of its index.
 pub(super) fn material(buffer: &mut Buffer, images: &mut Vec<Value>, part: &Part) -> Result<Value> {
-    let (name, source) = (&part.name, part.material);
+    let (name, source) = (&part.material_name, part.material);
     let unit = |colour: Vec3| colour.clamp(Vec3::ZERO, Vec3::ONE);
     let mut material = json!({
         "name": name,

@@ -37,7 +37,8 @@ pub(super) fn decode(bytes: &[u8]) -> String {
 /// "did you mean `x`?" for the closest of `known`, or else a list of the first of them.
 pub(super) fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED: usize = 30;
-    let known: Vec<&str> = known.into_iter().filter(|name| !name.is_empty()).collect();
+    let mut seen = std::collections::HashSet::from([""]);
+    let known: Vec<&str> = known.into_iter().filter(|name| seen.insert(name)).collect();
     let folded = |name: &str| name.chars().take(100).collect::<String>().to_lowercase();
     let wanted = folded(wanted);
     let likeness = |name: &str| {

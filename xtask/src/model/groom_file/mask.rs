@@ -128,10 +128,12 @@ impl Mask {
             }
         }
         if let Some((names, line)) = &self.parts {
-            let known: Vec<_> = model.parts.iter().map(|part| part.name.clone()).collect();
-            let chosen = choose("part", names, &known, *line)?;
-            for (part, _) in model.parts.iter().zip(chosen).filter(|(_, chosen)| !chosen) {
-                weights[part.vertices.clone()].fill(0.0);
+            let known = model.parts.iter().flat_map(|part| [&part.name, &part.material_name]);
+            let chosen = choose("part", names, &known.cloned().collect::<Vec<_>>(), *line)?;
+            for (part, by_either_name) in model.parts.iter().zip(chosen.chunks(2)) {
+                if !by_either_name.contains(&true) {
+                    weights[part.vertices.clone()].fill(0.0);
+                }
             }
         }
         match &self.texture {
