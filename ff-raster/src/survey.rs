@@ -107,11 +107,17 @@ pub(crate) struct Cluster {
 }
 
 impl Cluster {
+    #[inline(always)]
     pub(crate) fn kind(&self) -> Kind {
-        [Kind::Triangles, Kind::Strands, Kind::Lines][usize::from(self.kind)]
+        match self.kind {
+            0 => Kind::Triangles,
+            1 => Kind::Strands,
+            _ => Kind::Lines,
+        }
     }
 
     /// Its triangles, strands or lines, as their owner counts them.
+    #[inline(always)]
     pub(crate) fn items(&self) -> Range<usize> {
         self.first as usize..(self.first + self.len) as usize
     }

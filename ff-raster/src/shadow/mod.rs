@@ -52,8 +52,8 @@ pub(crate) const TEXEL_LEN: usize = Plane::Cover as usize + 1;
 const SOFTNESS: f32 = 2.0;
 /// The depth of nothing.
 const EMPTY: f32 = 1e30;
-/// How many bands each map is cast in.
-const BANDS: [usize; MAPS] = [8, 2, 4, 2];
+/// How many bands each map is cast in. Each may have to look at every strand, so they are few.
+const BANDS: [usize; MAPS] = [4, 1, 2, 1];
 
 pub(crate) fn sizes(key: usize) -> [usize; MAPS] {
     [key, key / 3, key / 2, key / 3].map(|size| size.max(24).next_multiple_of(LANES))

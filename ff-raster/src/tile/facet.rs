@@ -2,7 +2,6 @@
 
 use super::Painter;
 use crate::lanes::Quad;
-use crate::survey::CLUSTER;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
@@ -58,15 +57,15 @@ impl Painter<'_> {
     /// The index of a triangle's mesh.
     #[inline(always)]
     pub(super) fn owner(&self, identity: u32) -> u32 {
-        self.survey.clusters[identity as usize / CLUSTER].owner
+        self.cluster(identity).owner
     }
 
     /// `origin` is the tile's corner.
     #[inline(never)]
     pub(super) fn facet(&self, identity: u32, origin: Vec2) -> Facet {
-        let cluster = &self.survey.clusters[identity as usize / CLUSTER];
+        let cluster = self.cluster(identity);
         let mesh = &self.context.scene.meshes[cluster.owner as usize];
-        let vertices = mesh.triangles[cluster.items().start + identity as usize % CLUSTER];
+        let vertices = mesh.triangles[self.index(identity)];
         let each = |values: &[Vec3], absent: Vec3| {
             let value = |corner: usize| *values.get(vertices[corner] as usize).unwrap_or(&absent);
             [value(0), value(1), value(2)]

@@ -2,10 +2,10 @@
 
 use super::queue::{NOT_QUEUED, Queue, Run};
 use super::ribbon::{Bearings, Pieces, Ribbons, distance};
-use super::{Painter, Tile, blend};
-use crate::lanes::{LANES, Vectors, kernel, lane_numbers, load_padded, runs, set_bits, splat};
+use super::{Painter, Tile, bin::InTile, blend};
+use crate::lanes::{LANES, Vectors, kernel, lane_numbers, load_padded, runs, splat};
 use crate::lanes::{prefetch, prefetch_run};
-use crate::survey::{CLUSTER, Kind};
+use crate::survey::Kind;
 use core::ops::Range;
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -18,6 +18,8 @@ const ON_TOP: f32 = 1e19;
 /// Runs are set up this many at a time, one step after another. Each step is then a short loop whose
 /// turns overlap in the processor, where all the steps for one run would be one long wait.
 const BATCH: usize = 8;
+/// How many strands ahead memory is asked for.
+const LOOK_AHEAD: usize = 12;
 
 /// A run that may show.
 #[derive(Clone, Copy)]
@@ -46,10 +48,12 @@ impl Painter<'_> {
     pub(super) fn draw_ribbons<S: Simd>(
         &self,
         simd: S,
-        entries: &[[u32; 2]],
+        entries: &mut [InTile],
         queue: &mut Queue<'_>,
         tile: &mut Tile<'_>,
     ) {
+        let shown = kernel!(simd, self.cull(simd, entries, tile));
+        let entries = &entries[..shown];
         let mut slab = 0..NOT_QUEUED;
         while !slab.is_empty() {
             if kernel!(simd, self.gather(simd, entries, &slab, queue, tile)) {
@@ -75,87 +79,78 @@ impl Painter<'_> {
     fn gather<S: Simd>(
         &self,
         simd: S,
-        entries: &[[u32; 2]],
+        entries: &[InTile],
         slab: &Range<u32>,
         queue: &mut Queue<'_>,
         tile: &mut Tile<'_>,
     ) -> bool {
         let (scene, view) = (&self.context.scene, self.context.view);
         let (mut batch, mut len) = ([Candidate::none(simd); BATCH], 0);
-        // Each cluster is culled one turn early, so that its points have time to arrive.
-        let (mut shown, mut hidden_below) = ([0; 2], [[0.0; CLUSTER]; 2]);
-        for turn in 0..=entries.len() {
-            if let Some(entry) = entries.get(turn) {
-                shown[turn % 2] = self.cull(simd, entry, slab, tile, &mut hidden_below[turn % 2]);
+        for (at, &InTile { identity, hidden_below }) in entries.iter().enumerate() {
+            if let Some(ahead) = entries.get(at + LOOK_AHEAD) {
+                self.prefetch_strand(ahead.identity);
             }
-            let Some(entry) = entries.get(turn.wrapping_sub(1)) else { continue };
-            let (shown, hidden_below) = (shown[1 - turn % 2], &hidden_below[1 - turn % 2]);
-            let cluster = self.cluster(entry);
-            let items = &self.survey.items[entry[0] as usize];
+            let (cluster, bounds) = (self.cluster(identity), self.bounds(identity));
             let strands =
                 (cluster.kind() == Kind::Strands).then(|| &scene.strands[cluster.owner as usize]);
-            let counts =
-                strands.map_or(&[2; CLUSTER][..], |strands| &strands.point_counts[cluster.items()]);
-            for place in set_bits(shown) {
-                let root = items[place].first_point;
-                let end = root + counts[place];
-                for points in runs(root as usize..end as usize) {
-                    let (first, next) = (points.start as u32, &mut batch[len]);
-                    if let Some(strands) = strands {
-                        prefetch_run(strands.colours, points.start);
-                        let positions = Vectors::load_padded(simd, &strands.points[points.clone()]);
-                        let widths = load_padded(simd, &strands.widths[points.clone()]);
-                        next.pieces =
-                            Pieces::project(simd, &view, positions, widths, points.len() - 1);
-                        next.pieces.joined = [first > root, points.end < end as usize];
-                        next.run = Run { first, root, end, batch: cluster.owner };
-                        next.hidden_below = hidden_below[place];
-                    } else {
-                        let line = cluster.items().start + place;
-                        next.pieces = kernel!(simd, self.line_pieces(simd, line));
-                        next.run = Run { first: line as u32, root, end, batch: Run::LINE };
-                        next.hidden_below = 0.0;
-                    }
-                    len = (len + 1) % BATCH;
-                    if len == 0 && !self.enqueue(simd, &mut batch, slab, queue, tile) {
-                        return false;
-                    }
+            // A strand's ribbons may be a few roundings nearer than its bounds.
+            if strands.is_some() && distance(bounds.nearness) > slab.end + 64 {
+                continue;
+            }
+            let (index, root) = (self.index(identity), bounds.first_point);
+            let end = root + strands.map_or(2, |strands| strands.point_counts[index]);
+            for points in runs(root as usize..end as usize) {
+                let (first, next) = (points.start as u32, &mut batch[len]);
+                if let Some(strands) = strands {
+                    let positions = Vectors::load_padded(simd, &strands.points[points.clone()]);
+                    let widths = load_padded(simd, &strands.widths[points.clone()]);
+                    next.pieces = Pieces::project(simd, &view, positions, widths, points.len() - 1);
+                    next.pieces.joined = [first > root, points.end < end as usize];
+                    next.run = Run { first, root, end, batch: cluster.owner };
+                    next.hidden_below = hidden_below;
+                } else {
+                    next.pieces = kernel!(simd, self.line_pieces(simd, index));
+                    next.run = Run { first: index as u32, root, end, batch: Run::LINE };
+                    next.hidden_below = 0.0;
+                }
+                len = (len + 1) % BATCH;
+                if len == 0 && !self.enqueue(simd, &mut batch, slab, queue, tile) {
+                    return false;
                 }
             }
         }
         self.enqueue(simd, &mut batch[..len], slab, queue, tile)
     }
 
-    /// Drops whole strands before any of their points are read, and returns a mask of the rest.
+    /// Drops hidden strands before any of their points are read, and counts what is left.
     #[inline(always)]
-    fn cull<S: Simd>(
-        &self,
-        simd: S,
-        entry: &[u32; 2],
-        slab: &Range<u32>,
-        tile: &Tile<'_>,
-        hidden_below: &mut [f32; CLUSTER],
-    ) -> u32 {
-        let (cluster, items) = (self.cluster(entry), &self.survey.items[entry[0] as usize]);
-        if cluster.kind() != Kind::Strands {
-            return entry[1];
+    fn cull<S: Simd>(&self, simd: S, entries: &mut [InTile], tile: &Tile<'_>) -> usize {
+        let mut len = 0;
+        for at in 0..entries.len() {
+            if let Some(ahead) = entries.get(at + LOOK_AHEAD) {
+                prefetch(self.bounds(ahead.identity));
+                prefetch(self.cluster(ahead.identity));
+            }
+            let identity = entries[at].identity;
+            let (bounds, line) =
+                (self.bounds(identity), self.cluster(identity).kind() == Kind::Lines);
+            let hidden_below = tile.hidden_below(simd, bounds);
+            entries[len] = InTile { identity, hidden_below };
+            len += usize::from(line | (bounds.nearness >= hidden_below));
         }
-        if cluster.bounds.nearness < tile.hidden_below(simd, &cluster.bounds) {
-            return 0;
+        len
+    }
+
+    #[inline(always)]
+    fn prefetch_strand(&self, identity: u32) {
+        let cluster = self.cluster(identity);
+        if cluster.kind() == Kind::Strands {
+            let strands = &self.context.scene.strands[cluster.owner as usize];
+            let root = self.bounds(identity).first_point as usize;
+            prefetch(&strands.point_counts[self.index(identity)]);
+            prefetch_run(strands.points, root);
+            prefetch_run(strands.widths, root);
         }
-        let (strands, mut shown) = (&self.context.scene.strands[cluster.owner as usize], 0);
-        prefetch(&strands.point_counts[cluster.items().start]);
-        prefetch(&strands.point_counts[cluster.items().end - 1]);
-        for place in set_bits(entry[1]) {
-            let (item, below) = (&items[place % CLUSTER], &mut hidden_below[place % CLUSTER]);
-            prefetch_run(strands.points, item.first_point as usize);
-            prefetch_run(strands.widths, item.first_point as usize);
-            *below = tile.hidden_below(simd, item);
-            // Its ribbons' nearness may be a few roundings more than its own.
-            let in_time = distance(item.nearness) <= slab.end + 64;
-            shown |= u32::from((item.nearness >= *below) & in_time) << place;
-        }
-        shown
     }
 
     /// Queues what shows of some runs in `slab`, and says whether it fitted.
@@ -174,6 +169,9 @@ impl Painter<'_> {
                 candidate.bearings = Bearings::new(simd, &candidate.pieces);
             }
             for Candidate { run, hidden_below, pieces, bearings } in batch.iter() {
+                if let Some(strands) = self.context.scene.strands.get(run.batch as usize) {
+                    prefetch_run(strands.colours, run.first as usize);
+                }
                 let (ribbons, mut ranks) =
                     Ribbons::new(simd, pieces, bearings, rect, *hidden_below);
                 ranks.visible &= ranks.distance.simd_ge(slab.start as i32)

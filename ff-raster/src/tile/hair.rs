@@ -7,7 +7,7 @@
 use super::queue::{Queue, Run};
 use super::{Painter, tone};
 use crate::lanes::{Floats, LANES, Maths, Vectors, kernel, lane_numbers, set_bits, splat};
-use crate::lanes::{fill_in, thin_out};
+use crate::lanes::{fill_in, prefetch_run, thin_out};
 use crate::shadow::{FILL, MAPS, SKY};
 use crate::{HairMaterial, Light, Shading, Strands};
 use fearless_simd::prelude::*;
@@ -95,6 +95,15 @@ impl Painter<'_> {
         let mut done = 0;
         while let Some(&Run { batch, .. }) = queue.runs().get(done) {
             let runs = &queue.runs()[done..];
+            // Strands in no order are scattered through memory, and may have left the cache.
+            for run in runs.iter().skip(2 * BATCH).take(BATCH) {
+                if let Some(batch) = scene.strands.get(run.batch as usize) {
+                    prefetch_run(batch.colours, run.first as usize);
+                    if settings.shading == Shading::Lit {
+                        prefetch_run(batch.points, run.first as usize);
+                    }
+                }
+            }
             let len = runs.iter().take(BATCH).take_while(|run| run.batch == batch).count();
             let runs = &runs[..len];
             match scene.strands.get(batch as usize) {

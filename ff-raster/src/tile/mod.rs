@@ -5,6 +5,7 @@
 //! the triangles is shaded last, once for each triangle in a pixel, and the backdrop fills the rest.
 
 mod backdrop;
+mod bin;
 mod blend;
 mod claim;
 mod depth;
@@ -20,10 +21,11 @@ mod surface;
 mod tone;
 
 use crate::frame::Context;
-use crate::lanes::{LANES, kernel, prefetch};
+use crate::lanes::{LANES, kernel};
 use crate::layout::{Layout, take, words};
 use crate::shadow::Shadows;
-use crate::survey::{Cluster, Kind, Rect, Survey};
+use crate::survey::{CLUSTER, Kind, Rect, Survey};
+use bin::{InRow, InTile};
 use claim::Claim;
 use core::array::from_fn;
 use facet::Facet;
@@ -71,10 +73,8 @@ pub(crate) struct Workspace<'a> {
     queue: Queue<'a>,
     facets: &'a mut [Facet],
     claims: &'a mut [Claim],
-    /// Each cluster that reaches the row of tiles.
-    row: &'a mut [u32],
-    /// Each cluster that reaches the tile, and a mask of its items that do.
-    entries: &'a mut [[u32; 2]],
+    row: &'a mut [InRow],
+    entries: &'a mut [InTile],
 }
 
 /// The lengths of a workspace's parts.
@@ -114,8 +114,8 @@ impl<'a> Workspace<'a> {
             + Queue::words(layout.runs)
             + words::<Facet>(layout.facets)
             + words::<Claim>(claims)
-            + words::<u32>(layout.clusters)
-            + words::<[u32; 2]>(layout.clusters)
+            + words::<InRow>(CLUSTER * layout.clusters)
+            + words::<InTile>(CLUSTER * layout.clusters)
     }
 
     fn new(layout: &Layout, mut scratch: &'a mut [u32]) -> Self {
@@ -136,8 +136,8 @@ impl<'a> Workspace<'a> {
             queue: Queue::new(layout.runs, scratch),
             facets: take(scratch, layout.facets),
             claims: take(scratch, claims),
-            row: take(scratch, layout.clusters),
-            entries: take(scratch, layout.clusters),
+            row: take(scratch, CLUSTER * layout.clusters),
+            entries: take(scratch, CLUSTER * layout.clusters),
         }
     }
 }
@@ -171,16 +171,18 @@ impl Painter<'_> {
                 right: width as i32,
                 bottom: top + (pixels.len() / width) as i32,
             };
-            let len = kernel!(simd, self.clusters_in(simd, band, row));
-            let row = &row[..len];
+            let room = &mut *row;
+            let row = kernel!(simd, self.row(simd, band, room));
             for left in (0..band.right).step_by(layout.tile) {
                 let rect = Rect { left, right: band.right.min(left + layout.tile as i32), ..band };
                 tile.rect = rect;
-                let len = kernel!(simd, self.items_in(simd, rect, row, entries));
-                let solids = entries[..len]
-                    .partition_point(|entry| self.cluster(entry).kind() == Kind::Triangles);
-                let (triangles, ribbons) = entries[..len].split_at_mut(solids);
-                if len > 0 {
+                let entries = row.items_in(rect, entries);
+                let empty = entries.is_empty();
+                let solids = entries.partition_point(|entry| {
+                    self.cluster(entry.identity).kind() == Kind::Triangles
+                });
+                let (triangles, ribbons) = entries.split_at_mut(solids);
+                if !empty {
                     self.draw_solids(simd, triangles, &mut tile);
                 }
                 if !ribbons.is_empty() {
@@ -189,54 +191,8 @@ impl Painter<'_> {
                 if !triangles.is_empty() {
                     self.shade_surfaces(simd, facets, claims, &mut tile);
                 }
-                kernel!(simd, self.output(simd, &mut tile, len == 0, pixels));
+                kernel!(simd, self.output(simd, &mut tile, empty, pixels));
             }
         }
-    }
-
-    #[inline(always)]
-    fn cluster(&self, entry: &[u32; 2]) -> &Cluster {
-        &self.survey.clusters[entry[0] as usize]
-    }
-
-    /// Lists the clusters that reach `rect`, and counts them.
-    #[inline(always)]
-    fn clusters_in<S: Simd>(&self, simd: S, rect: Rect, kept: &mut [u32]) -> usize {
-        let mut len = 0;
-        for (index, cluster) in self.survey.clusters.iter().enumerate() {
-            kept[len] = index as u32;
-            len += usize::from(cluster.bounds.overlaps(simd, rect));
-        }
-        len
-    }
-
-    /// Lists those of `clusters` that have items in `rect`, and counts them.
-    #[inline(always)]
-    fn items_in<S: Simd>(
-        &self,
-        simd: S,
-        rect: Rect,
-        clusters: &[u32],
-        kept: &mut [[u32; 2]],
-    ) -> usize {
-        let mut reaching = 0;
-        for &index in clusters {
-            kept[reaching][0] = index;
-            reaching +=
-                usize::from(self.survey.clusters[index as usize].bounds.overlaps(simd, rect));
-        }
-        let mut len = 0;
-        for at in 0..reaching {
-            if let Some(&[ahead, _]) = kept[..reaching].get(at + 3) {
-                self.survey.items[ahead as usize].iter().step_by(2).for_each(prefetch);
-            }
-            let (index, mut mask) = (kept[at][0], 0);
-            for item in self.survey.items[index as usize].iter().rev() {
-                mask = 2 * mask + u32::from(item.overlaps(simd, rect));
-            }
-            kept[len] = [index, mask];
-            len += usize::from(mask != 0);
-        }
-        len
     }
 }

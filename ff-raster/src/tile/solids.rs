@@ -1,9 +1,9 @@
 //! Finds the nearest triangle, or the ground, at each sample of a tile.
 
-use super::{NO_TRIANGLE, Painter, Tile};
+use super::{NO_TRIANGLE, Painter, Tile, bin::InTile};
 use crate::fill::{Polygon, Spans, spans};
-use crate::lanes::{Ints, LANES, kernel, lane_numbers, load, set_bits, splat, store};
-use crate::survey::{CLUSTER, Rect};
+use crate::lanes::{Ints, LANES, kernel, lane_numbers, load, splat, store};
+use crate::survey::Rect;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
@@ -13,12 +13,13 @@ impl Painter<'_> {
     pub(super) fn draw_solids<S: Simd>(
         &self,
         simd: S,
-        entries: &mut [[u32; 2]],
+        mut entries: &mut [InTile],
         tile: &mut Tile<'_>,
     ) {
         kernel!(simd, self.clear(tile));
         for first in [true, false] {
-            let drew = kernel!(simd, self.draw_triangles(simd, entries, first, tile));
+            let (drew, left) = kernel!(simd, self.draw_triangles(simd, entries, first, tile));
+            entries = &mut entries[..left];
             if first || drew {
                 kernel!(simd, tile.find_farthest(simd));
             }
@@ -26,41 +27,41 @@ impl Painter<'_> {
         kernel!(simd, self.find_depths(simd, tile));
     }
 
-    /// Takes the triangles that it draws out of `entries`, and says whether there were any.
+    /// Says whether it drew any, and how many are left for later at the front of `entries`.
     #[inline(always)]
     fn draw_triangles<S: Simd>(
         &self,
         simd: S,
-        entries: &mut [[u32; 2]],
+        entries: &mut [InTile],
         first: bool,
         tile: &mut Tile<'_>,
-    ) -> bool {
+    ) -> (bool, usize) {
         let (view, target) =
             (self.context.view.supersampled(tile.side), tile.rect.scaled(tile.side));
-        let mut drew = false;
-        for entry in entries {
-            let (cluster, items) = (self.cluster(entry), &self.survey.items[entry[0] as usize]);
-            let mesh = &self.context.scene.meshes[cluster.owner as usize];
-            for place in set_bits(entry[1]) {
-                let item = &items[place % CLUSTER];
-                if !first && item.nearness < tile.hidden_below(simd, item) {
-                    continue;
-                }
-                let triangle = mesh.triangles[cluster.items().start + place];
-                let corner = |at: usize| view.view_point(mesh.positions[triangle[at] as usize]);
-                let [a, b, c] = [corner(0), corner(1), corner(2)];
-                if first && (b - a).cross(c - a).dot(a) > 0.0 {
-                    continue;
-                }
-                (entry[1], drew) = (entry[1] & !(1 << place), true);
-                for corners in Polygon::project(&view, [a, b, c]).fan() {
-                    if let Some(spans) = spans(corners, target, mesh.material.front_face) {
-                        tile.fill(simd, spans, entry[0] * CLUSTER as u32 + place as u32);
-                    }
+        let (mut drew, mut left) = (false, 0);
+        for at in 0..entries.len() {
+            let identity = entries[at].identity;
+            let bounds = self.bounds(identity);
+            if !first && bounds.nearness < tile.hidden_below(simd, bounds) {
+                continue;
+            }
+            let mesh = &self.context.scene.meshes[self.cluster(identity).owner as usize];
+            let triangle = mesh.triangles[self.index(identity)];
+            let corner = |at: usize| view.view_point(mesh.positions[triangle[at] as usize]);
+            let [a, b, c] = [corner(0), corner(1), corner(2)];
+            if first && (b - a).cross(c - a).dot(a) > 0.0 {
+                entries[left].identity = identity;
+                left += 1;
+                continue;
+            }
+            drew = true;
+            for corners in Polygon::project(&view, [a, b, c]).fan() {
+                if let Some(spans) = spans(corners, target, mesh.material.front_face) {
+                    tile.fill(simd, spans, identity);
                 }
             }
         }
-        drew
+        (drew, left)
     }
 
     /// Leaves only the ground.
