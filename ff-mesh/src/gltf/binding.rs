@@ -4,10 +4,10 @@ use alloc::collections::BTreeMap;
 use alloc::{format, string::String, vec, vec::Vec};
 
 use glam::{Affine3A, Mat4};
-use gltf::json::accessor::ComponentType::F32;
-use gltf::json::mesh::{Primitive, Semantic};
-use gltf::json::validation::Checked::Valid;
-use gltf::json::{Index, Root, Skin};
+use gltf_json::accessor::ComponentType::F32;
+use gltf_json::mesh::{Primitive, Semantic};
+use gltf_json::validation::Checked::Valid;
+use gltf_json::{Index, Root, Skin};
 
 use super::GltfError;
 use super::file::{Document, NodeTree, item};

@@ -2,8 +2,8 @@
 
 use alloc::{format, string::String, vec, vec::Vec};
 
-use gltf::json::accessor::ComponentType::{F32, U8, U16, U32};
-use gltf::json::mesh::Semantic;
+use gltf_json::accessor::ComponentType::{F32, U8, U16, U32};
+use gltf_json::mesh::Semantic;
 
 use super::GltfError;
 use super::primitive::Attributes;

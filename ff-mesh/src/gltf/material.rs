@@ -4,9 +4,9 @@ use alloc::collections::BTreeMap;
 use alloc::{format, string::String, vec::Vec};
 
 use glam::{Affine2, Vec2, Vec3};
-use gltf::json::texture::{Info, MagFilter, WrappingMode};
-use gltf::json::validation::Checked::{self, Valid};
-use gltf::json::{self, Image, Index, Root};
+use gltf_json::texture::{Info, MagFilter, WrappingMode};
+use gltf_json::validation::Checked::{self, Valid};
+use gltf_json::{self as json, Image, Index, Root};
 
 use super::file::{Document, item};
 use super::{GltfError, GltfImage, GltfSampler, GltfWrap};
@@ -112,7 +112,7 @@ fn decode(
     index: Index<Image>,
     max_pixels: usize,
 ) -> Result<GltfImage, GltfError> {
-    // This is how the `gltf` crate marks a texture whose only image is in an extension.
+    // This is how the `gltf-json` crate marks a texture whose only image is in an extension.
     if index.value() == u32::MAX as usize {
         return Err(GltfError::invalid("the texture", "it has no PNG or JPEG image"));
     }

@@ -5,11 +5,11 @@ use alloc::{format, vec, vec::Vec};
 use std::collections::HashMap;
 
 use glam::{Vec2, Vec3};
-use gltf::json::accessor::ComponentType::{self, F32, I8, I16, U8, U16, U32};
-use gltf::json::accessor::Type;
-use gltf::json::mesh::{Mode, Primitive, Semantic};
-use gltf::json::validation::Checked::Valid;
-use gltf::json::{Accessor, Index};
+use gltf_json::accessor::ComponentType::{self, F32, I8, I16, U8, U16, U32};
+use gltf_json::accessor::Type;
+use gltf_json::mesh::{Mode, Primitive, Semantic};
+use gltf_json::validation::Checked::Valid;
+use gltf_json::{Accessor, Index};
 
 use super::GltfError;
 use super::binding::Binding;

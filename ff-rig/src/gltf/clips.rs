@@ -3,8 +3,8 @@
 use alloc::{format, string::String, vec::Vec};
 
 use glam::{Quat, Vec3};
-use gltf::json::accessor::ComponentType::{F32, I8, I16, U8, U16};
-use gltf::json::animation::{self, Animation, Channel, Property};
+use gltf_json::accessor::ComponentType::{F32, I8, I16, U8, U16};
+use gltf_json::animation::{self, Animation, Channel, Property};
 
 use super::GltfError;
 use super::file::{Document, item, valid};

@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec, vec::Vec};
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
-use gltf::json::Root;
+use gltf_json::Root;
 
 use super::GltfError;
 use super::file::NodeTree;

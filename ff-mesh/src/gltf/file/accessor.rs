@@ -2,9 +2,9 @@
 
 use alloc::{format, string::String, vec, vec::Vec};
 
-use gltf::json::accessor::ComponentType::{self, F32, I8, I16, U8, U16, U32};
-use gltf::json::accessor::{Type, sparse::Sparse};
-use gltf::json::{Accessor, Index};
+use gltf_json::accessor::ComponentType::{self, F32, I8, I16, U8, U16, U32};
+use gltf_json::accessor::{Type, sparse::Sparse};
+use gltf_json::{Accessor, Index};
 
 use super::document::{Document, item, section, valid};
 use crate::GltfError;

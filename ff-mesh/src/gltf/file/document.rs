@@ -3,8 +3,8 @@
 use alloc::{borrow::Cow, format, vec::Vec};
 use core::cell::{Cell, OnceCell};
 
-use gltf::json::validation::Checked;
-use gltf::json::{Buffer, Index, Root, buffer};
+use gltf_json::validation::Checked;
+use gltf_json::{Buffer, Index, Root, buffer};
 
 use super::uri::{self, Loader, MAX_BYTES};
 use super::{container, schema};

@@ -1,8 +1,8 @@
 //! Checked access to a glTF file's JSON, buffers and nodes.
 //!
 //! `ff-rig` and `ff-mesh` hold identical copies of this folder, since neither may depend on the
-//! other; a test in `xtask` compares them. The `gltf` crate supplies the schema only, because its
-//! own validator and readers panic or over-allocate on malformed files.
+//! other; a test in `xtask` compares them. It takes only the schema, `gltf-json`, because the
+//! `gltf` crate's validator and readers panic or over-allocate on malformed files.
 
 mod accessor;
 mod container;

@@ -3,7 +3,7 @@
 use alloc::{format, vec, vec::Vec};
 
 use glam::{Affine3A, Mat4, Quat, Vec3};
-use gltf::json::{Node, Root};
+use gltf_json::{Node, Root};
 
 use super::item;
 use crate::GltfError;

@@ -1,9 +1,9 @@
-//! From JSON text to the `gltf` crate's types.
+//! From JSON text to the `gltf-json` crate's types.
 
 use alloc::format;
 use alloc::string::ToString;
 
-use gltf::json::Root;
+use gltf_json::Root;
 use serde_json::Value;
 
 use crate::GltfError;
@@ -67,7 +67,7 @@ fn tidy(json: &mut Value) {
     }
 }
 
-/// Valid files have empty scenes and channels without a node, which the `gltf` crate refuses.
+/// Valid files have empty scenes and channels without a node, which the `gltf-json` crate refuses.
 fn drop_what_the_schema_lacks(json: &mut Value) {
     fn items<'a>(json: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
         json.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
