@@ -8,9 +8,9 @@ use bytemuck::Pod;
 /// Words in a cache line. Every part of the scratch starts on one.
 const LINE: usize = 16;
 /// The most runs of strand sorted at once. A fuller tile is drawn in slabs of depth.
-const MAX_RUNS: usize = 6144;
+const MAX_RUNS: usize = 8192;
 /// How many times the image's mean density of strands a tile should have room for.
-const CROWDING: u64 = 14;
+const CROWDING: u64 = 10;
 const MAX_ITEMS: usize = 1 << 30;
 
 /// How many words of scratch [`render`](crate::render) and [`prepare_frame`](crate::prepare_frame)
