@@ -2,6 +2,7 @@
 
 mod assemble;
 mod binding;
+mod decode;
 mod error;
 mod file;
 mod influences;

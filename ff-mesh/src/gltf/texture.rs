@@ -1,13 +1,10 @@
 //! Decoded images, and reading a colour from one.
 
-use alloc::string::{String, ToString};
-use alloc::{format, vec::Vec};
+use alloc::{string::String, vec::Vec};
 use core::fmt;
-use std::io::Cursor;
 use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3};
-use image::{DynamicImage, ImageDecoder, ImageReader};
 
 /// What a texture shows outside 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -75,23 +72,9 @@ impl GltfImage {
         row(corner).lerp(row(corner + Vec2::Y), share.y)
     }
 
-    /// Goes by the content, since stated types and file endings are often wrong.
     pub(super) fn decode(bytes: &[u8], max_pixels: usize) -> Result<Self, String> {
-        let format = image::guess_format(bytes).map_err(|_| "it is not a PNG or JPEG image")?;
-        let reader = ImageReader::with_format(Cursor::new(bytes), format);
-        let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
-        let (width, height) = decoder.dimensions();
-        let pixels = u64::from(width) * u64::from(height);
-        // Deflate packs at most 1,032 bytes into one, and a pixel takes at least a bit.
-        let could_hold = bytes.len() as u64 * 1032 * 8;
-        if pixels == 0
-            || pixels > could_hold.min(max_pixels as u64)
-            || decoder.total_bytes() > 1 << 28
-        {
-            return Err(format!("its size of {width}×{height} is zero or too large"));
-        }
-        let image = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?;
-        Ok(Self { width, height, rgba: image.into_rgba8().into_raw() })
+        let ([width, height], rgba) = super::decode::to_rgba(bytes, max_pixels)?;
+        Ok(Self { width, height, rgba })
     }
 }
 

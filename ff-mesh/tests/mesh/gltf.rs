@@ -1,11 +1,12 @@
 //! The glTF reader, on one small primitive stored in many ways.
 
-use std::io::{self, Cursor};
+use std::io;
 
 use ff_mesh::glam::{Vec2, Vec3};
 use ff_mesh::{GltfError, GltfMesh, GltfSampler, GltfWrap};
-use image::{ImageFormat, RgbImage};
 use serde_json::{Value, json};
+
+use crate::images::ImageFormat;
 
 const U8: u32 = 5121;
 const U16: u32 = 5123;
@@ -76,10 +77,8 @@ impl File {
     /// Gives it an image whose left half is red and right half blue, mapped by a second UV set.
     fn textured(format: ImageFormat) -> Self {
         let mut file = Self::square();
-        let mut encoded = Cursor::new(Vec::new());
-        let halves = |x, _| if x < 16 { [255, 0, 0] } else { [0, 0, 188] }.into();
-        RgbImage::from_fn(32, 16, halves).write_to(&mut encoded, format).unwrap();
-        file.json["images"] = json!([{"bufferView": file.view(encoded.into_inner())}]);
+        let encoded = format.halves([255, 0, 0], [0, 0, 188]);
+        file.json["images"] = json!([{"bufferView": file.view(encoded)}]);
         file.json["textures"] = json!([{"source": 0}]);
         let colour = json!({"baseColorTexture": {"index": 0, "texCoord": 1}});
         file.json["materials"] = json!([{"pbrMetallicRoughness": colour}]);
@@ -196,6 +195,23 @@ fn png_and_jpeg_textures_are_read_through_their_own_uv_set() {
         assert!(at(0.25).abs_diff_eq(Vec3::X, 0.02), "{format:?}: {}", at(0.25));
         assert!(at(0.75).abs_diff_eq(Vec3::Z * 0.503, 0.02), "{format:?}: {}", at(0.75));
         assert_eq!(model.colour_at(2, Vec3::X), None);
+    }
+}
+
+#[test]
+fn textures_of_any_colour_type_and_depth_are_read() {
+    use ImageFormat::*;
+    for format in [GreyPng, GreyAlphaPng, PalettePng, DeepPng, GreyJpeg, ProgressiveJpeg] {
+        let mut file = File::textured(Png);
+        file.json["images"] = json!([{"bufferView": file.view(format.halves([40; 3], [200; 3]))}]);
+        let model = file.read().unwrap();
+        assert_eq!(model.warnings, [""; 0], "{format:?}");
+        let image = &model.images[0];
+        assert_eq!((image.width(), image.height(), image.pixels().len()), (32, 16, 512));
+        for (pixel, level) in [(image.pixels()[8], 40), (image.pixels()[504], 200)] {
+            let is_near = pixel[..3].iter().all(|channel| channel.abs_diff(level) <= 1);
+            assert!(is_near && pixel[3] == 255, "{format:?}: {pixel:?}");
+        }
     }
 }
 

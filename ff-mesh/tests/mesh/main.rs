@@ -7,6 +7,8 @@ mod common;
 mod editing;
 #[cfg(feature = "gltf")]
 mod gltf;
+#[cfg(feature = "gltf")]
+mod images;
 mod sculpt_errors;
 mod sculpt_surface;
 mod sculpt_weights;
