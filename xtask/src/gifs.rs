@@ -41,7 +41,7 @@ impl Gif {
             Self::Idle => "render --seed 1 --shot full --frames 264 --fps 20 --size 960x540",
             Self::Blink => "render --seed 1 --shot face --frames 80 --fps 25 --size 800x600",
         };
-        render::Args::parse_from(flags.split(' '))
+        render::Args::parse_from(flags.split(' ').chain(["--supersample", "4"]))
     }
 
     fn name(self) -> &'static str {
