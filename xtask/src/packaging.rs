@@ -21,14 +21,16 @@ pub fn run() -> Result<()> {
     workspace::run(&mut cargo("deny --all-features check licenses bans sources"))?;
 
     let libraries = workspace::libraries()?;
-    // Users pick their own profile, and an unoptimised one builds soonest.
+    // The projects below build what is in each package, with every feature, so cargo need not.
     let build = workspace::target().join("packaging");
-    let mut package = cargo("package --quiet --allow-dirty --workspace --exclude xtask");
-    workspace::run(package.env("CARGO_TARGET_DIR", &build).env("CARGO_PROFILE_DEV_DEBUG", "0"))?;
+    let mut package =
+        cargo("package --quiet --allow-dirty --no-verify --workspace --exclude xtask");
+    workspace::run(package.env("CARGO_TARGET_DIR", &build))?;
     let unpacked =
         |library: &Library| build.join(format!("package/{}-{}", library.name, library.version));
     for library in &libraries {
-        check_contents(library, &unpacked(library))
+        unpack(&unpacked(library))
+            .and_then(|()| check_contents(library, &unpacked(library)))
             .with_context(|| format!("the package of {}", library.name))?;
     }
 
@@ -36,6 +38,17 @@ pub fn run() -> Result<()> {
     run_readmes(&libraries, from_package, unpacked, OLDEST_GLAM, &build)?;
     let url = format!("file://{}", snapshot_in_git(&build)?.display());
     run_readmes(&libraries, |_| format!("git = {url:?}"), unpacked, NEWEST_GLAM, &build)
+}
+
+/// Makes `folder` afresh from the `.crate` file of the same name beside it.
+fn unpack(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    let mut tar = Command::new("tar");
+    // Packages carry a fixed date, with which cargo would take changed files for unchanged.
+    tar.arg("-xmzf").arg(format!("{}.crate", folder.display()));
+    workspace::run(tar.current_dir(folder.parent().unwrap_or(folder)))
 }
 
 fn check_contents(library: &Library, folder: &Path) -> Result<()> {
