@@ -15,7 +15,7 @@ use crate::{Binding, BindingTable, Channel, Error, Roles, Source};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 #[non_exhaustive]
-pub struct RigSettings {
+pub struct BindingSettings {
     /// Up, in model space. Default: +Y.
     pub up: Vec3,
     /// The way that the character faces, in model space. Default: +Z.
@@ -26,13 +26,13 @@ pub struct RigSettings {
     pub lid_angle: f32,
 }
 
-impl Default for RigSettings {
+impl Default for BindingSettings {
     fn default() -> Self {
         Self { up: Vec3::Y, forward: Vec3::Z, size: 1.0, lid_angle: 0.8 }
     }
 }
 
-impl RigSettings {
+impl BindingSettings {
     /// Sets [`up`](Self::up).
     #[must_use]
     pub fn with_up(self, up: Vec3) -> Self {
@@ -78,7 +78,7 @@ impl BindingTable {
         parents: &[i16],
         rest_model_pose: &[Affine3A],
         roles: &Roles,
-        settings: &RigSettings,
+        settings: &BindingSettings,
     ) -> Result<Self, Error> {
         use core::f32::consts::PI;
 
@@ -89,7 +89,7 @@ impl BindingTable {
         let up = settings.up.normalize_or_zero();
         let side = up.cross(settings.forward.normalize_or_zero());
         if side.length() < 1e-3 {
-            return Err(Error::Directions);
+            return Err(Error::InvalidDirections);
         }
         let side = side.normalize();
         let forward = side.cross(up);
@@ -123,7 +123,7 @@ impl Rig<'_> {
             for joint in self.hierarchy.parent(joint).into_iter().chain([joint]) {
                 let rest = self.rest[joint];
                 if !rest.is_finite() || !rest.matrix3.determinant().is_normal() {
-                    return Err(Error::RestPose { joint });
+                    return Err(Error::InvalidRestPose { joint });
                 }
             }
         }

@@ -33,11 +33,11 @@ pub(crate) fn ramped(settings: &IdleSettings) -> [f32; 6] {
 }
 
 /// The clock after a step.
-pub(crate) fn advance(now: Nanos, step: Duration) -> Result<Nanos, Error> {
-    if step > Director::MAX_STEP {
-        return Err(Error::StepTooLong { step });
+pub(crate) fn advance(now: Nanos, time_step: Duration) -> Result<Nanos, Error> {
+    if time_step > Director::MAX_STEP {
+        return Err(Error::StepTooLong { time_step });
     }
-    let now = now + step.as_secs() as Nanos * SECOND + Nanos::from(step.subsec_nanos());
+    let now = now + time_step.as_secs() as Nanos * SECOND + Nanos::from(time_step.subsec_nanos());
     if now > CLOCK_LIMIT { Err(Error::ClockFull) } else { Ok(now) }
 }
 
@@ -100,8 +100,8 @@ impl Director {
     /// # Errors
     ///
     /// If the step is longer than [`MAX_STEP`](Self::MAX_STEP), or the clock would pass 250 years.
-    pub fn step(&mut self, step: Duration) -> Result<Frame, Error> {
-        self.now = advance(self.now, step)?;
+    pub fn step(&mut self, time_step: Duration) -> Result<Frame, Error> {
+        self.now = advance(self.now, time_step)?;
         let mut frame = Frame::default();
         while let Some((time, kind)) = self.next_event() {
             frame.push_event(time, kind);
@@ -118,10 +118,10 @@ impl Director {
     /// As [`step`](Self::step).
     pub fn advance(
         &mut self,
-        step: Duration,
+        time_step: Duration,
         mut on_event: impl FnMut(Event),
     ) -> Result<(), Error> {
-        self.now = advance(self.now, step)?;
+        self.now = advance(self.now, time_step)?;
         while let Some((time, kind)) = self.next_event() {
             on_event(Event { time: Duration::from_nanos(time as u64), kind });
         }
@@ -287,6 +287,6 @@ impl TryFrom<Snapshot> for Director {
             && ramps.is_sound(now);
         let director =
             Self { settings, now, breath, blink, shift, ear_left, ear_right, tail, ramps };
-        if sound { Ok(director) } else { Err(Error::Snapshot) }
+        if sound { Ok(director) } else { Err(Error::InvalidSnapshot) }
     }
 }

@@ -10,7 +10,7 @@ use crate::{Director, IdleLoop};
 #[non_exhaustive]
 pub enum Error {
     /// A setting is NaN or outside its range.
-    Setting {
+    SettingOutOfRange {
         /// The field's path, such as `blink.min_interval`.
         name: &'static str,
         /// The value given.
@@ -23,14 +23,14 @@ pub enum Error {
     /// A step is longer than [`Director::MAX_STEP`].
     StepTooLong {
         /// The step given.
-        step: Duration,
+        time_step: Duration,
     },
     /// The clock would pass 250 years.
     ClockFull,
     /// A deserialised director holds a state that no director can reach.
-    Snapshot,
+    InvalidSnapshot,
     /// A binding holds a number that cannot be used.
-    Binding {
+    InvalidBinding {
         /// The binding's index in the table.
         binding: usize,
         /// The joint that it moves.
@@ -49,32 +49,32 @@ pub enum Error {
     LengthMismatch {
         /// The argument's name.
         name: &'static str,
-        /// How many entries it has.
-        length: usize,
-        /// How many joints the rig has.
-        joint_count: usize,
+        /// The number of joints.
+        expected: usize,
+        /// The slice's length.
+        found: usize,
     },
     /// A joint's parent is neither −1 nor an earlier joint.
-    Parent {
+    InvalidParent {
         /// The joint.
         joint: usize,
         /// The parent given.
         parent: i16,
     },
     /// A bound joint's local pose is NaN, infinite or beyond 1e18.
-    Pose {
+    InvalidPose {
         /// The joint.
         joint: usize,
     },
     /// A joint's rest transform is not finite, or has no inverse.
-    RestPose {
+    InvalidRestPose {
         /// The joint.
         joint: usize,
     },
     /// `up` or `forward` is zero or not finite, or the two are parallel.
-    Directions,
+    InvalidDirections,
     /// A loop is shorter than [`IdleLoop::MIN_LENGTH`] or longer than [`IdleLoop::MAX_LENGTH`].
-    LoopLength {
+    LoopLengthOutOfRange {
         /// The length given.
         length: Duration,
     },
@@ -83,39 +83,41 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Setting { name, value, min, max } => {
+            Self::SettingOutOfRange { name, value, min, max } => {
                 write!(f, "setting `{name}` is {value}, but must be from {min} to {max}")
             }
-            Self::StepTooLong { step } => write!(
+            Self::StepTooLong { time_step } => write!(
                 f,
                 "a step of {} s is longer than the limit of {} s; clamp it or split it",
-                step.as_secs(),
+                time_step.as_secs(),
                 Director::MAX_STEP.as_secs()
             ),
             Self::ClockFull => write!(f, "the clock would pass 250 years; reset the director"),
-            Self::Snapshot => write!(f, "the saved director is damaged: its state is out of range"),
-            Self::Binding { binding, joint, problem } => {
+            Self::InvalidSnapshot => {
+                write!(f, "the saved director is damaged: its state is out of range")
+            }
+            Self::InvalidBinding { binding, joint, problem } => {
                 write!(f, "binding {binding}, on joint {joint}: {problem}")
             }
             Self::JointOutOfRange { joint, joint_count } => {
                 write!(f, "joint {joint} is out of range: the rig has {joint_count} joints")
             }
-            Self::LengthMismatch { name, length, joint_count } => {
-                write!(f, "`{name}` has {length} entries, but the rig has {joint_count} joints")
+            Self::LengthMismatch { name, expected, found } => {
+                write!(f, "`{name}` has {found} entries, but the rig has {expected} joints")
             }
-            Self::Parent { joint, parent } => {
+            Self::InvalidParent { joint, parent } => {
                 write!(f, "joint {joint} has parent {parent}, but needs -1 or an earlier joint")
             }
-            Self::Pose { joint } => {
+            Self::InvalidPose { joint } => {
                 write!(f, "the local pose of joint {joint} is NaN, infinite or beyond 1e18")
             }
-            Self::RestPose { joint } => {
+            Self::InvalidRestPose { joint } => {
                 write!(f, "the rest pose of joint {joint} is not finite, or has a scale of zero")
             }
-            Self::Directions => {
+            Self::InvalidDirections => {
                 write!(f, "`up` and `forward` must be finite, not zero and not parallel")
             }
-            Self::LoopLength { length } => write!(
+            Self::LoopLengthOutOfRange { length } => write!(
                 f,
                 "a loop of {length:?} cannot be planned: it must last from {:?} to {:?}",
                 IdleLoop::MIN_LENGTH,

@@ -44,7 +44,7 @@ impl IdleLoop {
     pub fn new(seed: u64, settings: &IdleSettings, length: Duration) -> Result<Self, Error> {
         settings.validate()?;
         if !(Self::MIN_LENGTH..=Self::MAX_LENGTH).contains(&length) {
-            return Err(Error::LoopLength { length });
+            return Err(Error::LoopLengthOutOfRange { length });
         }
         Ok(Self::start(seed, settings, length.as_nanos() as Nanos, 0))
     }
@@ -56,8 +56,8 @@ impl IdleLoop {
     /// # Errors
     ///
     /// As [`Director::step`](crate::Director::step).
-    pub fn step(&mut self, step: Duration) -> Result<Frame, Error> {
-        self.now = advance(self.now, step)?;
+    pub fn step(&mut self, time_step: Duration) -> Result<Frame, Error> {
+        self.now = advance(self.now, time_step)?;
         let mut frame = Frame::default();
         while let Some((time, kind)) = self.next_event() {
             frame.push_event(time, kind);

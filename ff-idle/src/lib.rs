@@ -22,7 +22,7 @@ mod table;
 
 pub use binding::{Binding, Effect, Source};
 #[cfg(feature = "alloc")]
-pub use default_bindings::RigSettings;
+pub use default_bindings::BindingSettings;
 pub use director::Director;
 pub use error::Error;
 pub use frame::{Channel, Event, EventKind, Frame};

@@ -240,6 +240,6 @@ pub(crate) fn check(name: &'static str, value: f32, min: f32, max: f32) -> Resul
     if (min..=max).contains(&value) {
         Ok(())
     } else {
-        Err(Error::Setting { name, value, min, max })
+        Err(Error::SettingOutOfRange { name, value, min, max })
     }
 }

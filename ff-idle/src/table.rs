@@ -28,7 +28,7 @@ impl<'a> BindingTableView<'a> {
                 return Err(Error::JointOutOfRange { joint, joint_count });
             }
             if let Some(problem) = binding.problem() {
-                return Err(Error::Binding { binding: index, joint, problem });
+                return Err(Error::InvalidBinding { binding: index, joint, problem });
             }
         }
         Ok(Self { bindings, joint_count })
@@ -68,7 +68,7 @@ impl<'a> BindingTableView<'a> {
                 && within(&rotations[joint].to_array(), LARGEST)
                 && scales.get(joint).is_none_or(|scale| within(&scale.to_array(), LARGEST));
             if !usable {
-                return Err(Error::Pose { joint });
+                return Err(Error::InvalidPose { joint });
             }
         }
         for binding in self.bindings {
@@ -139,6 +139,6 @@ pub(crate) fn check_length(
     if length == joint_count {
         Ok(())
     } else {
-        Err(Error::LengthMismatch { name, length, joint_count })
+        Err(Error::LengthMismatch { name, expected: joint_count, found: length })
     }
 }

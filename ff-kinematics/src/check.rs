@@ -16,8 +16,8 @@ pub(crate) fn parent_index(parent: i16) -> Option<usize> {
 }
 
 #[inline(always)]
-pub(crate) fn length(slice: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { slice, expected, found }) }
+pub(crate) fn length(name: &'static str, found: usize, expected: usize) -> Result<(), Error> {
+    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { name, expected, found }) }
 }
 
 /// Checks that a local pose and a model pose have one entry per joint. Scales may be empty.
@@ -140,11 +140,6 @@ pub(crate) fn up_and_forward(up: Vec3, forward: Vec3) -> Result<(Vec3, Vec3), Er
     let level = forward.normalize_or_zero().reject_from_normalized(up);
     input(level.length() > 1e-3, "forward", "finite, not zero and not along `up`")?;
     Ok((up, level.normalize()))
-}
-
-/// Checks that a slice has one entry for each limb or leg.
-pub(crate) fn count(slice: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::CountMismatch { slice, expected, found }) }
 }
 
 /// Checks that none of the joints at the top of some chains is, or descends from, another.

@@ -142,7 +142,7 @@ impl Space {
     pub(crate) fn above(parents: &[i16], model: &[Affine3A], joint: usize) -> Result<Self, Error> {
         let parent = parent_index(parents[joint]).unwrap_or(joint);
         let from_model = inverse(parent_transform(parents, model, joint).matrix3.into())
-            .ok_or(Error::Collapsed { joint: parent })?;
+            .ok_or(Error::CollapsedJoint { joint: parent })?;
         Ok(Self { from_model, origin: model[joint].translation.into() })
     }
 
@@ -166,5 +166,5 @@ pub(crate) fn vector_in_joint(
     joint: usize,
     vector: Vec3,
 ) -> Result<Vec3, Error> {
-    Ok(inverse(model[joint].matrix3.into()).ok_or(Error::Collapsed { joint })? * vector)
+    Ok(inverse(model[joint].matrix3.into()).ok_or(Error::CollapsedJoint { joint })? * vector)
 }

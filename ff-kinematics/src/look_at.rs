@@ -120,8 +120,9 @@ impl LookAt {
         parents: &[i16],
         rest: &[Affine3A],
         joints: &[usize],
-        settings: LookAtSettings,
+        settings: &LookAtSettings,
     ) -> Result<Self, Error> {
+        let settings = *settings;
         check::rest_pose(parents, rest)?;
         let (Ok(joints), Some(&head)) = (heapless::Vec::from_slice(joints), joints.last()) else {
             return Err(Error::InvalidInput { name: "joints", expected: "1 to 16 joints" });

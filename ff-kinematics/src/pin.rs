@@ -37,7 +37,7 @@ pub fn pin_joints(
     }
     local_to_model(parents, translations, rotations, scales, model)?;
     for parent in joints.iter().filter_map(|&joint| parent_index(parents[joint])) {
-        inverse(model[parent].matrix3.into()).ok_or(Error::Collapsed { joint: parent })?;
+        inverse(model[parent].matrix3.into()).ok_or(Error::CollapsedJoint { joint: parent })?;
     }
 
     let first = joints.iter().copied().min().unwrap_or(parents.len());

@@ -29,7 +29,7 @@ pub fn model_to_local(
         let parent = parent_index(parents[joint]);
         let space = parent.map_or(&Affine3A::IDENTITY, |parent| &model[parent]);
         Local::between(space, &model[joint], Vec3::ONE)
-            .ok_or(Error::Collapsed { joint: parent.unwrap_or(joint) })
+            .ok_or(Error::CollapsedJoint { joint: parent.unwrap_or(joint) })
     };
 
     // A dry run, so that a fault in a late joint leaves the early ones as they were.

@@ -7,9 +7,9 @@ use core::fmt;
 #[non_exhaustive]
 pub enum Error {
     /// A slice has the wrong number of elements.
-    WrongLength {
+    LengthMismatch {
         /// Which slice.
-        what: &'static str,
+        name: &'static str,
         /// How many it needs.
         expected: usize,
         /// How many it has.
@@ -18,16 +18,16 @@ pub enum Error {
     /// There are more of something than its indices can address.
     TooMany {
         /// Of what.
-        what: &'static str,
+        name: &'static str,
         /// The most there can be.
         limit: usize,
     },
     /// A vertex holds a number that is NaN, infinite or beyond ±10¹².
-    BadVertex {
+    InvalidVertex {
         /// The vertex.
         vertex: usize,
         /// Its position, normal or UV.
-        what: &'static str,
+        name: &'static str,
     },
     /// A triangle names a vertex that does not exist.
     VertexOutOfRange {
@@ -39,7 +39,7 @@ pub enum Error {
         vertex_count: usize,
     },
     /// A vertex's weights are negative, not finite or all zero.
-    BadWeights {
+    InvalidWeights {
         /// The vertex.
         vertex: usize,
     },
@@ -53,7 +53,7 @@ pub enum Error {
         joint_count: usize,
     },
     /// An inverse bind matrix is NaN, infinite or beyond ±10¹².
-    BadBind {
+    InvalidBind {
         /// The skin joint.
         joint: usize,
     },
@@ -65,22 +65,22 @@ pub enum Error {
         joint_count: usize,
     },
     /// A transform in the model pose is NaN, infinite or beyond ±10¹².
-    BadPose {
+    InvalidPose {
         /// The index into the model pose.
         joint: usize,
     },
     /// A capsule has a negative radius, or a number that is NaN, infinite or beyond ±10¹².
-    BadCapsule {
+    InvalidCapsule {
         /// Its index.
         capsule: usize,
     },
     /// Only one of two meshes being joined has an attribute that cannot be made up.
     MissingAttribute {
         /// The attribute.
-        what: &'static str,
+        name: &'static str,
     },
     /// A shape in a sculpt is malformed.
-    BadShape {
+    InvalidShape {
         /// Its place in the sculpt, from 0.
         shape: usize,
         /// What it has wrong.
@@ -101,7 +101,7 @@ pub enum Error {
         sculpt_size: f32,
     },
     /// A setting is out of range.
-    BadSetting {
+    InvalidInput {
         /// The setting.
         name: &'static str,
         /// What it must be.
@@ -114,38 +114,38 @@ const NOT_SANE: &str = "is NaN, infinite or beyond 1e12";
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::WrongLength { what, expected, found } => {
-                write!(f, "the length of the {what} is {found}, but must be {expected}")
+            Self::LengthMismatch { name, expected, found } => {
+                write!(f, "the length of the {name} is {found}, but must be {expected}")
             }
-            Self::TooMany { what, limit } => write!(f, "there are more than {limit} {what}"),
-            Self::BadVertex { vertex, what } => {
-                write!(f, "the {what} of vertex {vertex} {NOT_SANE}")
+            Self::TooMany { name, limit } => write!(f, "there are more than {limit} {name}"),
+            Self::InvalidVertex { vertex, name } => {
+                write!(f, "the {name} of vertex {vertex} {NOT_SANE}")
             }
             Self::VertexOutOfRange { triangle, vertex, vertex_count } => write!(
                 f,
                 "triangle {triangle} names vertex {vertex}, but there are {vertex_count} vertices"
             ),
-            Self::BadWeights { vertex } => {
+            Self::InvalidWeights { vertex } => {
                 write!(f, "the weights of vertex {vertex} are negative, not finite or all zero")
             }
             Self::JointOutOfRange { vertex, joint, joint_count } => write!(
                 f,
                 "vertex {vertex} follows joint {joint}, but the skin has {joint_count} joints"
             ),
-            Self::BadBind { joint } => {
+            Self::InvalidBind { joint } => {
                 write!(f, "the inverse bind matrix of skin joint {joint} {NOT_SANE}")
             }
             Self::PoseTooShort { joint, joint_count } => {
                 write!(f, "joint {joint} is needed, but the pose has {joint_count} joints")
             }
-            Self::BadPose { joint } => write!(f, "the pose of joint {joint} {NOT_SANE}"),
-            Self::BadCapsule { capsule } => {
+            Self::InvalidPose { joint } => write!(f, "the pose of joint {joint} {NOT_SANE}"),
+            Self::InvalidCapsule { capsule } => {
                 write!(f, "capsule {capsule} has a negative radius, or a number that {NOT_SANE}")
             }
-            Self::MissingAttribute { what } => {
-                write!(f, "only one of the meshes has {what}; give them to both or to neither")
+            Self::MissingAttribute { name } => {
+                write!(f, "only one of the meshes has {name}; give them to both or to neither")
             }
-            Self::BadShape { shape, cause } => write!(f, "shape {shape} has {cause}"),
+            Self::InvalidShape { shape, cause } => write!(f, "shape {shape} has {cause}"),
             Self::EmptySculpt => {
                 write!(f, "the sculpt has no surface; add a shape, carve less or use smaller cells")
             }
@@ -158,7 +158,7 @@ impl fmt::Display for Error {
                 f,
                 "a sculpt {sculpt_size} across needs too many cells of {cell_size}; raise `cell_size`"
             ),
-            Self::BadSetting { name, expected } => write!(f, "`{name}` must be {expected}"),
+            Self::InvalidInput { name, expected } => write!(f, "`{name}` must be {expected}"),
         }
     }
 }

@@ -82,14 +82,14 @@ pub fn adjust_root(
     settings: &AdjustSettings,
     target: Root,
     motion: Root,
-    dt: Duration,
+    time_step: Duration,
 ) -> Result<(), Error> {
     settings.check()?;
     motion.check("the motion")?;
     let gap = Gap::between(*root, target)?;
     let (moved, (_, turned)) = (motion.position.length(), axis_angle(motion.rotation));
-    let distance = gap.distance * closed(settings.position_half_life, dt);
-    let angle = gap.angle * closed(settings.facing_half_life, dt);
+    let distance = gap.distance * closed(settings.position_half_life, time_step);
+    let angle = gap.angle * closed(settings.facing_half_life, time_step);
     let most_angle = turned * settings.turn_share + moved / settings.turn_radius;
     gap.close(root, distance.min(moved * settings.move_share), angle.min(most_angle));
     Ok(())
@@ -103,9 +103,13 @@ pub fn clamp_root(root: &mut Root, settings: &AdjustSettings, target: Root) -> R
     Ok(())
 }
 
-/// The fraction of a gap that closes in `dt`.
-fn closed(half_life: f32, dt: Duration) -> f32 {
-    if dt.is_zero() { 0.0 } else { 1.0 - libm::exp2f(-dt.as_secs_f32() / half_life.abs()) }
+/// The fraction of a gap that closes in `time_step`.
+fn closed(half_life: f32, time_step: Duration) -> f32 {
+    if time_step.is_zero() {
+        0.0
+    } else {
+        1.0 - libm::exp2f(-time_step.as_secs_f32() / half_life.abs())
+    }
 }
 
 struct Gap {

@@ -17,45 +17,45 @@ pub(crate) fn is_usable_vector(vector: Vec3) -> bool {
     vector.to_array().into_iter().all(is_usable)
 }
 
-pub(crate) fn require(ok: bool, what: &'static str, expected: &'static str) -> Result<(), Error> {
-    if ok { Ok(()) } else { Err(Error::Invalid { what, expected }) }
+pub(crate) fn require(ok: bool, name: &'static str, expected: &'static str) -> Result<(), Error> {
+    if ok { Ok(()) } else { Err(Error::InvalidInput { name, expected }) }
 }
 
-pub(crate) fn vector(what: &'static str, vector: Vec3) -> Result<(), Error> {
-    require(is_usable_vector(vector), what, USABLE)
+pub(crate) fn vector(name: &'static str, vector: Vec3) -> Result<(), Error> {
+    require(is_usable_vector(vector), name, USABLE)
 }
 
 /// Lets infinity through, which switches a limit off.
-pub(crate) fn not_negative(what: &'static str, value: f32) -> Result<(), Error> {
-    require(value >= 0.0, what, "zero or more")
+pub(crate) fn not_negative(name: &'static str, value: f32) -> Result<(), Error> {
+    require(value >= 0.0, name, "zero or more")
 }
 
-pub(crate) fn amount(what: &'static str, value: f32) -> Result<(), Error> {
-    require((0.0..=LARGEST).contains(&value), what, "from 0 to 1e12")
+pub(crate) fn amount(name: &'static str, value: f32) -> Result<(), Error> {
+    require((0.0..=LARGEST).contains(&value), name, "from 0 to 1e12")
 }
 
 pub(crate) fn each<T>(
-    what: &'static str,
+    name: &'static str,
     items: impl IntoIterator<Item = T>,
     expected: &'static str,
     ok: impl Fn(T) -> bool,
 ) -> Result<(), Error> {
     match items.into_iter().position(|item| !ok(item)) {
-        Some(index) => Err(Error::InvalidItem { what, index, expected }),
+        Some(index) => Err(Error::InvalidEntry { name, index, expected }),
         None => Ok(()),
     }
 }
 
-pub(crate) fn length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::Length { what, expected, found }) }
+pub(crate) fn length(name: &'static str, expected: usize, found: usize) -> Result<(), Error> {
+    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { name, expected, found }) }
 }
 
-pub(crate) fn index(what: &'static str, index: usize, count: usize) -> Result<(), Error> {
-    if index < count { Ok(()) } else { Err(Error::OutOfRange { what, index, count }) }
+pub(crate) fn index(name: &'static str, index: usize, count: usize) -> Result<(), Error> {
+    if index < count { Ok(()) } else { Err(Error::IndexOutOfRange { name, index, count }) }
 }
 
-pub(crate) fn at_most(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
-    if count <= limit { Ok(()) } else { Err(Error::TooMany { what, limit }) }
+pub(crate) fn at_most(name: &'static str, count: usize, limit: usize) -> Result<(), Error> {
+    if count <= limit { Ok(()) } else { Err(Error::TooMany { name, limit }) }
 }
 
 /// For what baked bytes must satisfy.

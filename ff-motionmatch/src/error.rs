@@ -14,18 +14,18 @@ pub enum Error {
     /// The playing clip cannot go on, and no row is both searchable and let through by the filter.
     NoCandidate,
     /// A slice has the wrong length.
-    Length {
+    LengthMismatch {
         /// The slice.
-        what: &'static str,
+        name: &'static str,
         /// The length needed.
         expected: usize,
         /// The length given.
         found: usize,
     },
     /// An index is past the end.
-    OutOfRange {
+    IndexOutOfRange {
         /// What it indexes.
-        what: &'static str,
+        name: &'static str,
         /// The index.
         index: usize,
         /// How many there are.
@@ -34,34 +34,34 @@ pub enum Error {
     /// There is more of something than the limit.
     TooMany {
         /// What is counted.
-        what: &'static str,
+        name: &'static str,
         /// The most allowed.
         limit: usize,
     },
     /// A setting or an input is outside its range.
-    Invalid {
+    InvalidInput {
         /// The setting or input.
-        what: &'static str,
+        name: &'static str,
         /// What it must be.
         expected: &'static str,
     },
     /// One item of a list is outside its range.
-    InvalidItem {
+    InvalidEntry {
         /// The kind of item.
-        what: &'static str,
+        name: &'static str,
         /// Its place in the list.
         index: usize,
         /// What it must be.
         expected: &'static str,
     },
     /// The sampling callback gave a value that is not finite, or is huge.
-    Sample {
+    InvalidSample {
         /// The clip.
         clip: usize,
         /// The time in the clip.
         time: Duration,
         /// `"joint"` or `"custom value"`.
-        what: &'static str,
+        name: &'static str,
         /// Which one.
         index: usize,
     },
@@ -78,7 +78,7 @@ pub enum Error {
     /// The bytes do not start as this kind of baked asset does.
     NotBaked,
     /// The bytes are in another version of the baked format.
-    Version {
+    UnsupportedVersion {
         /// The version of the bytes.
         found: u32,
         /// The version that this crate reads.
@@ -101,19 +101,19 @@ impl fmt::Display for Error {
             Self::NoCandidate => {
                 write!(f, "there is nothing to play: the filter and the exclusions leave no row")
             }
-            Self::Length { what, expected, found } => {
-                write!(f, "expected {expected} {what}, but found {found}")
+            Self::LengthMismatch { name, expected, found } => {
+                write!(f, "expected {expected} {name}, but found {found}")
             }
-            Self::OutOfRange { what, index, count } => {
-                write!(f, "{what} {index} is out of range; there are {count}")
+            Self::IndexOutOfRange { name, index, count } => {
+                write!(f, "{name} {index} is out of range; there are {count}")
             }
-            Self::TooMany { what, limit } => write!(f, "there are more than {limit} {what}"),
-            Self::Invalid { what, expected } => write!(f, "{what} must be {expected}"),
-            Self::InvalidItem { what, index, expected } => {
-                write!(f, "{what} {index} must be {expected}")
+            Self::TooMany { name, limit } => write!(f, "there are more than {limit} {name}"),
+            Self::InvalidInput { name, expected } => write!(f, "{name} must be {expected}"),
+            Self::InvalidEntry { name, index, expected } => {
+                write!(f, "{name} {index} must be {expected}")
             }
-            Self::Sample { clip, time, what, index } => {
-                write!(f, "{what} {index} is not finite, or is huge, at {time:?} in clip {clip}")
+            Self::InvalidSample { clip, time, name, index } => {
+                write!(f, "{name} {index} is not finite, or is huge, at {time:?} in clip {clip}")
             }
             Self::NoFacing { clip } => write!(
                 f,
@@ -121,7 +121,7 @@ impl fmt::Display for Error {
             ),
             Self::NotMirrored { clip } => write!(f, "clip {clip} has no mirrored copy"),
             Self::NotBaked => write!(f, "these bytes are not this kind of baked asset"),
-            Self::Version { found, supported } => write!(
+            Self::UnsupportedVersion { found, supported } => write!(
                 f,
                 "these bytes are in baked format {found}, and this version of ff-motionmatch \
                  reads {supported}; update it or bake them again"

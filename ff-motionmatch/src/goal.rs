@@ -2,7 +2,7 @@
 
 use crate::index::MAX_COLUMNS;
 use crate::setters::setters;
-use crate::{Channel, DatabaseView, Error, Feature, Root, TagFilter, check};
+use crate::{DatabaseView, Error, Feature, FeatureChannel, Root, TagFilter, check};
 
 /// What the game wants of one [`Matcher::step`](crate::Matcher::step).
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +56,7 @@ impl<'a> Goal<'a> {
             self.trajectory[database.trajectory_times().partition_point(|&other| other < time)]
         };
         let (mut column, mut custom) = (0, self.custom.iter());
-        for Channel { feature, .. } in database.channels() {
+        for FeatureChannel { feature, .. } in database.channels() {
             let values = &mut features[column..][..feature.columns()];
             column += values.len();
             match feature {

@@ -9,6 +9,7 @@ extern crate alloc;
 mod adjust;
 mod baked;
 mod check;
+mod controller;
 mod database;
 mod error;
 mod goal;
@@ -25,11 +26,12 @@ pub use glam;
 pub use adjust::{AdjustSettings, adjust_root, clamp_root};
 #[doc(hidden)]
 pub use baked::Aligned;
-pub use database::{Channel, Contacts, DatabaseView, Feature, Playhead};
+pub use controller::{Controller, ControllerInput, ControllerSettings};
 #[cfg(feature = "alloc")]
 pub use database::{
     ClipSettings, Database, DatabaseSettings, Handedness, RootSource, Schema, Span,
 };
+pub use database::{Contacts, DatabaseView, Feature, FeatureChannel, Playhead};
 pub use error::Error;
 pub use goal::Goal;
 pub use index::{Found, IndexView, Query, TagFilter};

@@ -61,10 +61,10 @@ impl MatcherSettings {
     }
 
     fn check(&self) -> Result<(), Error> {
-        for (what, seconds) in
+        for (name, seconds) in
             [("`search_interval`", self.search_interval), ("`settle_time`", self.settle_time)]
         {
-            check::require((0.0..=3600.0).contains(&seconds), what, "from 0 to 3600 seconds")?;
+            check::require((0.0..=3600.0).contains(&seconds), name, "from 0 to 3600 seconds")?;
         }
         check::require((0.0..=1.0).contains(&self.keep_share), "`keep_share`", "from 0 to 1")?;
         check::not_negative("`sharp_change`", self.sharp_change)?;
@@ -105,6 +105,18 @@ pub struct Step {
 }
 
 impl Step {
+    /// After a jump, the four moments from which inertialization takes positions and velocities:
+    /// the old clip `span` before the jump and at it, then the new one at it and `span` after.
+    pub fn around_jump<'d>(
+        &self,
+        database: impl Into<DatabaseView<'d>>,
+        span: Duration,
+    ) -> Result<Option<[Playhead; 4]>, Error> {
+        let (database, new) = (database.into(), self.playhead);
+        let Some(old) = self.jumped_from else { return Ok(None) };
+        Ok(Some([database.rewind(old, span)?, old, new, database.advance(new, span)?]))
+    }
+
     /// Each channel's part of [`cost`](Self::cost), given this step's database and goal. What is
     /// left over is the row's bias.
     pub fn channel_costs<'a>(
@@ -125,23 +137,19 @@ impl Step {
 }
 
 /// One character's place in a database. It is plain data: a copy is a snapshot.
+///
+/// The first step of a new one picks the best row from the whole database.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Matcher {
-    /// May be changed between steps.
-    pub settings: MatcherSettings,
     playhead: Option<Playhead>,
-    until_search: Duration,
+    /// `None` after [`play`](Self::play), for a whole settle time.
+    until_search: Option<Duration>,
     /// What the last search aimed for, unless the playhead was set since.
     aim: Option<Aim>,
 }
 
 impl Matcher {
-    /// A matcher whose first step picks the best row from the whole database.
-    pub fn new(settings: MatcherSettings) -> Self {
-        Self { settings, ..Self::default() }
-    }
-
     /// What is playing, once anything is.
     pub fn playhead(&self) -> Option<Playhead> {
         self.playhead
@@ -149,34 +157,45 @@ impl Matcher {
 
     /// Plays on from a moment of your choice. The next search comes after the settle time.
     pub fn play(&mut self, playhead: Playhead) {
-        let until_search = duration(self.settings.settle_time);
-        *self = Self { playhead: Some(playhead), until_search, ..Self::new(self.settings) };
+        *self = Self { playhead: Some(playhead), until_search: None, aim: None };
     }
 
     /// Makes the next step search.
     pub fn force_search(&mut self) {
-        self.until_search = Duration::ZERO;
+        self.until_search = Some(Duration::ZERO);
     }
 
     /// Forgets what was playing, as after a change of database.
     pub fn reset(&mut self) {
-        *self = Self::new(self.settings);
+        *self = Self::default();
     }
 
-    /// Plays on by `dt`, then searches if that is due, if the goal has changed sharply, or if the
+    /// Plays on by `time_step`, then searches if that is due, if the goal has changed sharply, or if the
     /// clip cannot go on: it is about to end, or to enter an excluded span, or fails the filter.
-    pub fn step(
+    pub fn step<'d>(
+        &mut self,
+        database: impl Into<DatabaseView<'d>>,
+        settings: &MatcherSettings,
+        goal: &Goal<'_>,
+        time_step: Duration,
+    ) -> Result<Step, Error> {
+        self.advance(database.into(), settings, goal, time_step)
+    }
+
+    fn advance(
         &mut self,
         database: DatabaseView<'_>,
+        settings: &MatcherSettings,
         goal: &Goal<'_>,
-        dt: Duration,
+        time_step: Duration,
     ) -> Result<Step, Error> {
-        self.settings.check()?;
+        settings.check()?;
         goal.check(&database)?;
-        let motion = self.playhead.map_or(Ok(Root::IDENTITY), |at| database.motion(at, dt))?;
+        let motion =
+            self.playhead.map_or(Ok(Root::IDENTITY), |at| database.motion(at, time_step))?;
         let root = goal.root * motion;
         root.check("the root reached")?;
-        let playing = self.playhead.map(|at| database.advance(at, dt)).transpose()?;
+        let playing = self.playhead.map(|at| database.advance(at, time_step)).transpose()?;
         let pose_row = playing.map(|at| database.row_at(at)).transpose()?;
         let features = goal.features(&database, root, pose_row);
         let query = Query::new(&features).with_filter(goal.filter);
@@ -186,15 +205,17 @@ impl Matcher {
         let mut kept = None;
         if let Some((at, row)) = playing.zip(pose_row)
             && goal.filter.accepts(database.index.tags_of(row))
-            && !database.cursor(at)?.runs_out_within(dt)
+            && !database.cursor(at)?.runs_out_within(time_step)
         {
             kept = Some(Found { row, cost: database.index.cost(&features, row)? });
         }
         let aim = Aim::of(&database, &features);
-        let is_sharp = |last: Aim| aim.change_from(last, &database) > self.settings.sharp_change;
-        let due = self.until_search <= dt;
+        let is_sharp = |last: Aim| aim.change_from(last, &database) > settings.sharp_change;
+        let until_search = self.until_search.unwrap_or_else(|| duration(settings.settle_time));
+        let due = until_search <= time_step;
         let searched = due || kept.is_none() || self.aim.is_some_and(is_sharp);
-        let found = if searched { self.search(&database, query, playing, kept)? } else { None };
+        let found =
+            if searched { Self::search(&database, settings, query, playing, kept)? } else { None };
         let cost = found.or(kept).ok_or(Error::NoCandidate)?.cost;
         let target = found.map(|found| database.playhead_of(found.row)).transpose()?;
         let playhead = target.or(playing).ok_or(Error::NoCandidate)?;
@@ -212,13 +233,13 @@ impl Matcher {
 
         self.playhead = Some(playhead);
         if searched {
-            let settle = if found.is_some() { self.settings.settle_time } else { 0.0 };
+            let settle = if found.is_some() { settings.settle_time } else { 0.0 };
             // Lateness is made up, so that the rate of searches is the same at any frame rate.
-            let late = if due { dt - self.until_search } else { Duration::ZERO };
-            let wait = duration(self.settings.search_interval.max(settle));
-            (self.until_search, self.aim) = (wait.saturating_sub(late), Some(aim));
+            let late = if due { time_step - until_search } else { Duration::ZERO };
+            let wait = duration(settings.search_interval.max(settle));
+            (self.until_search, self.aim) = (Some(wait.saturating_sub(late)), Some(aim));
         } else {
-            self.until_search -= dt;
+            self.until_search = Some(until_search - time_step);
             self.aim.get_or_insert(aim);
         }
         Ok(step)
@@ -226,13 +247,13 @@ impl Matcher {
 
     /// A row that is worth leaving `kept` for.
     fn search(
-        &self,
         database: &DatabaseView<'_>,
+        settings: &MatcherSettings,
         query: Query<'_>,
         playing: Option<Playhead>,
         kept: Option<Found>,
     ) -> Result<Option<Found>, Error> {
-        let MatcherSettings { keep_share, keep_bias, skip_behind, skip_ahead, .. } = self.settings;
+        let MatcherSettings { keep_share, keep_bias, skip_behind, skip_ahead, .. } = *settings;
         let to_beat = |Found { cost, .. }| cost - cost.abs() * keep_share - keep_bias;
         let query = query.with_below(kept.map_or(f32::INFINITY, to_beat));
         let mut skipped = heapless::Vec::<_, MAX_SKIPPED>::new();
@@ -243,7 +264,7 @@ impl Matcher {
         let is_refused = |row| !query.filter.accepts(database.index.tags_of(row));
         while let Some(found) = database.index.search(&query.clone().with_skipped(&skipped))? {
             let landing = database.cursor(database.playhead_of(found.row)?)?;
-            let Some(rows) = landing.dead_end(self.settings.settle_time, is_refused) else {
+            let Some(rows) = landing.dead_end(settings.settle_time, is_refused) else {
                 return Ok(Some(found));
             };
             if skipped.push(rows).is_err() {

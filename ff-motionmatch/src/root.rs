@@ -51,8 +51,8 @@ impl Root {
             && (self.rotation.length_squared() - 1.0).abs() < 0.01
     }
 
-    pub(crate) fn check(self, what: &'static str) -> Result<(), Error> {
-        check::require(self.is_usable(), what, Self::USABLE)
+    pub(crate) fn check(self, name: &'static str) -> Result<(), Error> {
+        check::require(self.is_usable(), name, Self::USABLE)
     }
 }
 

@@ -46,23 +46,23 @@ impl SteeringSettings {
     }
 
     fn check(&self) -> Result<Ground, Error> {
-        for (what, half_life) in [
+        for (name, half_life) in [
             ("`velocity_half_life`", self.velocity_half_life),
             ("`facing_half_life`", self.facing_half_life),
         ] {
-            check::require((0.001..=60.0).contains(&half_life), what, "from 0.001 to 60 seconds")?;
+            check::require((0.001..=60.0).contains(&half_life), name, "from 0.001 to 60 seconds")?;
         }
         Ground::new(self.up, self.forward)
     }
 }
 
 /// The game's own idea of where the character is, moved by stick input. The springs are solved
-/// exactly, so it goes where it predicted at any frame rate.
+/// exactly, so it goes where it predicted at any frame rate. A new one rests at the origin.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Steering {
-    /// May be changed between steps.
-    pub settings: SteeringSettings,
+    /// Those of the last step, by which it predicts.
+    settings: SteeringSettings,
     position: Vec3,
     velocity: Spring<Vec3>,
     heading: Spring<f32>,
@@ -72,30 +72,26 @@ pub struct Steering {
 }
 
 impl Steering {
-    /// At rest at the origin, facing forward.
-    pub fn new(settings: SteeringSettings) -> Self {
-        Self { settings, ..Self::default() }
-    }
-
-    /// Moves on by `dt` toward a `velocity` in world space. With no `facing` it turns the way of
+    /// Moves on by `time_step` toward a `velocity` in world space. With no `facing` it turns the way of
     /// that velocity, and finishes its last turn when the velocity is zero.
     pub fn step(
         &mut self,
+        settings: &SteeringSettings,
         velocity: Vec3,
         facing: Option<Vec3>,
-        dt: Duration,
+        time_step: Duration,
     ) -> Result<(), Error> {
-        let ground = self.settings.check()?;
+        let ground = settings.check()?;
         let facing = facing.unwrap_or(velocity);
         check::vector("the velocity", velocity)?;
         check::vector("the facing", facing)?;
-        let mut next = self.clone();
+        let mut next = Self { settings: *settings, ..self.clone() };
         next.velocity.goal = velocity;
         let goal = ground.heading(facing).unwrap_or(self.heading.goal);
         next.heading.value = shortest(self.heading.value);
         next.heading.goal = next.heading.value + shortest(goal - next.heading.value);
-        next.remember(dt);
-        let (position, velocity, heading) = next.after(dt.as_secs_f32());
+        next.remember(time_step);
+        let (position, velocity, heading) = next.after(time_step.as_secs_f32());
         check::vector("the position reached", position)?;
         *self = Self { position, velocity, heading, ..next };
         Ok(())
@@ -130,16 +126,26 @@ impl Steering {
         Ok(())
     }
 
+    /// Moves it and its past by `offset`, as when the game moves the world's origin.
+    pub fn shift(&mut self, offset: Vec3) -> Result<(), Error> {
+        check::vector("the offset", offset)?;
+        check::vector("the position reached", self.position + offset)?;
+        self.position += offset;
+        self.past.iter_mut().for_each(|(position, _)| *position += offset);
+        Ok(())
+    }
+
     /// Puts it at rest at `root`, as if it had always been there.
-    pub fn teleport(&mut self, root: Root) -> Result<(), Error> {
-        let ground = self.settings.check()?;
+    pub fn teleport(&mut self, settings: &SteeringSettings, root: Root) -> Result<(), Error> {
+        let ground = settings.check()?;
         root.check("the root")?;
         let heading = ground.heading(root.rotation * ground.forward).unwrap_or(0.0);
         *self = Self {
             position: root.position,
             heading: Spring { value: heading, rate: 0.0, goal: heading },
             past: [(root.position, heading); MEMORY],
-            ..Self::new(self.settings)
+            settings: *settings,
+            ..Self::default()
         };
         Ok(())
     }
@@ -156,13 +162,13 @@ impl Steering {
     }
 
     /// Notes the places at the ticks within the coming step.
-    fn remember(&mut self, dt: Duration) {
-        let elapsed = self.since_tick.as_nanos() + dt.as_nanos();
+    fn remember(&mut self, time_step: Duration) {
+        let elapsed = self.since_tick.as_nanos() + time_step.as_nanos();
         let ticks = (elapsed / TICK.as_nanos()).min(MEMORY as u128) as usize;
         self.since_tick = Duration::from_nanos((elapsed % TICK.as_nanos()) as u64);
         self.past.rotate_right(ticks);
         for age in 0..ticks {
-            let time = dt.saturating_sub(self.since_tick + TICK * age as u32);
+            let time = time_step.saturating_sub(self.since_tick + TICK * age as u32);
             self.past[age] = self.at(time.as_secs_f32());
         }
     }

@@ -1,6 +1,6 @@
 //! Input checks. Those that read every point run inside the survey's jobs; see [`strand_values`].
 
-use crate::{Camera, Error, Line, Mesh, Object, RenderSettings, Scene, Strands};
+use crate::{Camera, Error, Line, MeshView, Object, RenderSettings, Scene, Strands};
 use core::ops::Range;
 use glam::Vec3;
 
@@ -40,7 +40,7 @@ fn direction(value: Vec3) -> bool {
 /// Each rule is whether it holds, the field, and what was expected.
 fn require(object: Object, rules: &[(bool, &'static str, &'static str)]) -> Result<(), Error> {
     match rules.iter().find(|rule| !rule.0) {
-        Some(&(_, field, expected)) => Err(Error::OutOfRange { object, field, expected }),
+        Some(&(_, field, expected)) => Err(Error::InvalidInput { object, field, expected }),
         None => Ok(()),
     }
 }
@@ -68,7 +68,7 @@ fn elements<T: Copy>(
 ) -> Result<(), Error> {
     let part = values.get(range.clone()).unwrap_or_default();
     match part.iter().position(|&value| !good(value)) {
-        Some(place) => Err(Error::BadElement { object, field, index: range.start + place }),
+        Some(place) => Err(Error::InvalidEntry { object, field, index: range.start + place }),
         None => Ok(()),
     }
 }
@@ -76,7 +76,7 @@ fn elements<T: Copy>(
 pub(crate) fn settings(settings: &RenderSettings) -> Result<(), Error> {
     let &RenderSettings { width, height, shadow_size, .. } = settings;
     if width.min(height) == 0 || width.max(height) > RenderSettings::MAX_SIDE {
-        return Err(Error::ImageSize { width, height });
+        return Err(Error::InvalidImageSize { width, height });
     }
     require(
         Object::Settings,
@@ -148,7 +148,7 @@ fn surroundings(scene: &Scene<'_>) -> Result<(), Error> {
     )
 }
 
-fn mesh(index: usize, mesh: &Mesh<'_>) -> Result<(), Error> {
+fn mesh(index: usize, mesh: &MeshView<'_>) -> Result<(), Error> {
     let (object, material) = (Object::Mesh(index), &mesh.material);
     for (field, optional) in [("normals", mesh.normals), ("colours", mesh.colours)] {
         if !optional.is_empty() {
@@ -224,7 +224,7 @@ pub(crate) fn strand_values(
 /// Checks a run of triangles, and the vertices that they use.
 pub(crate) fn triangle_values(
     index: usize,
-    mesh: &Mesh<'_>,
+    mesh: &MeshView<'_>,
     triangles: Range<usize>,
 ) -> Result<(), Error> {
     let (object, vertex_count) = (Object::Mesh(index), mesh.positions.len());

@@ -25,14 +25,14 @@ pub enum Object {
 #[non_exhaustive]
 pub enum Error {
     /// A side of the image is zero or above [`RenderSettings::MAX_SIDE`](crate::RenderSettings::MAX_SIDE).
-    ImageSize {
+    InvalidImageSize {
         /// The width asked for, in pixels.
         width: u32,
         /// The height asked for, in pixels.
         height: u32,
     },
     /// A texture is empty, or its bytes are not four for each texel.
-    TextureSize {
+    InvalidTextureSize {
         /// The stated width, in texels.
         width: u32,
         /// The stated height, in texels.
@@ -55,7 +55,7 @@ pub enum Error {
         found: usize,
     },
     /// A single value is out of its range.
-    OutOfRange {
+    InvalidInput {
         /// Whose value it is.
         object: Object,
         /// The field.
@@ -75,7 +75,7 @@ pub enum Error {
         found: usize,
     },
     /// A slice holds a NaN, an infinity, a number beyond ±10⁹ or a negative width.
-    BadElement {
+    InvalidEntry {
         /// Whose slice it is.
         object: Object,
         /// The slice.
@@ -116,12 +116,12 @@ impl fmt::Display for Object {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::ImageSize { width, height } => write!(
+            Self::InvalidImageSize { width, height } => write!(
                 f,
                 "cannot draw an image of size {width}x{height}: each side must be 1 to {} pixels",
                 crate::RenderSettings::MAX_SIDE
             ),
-            Self::TextureSize { width, height, bytes } => write!(
+            Self::InvalidTextureSize { width, height, bytes } => write!(
                 f,
                 "a {width}x{height} texture came with {bytes} bytes: \
                  it needs at least one texel, and four bytes (RGBA) for each"
@@ -133,13 +133,13 @@ impl fmt::Display for Error {
                 f,
                 "the scratch buffer has {found} words, but needs {needed}: size it with `scratch_len`"
             ),
-            Self::OutOfRange { object, field, expected } => {
+            Self::InvalidInput { object, field, expected } => {
                 write!(f, "`{field}` of {object} must be {expected}")
             }
             Self::LengthMismatch { object, field, expected, found } => {
                 write!(f, "`{field}` of {object} has {found} elements, but needs {expected}")
             }
-            Self::BadElement { object, field, index } => {
+            Self::InvalidEntry { object, field, index } => {
                 let negative = if *field == "widths" { "negative, " } else { "" };
                 write!(f, "`{field}[{index}]` of {object} is {negative}NaN, infinite or beyond 1e9")
             }

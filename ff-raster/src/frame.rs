@@ -26,7 +26,7 @@ pub fn render(
     Ok(())
 }
 
-/// Like [`render`], but leaves the work to the caller's scheduler: see [`Frame::next_job`].
+/// Like [`render`], but leaves the work to the caller's scheduler: see [`FrameJobs::next_job`].
 ///
 /// # Errors
 /// If a setting, a material, the camera, a light or a slice's length is bad.
@@ -35,7 +35,7 @@ pub fn prepare_frame<'a>(
     settings: &RenderSettings,
     pixels: &'a mut [u8],
     scratch: &'a mut [u32],
-) -> Result<Frame<'a>, Error> {
+) -> Result<FrameJobs<'a>, Error> {
     let layout = Layout::new(scene, settings)?;
     check::scene(scene)?;
     let expected = settings.width as usize * settings.height as usize * 4;
@@ -53,7 +53,7 @@ pub fn prepare_frame<'a>(
     let mut scratch = align(scratch);
     let clusters = take(&mut scratch, layout.clusters);
     survey::deal(scene, clusters);
-    Ok(Frame {
+    Ok(FrameJobs {
         context: Context {
             scene: *scene,
             settings: *settings,
@@ -95,7 +95,7 @@ enum Phase {
 
 /// An image on its way, from [`prepare_frame`].
 #[must_use = "nothing is drawn until the frame's jobs are run"]
-pub struct Frame<'a> {
+pub struct FrameJobs<'a> {
     context: Context<'a>,
     next: Phase,
     clusters: &'a mut [Cluster],
@@ -106,7 +106,7 @@ pub struct Frame<'a> {
     pixels: &'a mut [u8],
 }
 
-impl Frame<'_> {
+impl FrameJobs<'_> {
     /// All the work of the next phase, or `None` when the image is complete. Run the job, or all
     /// its parts, before asking again. There are at most four, and only the last writes pixels.
     ///
@@ -158,8 +158,8 @@ impl Frame<'_> {
     }
 }
 
-impl fmt::Debug for Frame<'_> {
+impl fmt::Debug for FrameJobs<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Frame").field("next", &self.next).finish_non_exhaustive()
+        f.debug_struct("FrameJobs").field("next", &self.next).finish_non_exhaustive()
     }
 }

@@ -40,7 +40,7 @@ mod tile;
 pub use camera::{Camera, Handedness};
 pub use error::{Error, Object};
 pub use fearless_simd::Level as SimdLevel;
-pub use frame::{Frame, prepare_frame, render};
+pub use frame::{FrameJobs, prepare_frame, render};
 pub use glam;
 pub use job::RenderJob;
 pub use layout::scratch_len;
@@ -48,6 +48,6 @@ pub use light::{Background, Ground, Light, LightSpace, Lighting};
 pub use material::{HairMaterial, Material, Winding};
 #[cfg(feature = "alloc")]
 pub use renderer::Renderer;
-pub use scene::{Line, Mesh, Scene, Strands};
+pub use scene::{Line, MeshView, Scene, Strands};
 pub use settings::{RenderSettings, Shading};
 pub use texture::Texture;

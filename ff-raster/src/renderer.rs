@@ -17,8 +17,8 @@ impl Renderer {
     ///
     /// # Errors
     /// If a setting is out of range, or the image does not fit in memory.
-    pub fn new(settings: RenderSettings) -> Result<Self, Error> {
-        let mut renderer = Self { settings, pixels: Vec::new(), scratch: Vec::new() };
+    pub fn new(settings: &RenderSettings) -> Result<Self, Error> {
+        let mut renderer = Self { settings: *settings, pixels: Vec::new(), scratch: Vec::new() };
         renderer.set_settings(settings)?;
         Ok(renderer)
     }
@@ -32,13 +32,13 @@ impl Renderer {
     ///
     /// # Errors
     /// As for [`Self::new`]; the old settings then stay.
-    pub fn set_settings(&mut self, settings: RenderSettings) -> Result<(), Error> {
-        check::settings(&settings)?;
+    pub fn set_settings(&mut self, settings: &RenderSettings) -> Result<(), Error> {
+        check::settings(settings)?;
         let len = settings.width as usize * settings.height as usize * 4;
         if len != self.pixels.len() {
             self.pixels = zeroed(len)?;
         }
-        self.settings = settings;
+        self.settings = *settings;
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 /// Opaque triangles.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Mesh<'a> {
+pub struct MeshView<'a> {
     /// One for each vertex.
     pub positions: &'a [Vec3],
     /// One for each vertex, or none for flat shading.
@@ -23,7 +23,7 @@ pub struct Mesh<'a> {
     pub casts_shadows: bool,
 }
 
-impl<'a> Mesh<'a> {
+impl<'a> MeshView<'a> {
     /// A white mesh.
     pub fn new(positions: &'a [Vec3], normals: &'a [Vec3], triangles: &'a [[u32; 3]]) -> Self {
         Self {
@@ -115,7 +115,7 @@ pub struct Scene<'a> {
     /// The point of view, and the scene's axes.
     pub camera: Camera,
     /// Default none.
-    pub meshes: &'a [Mesh<'a>],
+    pub meshes: &'a [MeshView<'a>],
     /// Default none.
     pub strands: &'a [Strands<'a>],
     /// Default none.
@@ -151,7 +151,7 @@ impl<'a> Scene<'a> {
 
     setters! {
         with_camera: camera: Camera,
-        with_meshes: meshes: &'a [Mesh<'a>],
+        with_meshes: meshes: &'a [MeshView<'a>],
         with_strands: strands: &'a [Strands<'a>],
         with_lines: lines: &'a [Line],
         with_lighting: lighting: Lighting,

@@ -21,7 +21,7 @@ impl<'a> Texture<'a> {
         let (texels, rest) = rgba.as_chunks();
         let count = u64::from(width) * u64::from(height);
         if count == 0 || count != texels.len() as u64 || !rest.is_empty() {
-            return Err(Error::TextureSize { width, height, bytes: rgba.len() });
+            return Err(Error::InvalidTextureSize { width, height, bytes: rgba.len() });
         }
         Ok(Self { width: width as usize, height: height as usize, texels })
     }

@@ -20,8 +20,8 @@ pub(crate) fn is_scaled(scale: &Vec3) -> bool {
     !scale.abs_diff_eq(Vec3::ONE, 1e-4)
 }
 
-pub(crate) fn length(slice: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { slice, expected, found }) }
+pub(crate) fn length(name: &'static str, found: usize, expected: usize) -> Result<(), Error> {
+    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { name, expected, found }) }
 }
 
 pub(crate) fn weight(weight: f32, joint: Option<usize>) -> Result<(), Error> {
@@ -34,5 +34,5 @@ pub(crate) fn joint(joint: usize, joint_count: usize) -> Result<(), Error> {
 
 /// The setting called `name`, at unit length.
 pub(crate) fn direction(name: &'static str, vector: Vec3) -> Result<Vec3, Error> {
-    vector.try_normalize().ok_or(Error::InvalidSetting { name, expected: "finite and not zero" })
+    vector.try_normalize().ok_or(Error::InvalidInput { name, expected: "finite and not zero" })
 }

@@ -32,7 +32,7 @@ pub enum Error {
     /// A slice does not have one entry per joint.
     LengthMismatch {
         /// What the slice holds.
-        slice: &'static str,
+        name: &'static str,
         /// The number of joints.
         expected: usize,
         /// The slice's length.
@@ -103,7 +103,7 @@ pub enum Error {
         key: usize,
     },
     /// A setting or argument is out of range.
-    InvalidSetting {
+    InvalidInput {
         /// Which one.
         name: &'static str,
         /// What it must be.
@@ -117,6 +117,11 @@ pub enum Error {
     /// The joint that carries the root motion, or one above it, is scaled to nothing.
     CollapsedJoint {
         /// The joint that carries the root motion.
+        joint: usize,
+    },
+    /// Scales that are each valid multiply to more than model space can hold.
+    Overflow {
+        /// The first joint affected.
         joint: usize,
     },
     /// A transition's offset, or its rate of change, is NaN or beyond 10¹⁵.
@@ -136,8 +141,8 @@ impl fmt::Display for Error {
             Self::AmbiguousJoint { name, joints: [first, second] } => {
                 write!(f, "joints {first} and {second} are both named {name:?}; use an index")
             }
-            Self::LengthMismatch { slice, expected, found } => {
-                write!(f, "there are {found} {slice} for {expected} joints")
+            Self::LengthMismatch { name, expected, found } => {
+                write!(f, "there are {found} {name} for {expected} joints")
             }
             Self::InvalidParent { joint, parent } => write!(
                 f,
@@ -176,7 +181,7 @@ impl fmt::Display for Error {
             Self::InvalidKeyValue { joint, key } => {
                 write!(f, "key {key} of joint {joint} {OUT_OF_RANGE}, or is a zero rotation")
             }
-            Self::InvalidSetting { name, expected } => write!(f, "{name} must be {expected}"),
+            Self::InvalidInput { name, expected } => write!(f, "{name} must be {expected}"),
             Self::InvalidPair { joints: [first, second] } => write!(
                 f,
                 "joints {first} and {second} cannot mirror each other: they are at different \
@@ -184,6 +189,9 @@ impl fmt::Display for Error {
             ),
             Self::CollapsedJoint { joint } => {
                 write!(f, "joint {joint} is scaled to nothing, so it cannot carry root motion")
+            }
+            Self::Overflow { joint } => {
+                write!(f, "the scales of joint {joint} and those above it multiply to over 1e18")
             }
             Self::InvalidOffset { joint } => {
                 write!(f, "the transition of joint {joint} {OUT_OF_RANGE}; reset it")

@@ -11,6 +11,9 @@ use crate::{Error, PoseMut, PoseView, check};
 
 /// Rate times half-life: the root of (1 + x)·e⁻ˣ = ½.
 const HALVING: f32 = 1.678_347;
+/// In seconds. Anything shorter is a plain cut.
+const SHORTEST_HALF_LIFE: f32 = 1e-6;
+const LONGEST_HALF_LIFE: f32 = 3600.0;
 
 /// How far one joint still is from its animation, and how fast that is changing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -75,7 +78,7 @@ impl Inertializer {
 
 impl<S: AsMut<[JointOffset]>> Inertializer<S> {
     /// Keeps the state in your own array or slice, which has one entry per joint.
-    pub fn with_offsets(offsets: S) -> Self {
+    pub fn in_buffer(offsets: S) -> Self {
         Self { offsets }
     }
 
@@ -86,36 +89,35 @@ impl<S: AsMut<[JointOffset]>> Inertializer<S> {
 
     /// Begins a transition at the instant of the last [`step`](Self::step).
     ///
-    /// The four poses are as sampled, in order of time: `from` is the old animation `span` ago and
-    /// now, and `to` is the new one now and `span` later. A few milliseconds make a good span.
+    /// The four poses are as sampled, in order of time: the old animation `span` ago and now, then
+    /// the new one now and `span` later. A few milliseconds make a good span.
     ///
     /// # Errors
     ///
     /// If the lengths differ, a value is not finite, or `span` is zero.
     pub fn transition<'p>(
         &mut self,
-        from: [impl Into<PoseView<'p>>; 2],
-        to: [impl Into<PoseView<'p>>; 2],
+        poses: [impl Into<PoseView<'p>>; 4],
         span: Duration,
     ) -> Result<(), Error> {
-        let ([before, from], [to, after]) = (from.map(Into::into), to.map(Into::into));
-        absorb_all(self.offsets.as_mut(), [before, from, to, after], span)
+        absorb_all(self.offsets.as_mut(), poses.map(Into::into), span)
     }
 
-    /// Lets `step` pass, and adds what is left of the transitions to a freshly sampled `pose`.
+    /// Lets `time_step` pass, and adds what is left of the transitions to a freshly sampled `pose`.
     ///
-    /// A jump between two still poses is halved after `half_life`, and 1% is left after four.
+    /// A jump between two still poses is halved after `half_life` seconds, and 1% is left after four.
     ///
     /// # Errors
     ///
-    /// If `pose` does not fit or is not finite, or a scale is fading and `pose` has no scales.
+    /// If `half_life` is not from 0 to 3,600, if `pose` does not fit or is not finite, or if a
+    /// scale is fading and `pose` has no scales.
     pub fn step<'p>(
         &mut self,
-        half_life: Duration,
-        step: Duration,
+        half_life: f32,
+        time_step: Duration,
         pose: impl Into<PoseMut<'p>>,
     ) -> Result<(), Error> {
-        step_all(self.offsets.as_mut(), half_life, step, pose.into())
+        step_all(self.offsets.as_mut(), half_life, time_step, pose.into())
     }
 }
 
@@ -126,7 +128,7 @@ fn absorb_all(
 ) -> Result<(), Error> {
     poses.iter().try_for_each(|pose| pose.check(offsets.len()))?;
     if span.is_zero() {
-        return Err(Error::InvalidSetting { name: "span", expected: "above zero" });
+        return Err(Error::InvalidInput { name: "span", expected: "above zero" });
     }
     let span = span.as_secs_f32();
     let absorbed = |joint: usize, offset: JointOffset| {
@@ -151,19 +153,22 @@ fn absorb_all(
 
 fn step_all(
     offsets: &mut [JointOffset],
-    half_life: Duration,
-    step: Duration,
+    half_life: f32,
+    time_step: Duration,
     pose: PoseMut<'_>,
 ) -> Result<(), Error> {
+    if !(0.0..=LONGEST_HALF_LIFE).contains(&half_life) {
+        return Err(Error::InvalidInput { name: "half_life", expected: "from 0 to 3600 seconds" });
+    }
     pose.view().check(offsets.len())?;
     offsets.iter().enumerate().try_for_each(|(joint, offset)| offset.check(joint))?;
     let is_scaled = |offset: &JointOffset| check::is_scaled(&(offset.scale.value + 1.0));
     pose.check_room_for_scale(|| offsets.iter().position(is_scaled))?;
-    if half_life.is_zero() {
+    if half_life < SHORTEST_HALF_LIFE {
         offsets.fill(JointOffset::default());
         return Ok(());
     }
-    let (rate, seconds) = (HALVING / half_life.as_secs_f32(), step.as_secs_f32());
+    let (rate, seconds) = (HALVING / half_life, time_step.as_secs_f32());
     let remaining = libm::expf(-rate * seconds);
     for (joint, offset) in offsets.iter_mut().enumerate() {
         for spring in [&mut offset.translation, &mut offset.rotation, &mut offset.scale] {

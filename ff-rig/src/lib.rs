@@ -18,6 +18,7 @@ mod error;
 mod gltf;
 mod inertia;
 mod mirror;
+mod model;
 mod name;
 mod pose;
 mod root_motion;

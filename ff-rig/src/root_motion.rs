@@ -77,7 +77,7 @@ impl RootMotion {
         clip: impl Into<ClipView<'c>>,
         time: Duration,
         playback: Playback,
-        step: Duration,
+        time_step: Duration,
     ) -> Result<Affine3A, Error> {
         let (skeleton, clip) = (skeleton.into(), clip.into());
         self.check(skeleton)?;
@@ -86,7 +86,7 @@ impl RootMotion {
         };
         let duration = clip.duration();
         let start = playback.clip_time(time, duration);
-        let end = start.saturating_add(step);
+        let end = start.saturating_add(time_step);
         let wraps = match playback {
             Playback::Loop => end.as_nanos().checked_div(duration.as_nanos()).unwrap_or(0),
             Playback::Clamp => 0,

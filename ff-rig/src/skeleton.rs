@@ -3,9 +3,11 @@
 #[cfg(feature = "alloc")]
 use alloc::{string::String, vec, vec::Vec};
 
+use glam::{Affine3A, Vec3};
+
 #[cfg(feature = "alloc")]
 use crate::Pose;
-use crate::{Error, PoseView, check, name};
+use crate::{Error, PoseMut, PoseView, check, name};
 
 /// A skeleton in the caller's own slices, checked once.
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +91,32 @@ impl<'a> SkeletonView<'a> {
         }
     }
 
+    /// Writes each joint's transform in model space: plain forward kinematics.
+    ///
+    /// # Errors
+    ///
+    /// If `pose` or `model` does not fit, or a value in `pose` or in the result is not finite.
+    pub fn to_model<'p>(
+        &self,
+        pose: impl Into<PoseView<'p>>,
+        model: &mut [Affine3A],
+    ) -> Result<(), Error> {
+        crate::model::write(self.parents, pose.into(), model)
+    }
+
+    /// Carries a whole pose through model space by the rotation and translation of `transform`.
+    ///
+    /// # Errors
+    ///
+    /// If `pose` does not fit, a value is not finite, or `transform` scales or mirrors.
+    pub fn carry<'p>(
+        &self,
+        transform: Affine3A,
+        pose: impl Into<PoseMut<'p>>,
+    ) -> Result<(), Error> {
+        crate::model::carry(self.parents, transform, pose.into())
+    }
+
     /// Sets a mask to `weight` for `joint` and all below it, and leaves the rest as it is.
     ///
     /// # Errors
@@ -144,7 +172,7 @@ impl Skeleton {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
         let parents = parents.into();
         check_skeleton(names.len(), &parents, rest.view())?;
-        rest.scales.resize(parents.len(), glam::Vec3::ONE);
+        rest.scales.resize(parents.len(), Vec3::ONE);
         Ok(Self { names, parents, rest })
     }
 
@@ -181,6 +209,43 @@ impl Skeleton {
     /// As for [`SkeletonView::find`].
     pub fn find(&self, name: &str) -> Result<usize, Error> {
         self.view().find(name)
+    }
+
+    /// The rest pose in model space, which is what most assets are built from.
+    ///
+    /// # Errors
+    ///
+    /// If its scales multiply to more than an `f32` holds.
+    pub fn model_rest(&self) -> Result<Vec<Affine3A>, Error> {
+        let mut model = vec![Affine3A::IDENTITY; self.joint_count()];
+        self.to_model(&self.rest, &mut model)?;
+        Ok(model)
+    }
+
+    /// Writes each joint's transform in model space: plain forward kinematics.
+    ///
+    /// # Errors
+    ///
+    /// As for [`SkeletonView::to_model`].
+    pub fn to_model<'p>(
+        &self,
+        pose: impl Into<PoseView<'p>>,
+        model: &mut [Affine3A],
+    ) -> Result<(), Error> {
+        self.view().to_model(pose, model)
+    }
+
+    /// Carries a whole pose through model space by the rotation and translation of `transform`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`SkeletonView::carry`].
+    pub fn carry<'p>(
+        &self,
+        transform: Affine3A,
+        pose: impl Into<PoseMut<'p>>,
+    ) -> Result<(), Error> {
+        self.view().carry(transform, pose)
     }
 
     /// A mask that is 1 for the named joint and all below it, and 0 elsewhere.

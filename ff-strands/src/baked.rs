@@ -48,7 +48,7 @@ pub(crate) fn verify(bytes: &[u8]) -> Result<(), Error> {
     let header = bytes.get(..size_of::<Header>());
     let header: Header = bytemuck::pod_read_unaligned(header.ok_or(CUT_SHORT)?);
     if header.version != VERSION {
-        return Err(Error::Version { found: header.version, supported: VERSION });
+        return Err(Error::UnsupportedVersion { found: header.version, supported: VERSION });
     }
     if (bytes.len() as u64) < header.length {
         return Err(CUT_SHORT);

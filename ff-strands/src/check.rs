@@ -22,21 +22,21 @@ pub(crate) fn is_sound(vector: Vec3) -> bool {
     vector.abs().cmple(Vec3::splat(HUGE)).all()
 }
 
-pub(crate) fn length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { what, expected, found }) }
+pub(crate) fn length(name: &'static str, found: usize, expected: usize) -> Result<(), Error> {
+    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { name, expected, found }) }
 }
 
 pub(crate) fn setting(name: &'static str, ok: bool, expected: &'static str) -> Result<(), Error> {
-    if ok { Ok(()) } else { Err(Error::BadSetting { name, expected }) }
+    if ok { Ok(()) } else { Err(Error::InvalidInput { name, expected }) }
 }
 
 pub(crate) fn intact(ok: bool, reason: &'static str) -> Result<(), Error> {
     if ok { Ok(()) } else { Err(Error::Damaged { reason }) }
 }
 
-pub(crate) fn vertices(what: &'static str, values: &[Vec3]) -> Result<(), Error> {
+pub(crate) fn vertices(name: &'static str, values: &[Vec3]) -> Result<(), Error> {
     match first_beyond(bytemuck::cast_slice(values), HUGE) {
-        Some(index) => Err(Error::BadVertex { what, vertex: index / 3 }),
+        Some(index) => Err(Error::InvalidVertex { name, vertex: index / 3 }),
         None => Ok(()),
     }
 }
@@ -49,7 +49,7 @@ pub(crate) fn capsules(capsules: &[(Vec3, Vec3, f32)]) -> Result<(), Error> {
         is_sound(start) && is_sound(end) && (0.0..=HUGE).contains(&radius)
     };
     match capsules.iter().position(|capsule| !sound(capsule)) {
-        Some(capsule) => Err(Error::BadCapsule { capsule }),
+        Some(capsule) => Err(Error::InvalidCapsule { capsule }),
         None => Ok(()),
     }
 }

@@ -11,35 +11,35 @@ pub enum Error {
     /// A slice has the wrong length.
     LengthMismatch {
         /// Which slice.
-        what: &'static str,
+        name: &'static str,
         /// The length that it needs.
         expected: usize,
         /// The length that it has.
         found: usize,
     },
     /// A setting is outside its range.
-    BadSetting {
+    InvalidInput {
         /// The field's name.
         name: &'static str,
         /// What it must be.
         expected: &'static str,
     },
     /// A vertex has a NaN, infinite or huge attribute.
-    BadVertex {
+    InvalidVertex {
         /// Which attribute.
-        what: &'static str,
+        name: &'static str,
         /// The vertex's index.
         vertex: usize,
     },
     /// A mask is not between 0 and 1,000 at a vertex.
-    BadMask {
+    InvalidMask {
         /// Which mask.
-        what: &'static str,
+        name: &'static str,
         /// The vertex's index.
         vertex: usize,
     },
     /// A triangle names a vertex that the skin does not have.
-    IndexOutOfRange {
+    VertexOutOfRange {
         /// The triangle's index.
         triangle: usize,
         /// The vertex that it names.
@@ -48,14 +48,14 @@ pub enum Error {
         vertex_count: usize,
     },
     /// The colour callback gave a NaN, infinite or huge colour.
-    BadColour {
+    InvalidColour {
         /// The triangle that it was asked about.
         triangle: usize,
     },
     /// All of the skin is degenerate, masked out, buried or without normals.
     NowhereToGrow,
     /// A capsule has a NaN, infinite or huge value, or a negative radius.
-    BadCapsule {
+    InvalidCapsule {
         /// The capsule's index.
         capsule: usize,
     },
@@ -65,21 +65,21 @@ pub enum Error {
         found: usize,
     },
     /// The body's motion is NaN, infinite or huge, or cannot be inverted.
-    BadMotion,
+    InvalidMotion,
     /// A guide handed to interpolation has a NaN, infinite or huge point or axis.
-    BadGuide {
+    InvalidGuide {
         /// The guide's index.
         guide: usize,
     },
     /// The paint callback gave a value out of range.
-    BadPaint {
+    InvalidPaint {
         /// The field's name.
-        what: &'static str,
+        name: &'static str,
         /// The triangle that it was asked about.
         triangle: usize,
     },
     /// A curve cannot become a guide.
-    BadCurve {
+    InvalidCurve {
         /// The curve's index.
         curve: usize,
         /// What is wrong with it.
@@ -97,7 +97,7 @@ pub enum Error {
     /// The bytes do not start as a baked groom does.
     NotBaked,
     /// The bytes are in another version of the baked format.
-    Version {
+    UnsupportedVersion {
         /// The version of the bytes.
         found: u32,
         /// The version that this crate reads.
@@ -115,48 +115,50 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::LengthMismatch { what, expected, found } => {
-                write!(f, "{what} has length {found}, but needs {expected}")
+            Self::LengthMismatch { name, expected, found } => {
+                write!(f, "{name} has length {found}, but needs {expected}")
             }
-            Self::BadSetting { name, expected } => write!(f, "setting `{name}` must be {expected}"),
-            Self::BadVertex { what, vertex } => {
-                write!(f, "the {what} of vertex {vertex} is NaN, infinite or huge")
+            Self::InvalidInput { name, expected } => {
+                write!(f, "setting `{name}` must be {expected}")
             }
-            Self::BadMask { what, vertex } => {
-                write!(f, "the {what} mask is not between 0 and 1000 at vertex {vertex}")
+            Self::InvalidVertex { name, vertex } => {
+                write!(f, "the {name} of vertex {vertex} is NaN, infinite or huge")
             }
-            Self::IndexOutOfRange { triangle, vertex, vertex_count } => write!(
+            Self::InvalidMask { name, vertex } => {
+                write!(f, "the {name} mask is not between 0 and 1000 at vertex {vertex}")
+            }
+            Self::VertexOutOfRange { triangle, vertex, vertex_count } => write!(
                 f,
                 "triangle {triangle} names vertex {vertex}, but there are {vertex_count} vertices"
             ),
-            Self::BadColour { triangle } => {
+            Self::InvalidColour { triangle } => {
                 write!(f, "the colour on triangle {triangle} is NaN, infinite or huge")
             }
             Self::NowhereToGrow => f.write_str(
                 "fur has nowhere to grow: every triangle is degenerate, masked out by density or \
                  length, buried inside the mesh, or has zero normals",
             ),
-            Self::BadCapsule { capsule } => {
+            Self::InvalidCapsule { capsule } => {
                 write!(f, "capsule {capsule} is NaN, infinite or huge, or has a negative radius")
             }
             Self::TooManyCapsules { found } => {
                 write!(f, "there are {found} capsules, but the limit is {MAX_CAPSULES}")
             }
-            Self::BadMotion => {
+            Self::InvalidMotion => {
                 f.write_str("the body's motion is NaN, infinite or huge, or cannot be inverted")
             }
-            Self::BadGuide { guide } => write!(f, "guide {guide} is NaN, infinite or huge"),
-            Self::BadPaint { what, triangle } => {
-                write!(f, "the painted {what} on triangle {triangle} is NaN or out of range")
+            Self::InvalidGuide { guide } => write!(f, "guide {guide} is NaN, infinite or huge"),
+            Self::InvalidPaint { name, triangle } => {
+                write!(f, "the painted {name} on triangle {triangle} is NaN or out of range")
             }
-            Self::BadCurve { curve, reason } => write!(f, "curve {curve} {reason}"),
+            Self::InvalidCurve { curve, reason } => write!(f, "curve {curve} {reason}"),
             Self::CurveOffSkin { curve, distance, limit } => write!(
                 f,
                 "the root of curve {curve} is {distance} from the skin, and the limit is {limit}; \
                  check the curves' units and axes, and that each starts at its root"
             ),
             Self::NotBaked => f.write_str("these bytes are not a baked groom"),
-            Self::Version { found, supported } => write!(
+            Self::UnsupportedVersion { found, supported } => write!(
                 f,
                 "these bytes are in baked format {found}, and this version of ff-strands reads \
                  {supported}; update it or bake them again"

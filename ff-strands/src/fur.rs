@@ -8,7 +8,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use glam::Vec3;
 
 use crate::{
-    Body, Detail, Error, Groom, GroomView, GuideState, InterpolationJob, SimulationJob,
+    Detail, Error, FurInput, Groom, GroomView, GuideState, InterpolationJob, SimulationJob,
     SimulationSettings, VertexLayout, check, prepare_interpolation, prepare_simulation,
     prepare_vertices,
 };
@@ -45,7 +45,7 @@ impl Fur {
             axes: vec![[Vec3::ZERO; 2]; view.guide_count()],
         };
         Self {
-            state: GuideState::new(vec![0.0; view.state_len()]),
+            state: GuideState::in_buffer(vec![0.0; view.state_len()]),
             detail: Detail::default(),
             guides: [guides.clone(), guides],
             current: 0,
@@ -90,7 +90,7 @@ impl Fur {
         &mut self,
         groom: &Groom,
         settings: &SimulationSettings,
-        body: &Body<'_>,
+        body: &FurInput<'_>,
         time_step: Duration,
     ) -> Result<(), Error> {
         self.prepare_simulation(groom, settings, body, time_step)?.run();
@@ -108,7 +108,7 @@ impl Fur {
         &'a mut self,
         groom: &'a Groom,
         settings: &SimulationSettings,
-        body: &Body<'a>,
+        body: &FurInput<'a>,
         time_step: Duration,
     ) -> Result<SimulationJob<'a>, Error> {
         let view = self.view(groom)?;

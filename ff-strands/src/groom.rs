@@ -7,7 +7,7 @@ use core::fmt;
 use glam::Vec3;
 
 use crate::baked::Baked;
-use crate::{Error, GroomSettings, GroomView, GuideCurves, Skin, grow};
+use crate::{Error, GroomSettings, GroomSkin, GroomView, GuideCurves, grow};
 
 /// Fur as grown on one skin: guides, render strands, widths and colours. It never changes, and any
 /// number of characters can share it.
@@ -25,7 +25,7 @@ impl Groom {
     /// # Errors
     ///
     /// If a setting, vertex, triangle, mask, colour or capsule is bad, or no skin is left to grow on.
-    pub fn grow(skin: &Skin<'_>, settings: &GroomSettings) -> Result<Self, Error> {
+    pub fn grow(skin: &GroomSkin<'_>, settings: &GroomSettings) -> Result<Self, Error> {
         Self::open(grow::grow(skin, settings)?)
     }
 
@@ -39,7 +39,7 @@ impl Groom {
     ///
     /// As [`grow`](Self::grow), and if a curve has no length or is too far from the skin.
     pub fn bind(
-        skin: &Skin<'_>,
+        skin: &GroomSkin<'_>,
         curves: &GuideCurves<'_>,
         settings: &GroomSettings,
     ) -> Result<Self, Error> {

@@ -122,7 +122,7 @@ impl<'a> InterpolationJob<'a> {
     }
 
     /// Cuts the job into at most `parts` disjoint jobs. Every split gives the same bits.
-    pub fn split(self, parts: usize) -> impl Iterator<Item = Self> {
+    pub fn split(self, parts: usize) -> impl ExactSizeIterator<Item = Self> + Send {
         let (columns, size) = (self.column_count(), self.strand_size());
         split_evenly(self, columns, parts, move |mut rest, count| {
             let layers = rest.layers.each_mut().map(|layer| {
@@ -205,7 +205,9 @@ impl<'a> Sources<'a> {
                 let vectors = &vectors[..vectors.len().min(followed * per_guide)];
                 // Wider than the limit on vertices, so that whatever the simulation writes passes.
                 if let Some(index) = first_beyond(bytemuck::cast_slice(vectors), 1e4 * HUGE) {
-                    return Err(Error::BadGuide { guide: family * FAMILY + index / 3 / per_guide });
+                    return Err(Error::InvalidGuide {
+                        guide: family * FAMILY + index / 3 / per_guide,
+                    });
                 }
             }
         }

@@ -75,7 +75,7 @@ impl<S: Simd> Part<S> {
 
     /// The parts of one block.
     #[inline(always)]
-    pub(crate) fn all(simd: S) -> impl Iterator<Item = Self> {
+    pub(crate) fn all(simd: S) -> impl ExactSizeIterator<Item = Self> + Send {
         (0..LANES / Self::LEN).map(move |index| Self::at(simd, index * Self::LEN))
     }
 

@@ -36,16 +36,16 @@ pub use detail::{Detail, WidthFade};
 pub use error::Error;
 pub use interpolate::{InterpolationJob, interpolate, prepare_interpolation, prepare_vertices};
 pub use simulate::{
-    Body, GuideState, SimulationJob, SimulationSettings, prepare_simulation, simulate,
+    FurInput, GuideState, SimulationJob, SimulationSettings, prepare_simulation, simulate,
 };
-pub use tables::{Guide, Look, Root, Strand};
+pub use tables::{Guide, Strand, StrandLook, StrandRoot};
 pub use vertices::VertexLayout;
 pub use view::GroomView;
 #[cfg(feature = "alloc")]
 pub use {
     fur::Fur,
     groom::Groom,
-    grow::{GroomSettings, GuideCurves, Paint, Skin},
+    grow::{GroomSettings, GroomSkin, GuideCurves, Paint},
 };
 
 /// The most points that a guide, and so a render strand, can have.

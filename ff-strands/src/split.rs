@@ -7,17 +7,17 @@ pub(crate) fn split_evenly<J>(
     mut items: usize,
     parts: usize,
     cut: impl Fn(J, usize) -> (J, J),
-) -> impl Iterator<Item = J> {
+) -> impl ExactSizeIterator<Item = J> {
     let mut remainder = Some(job);
-    (1..=parts.min(items).max(1)).rev().filter_map(move |parts_left| {
-        let job = remainder.take()?;
-        if parts_left == 1 {
-            return Some(job);
+    (0..parts.min(items).max(1)).rev().map(move |later_parts| {
+        let job = remainder.take().expect("only the last part leaves no remainder");
+        if later_parts == 0 {
+            return job;
         }
-        let share = items / parts_left;
+        let share = items / (later_parts + 1);
         items -= share;
         let (part, rest) = cut(job, share);
         remainder = Some(rest);
-        Some(part)
+        part
     })
 }

@@ -16,14 +16,14 @@ pub(crate) const PHASES: usize = 16;
 /// A place on the skin.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Root {
+pub struct StrandRoot {
     /// An index into the skin's triangles.
     pub triangle: u32,
     /// The weights of the triangle's second and third corners. The first has the remainder.
     pub barycentrics: Vec2,
 }
 
-impl Root {
+impl StrandRoot {
     #[cfg(feature = "alloc")]
     pub(crate) fn centre_of(triangle: usize) -> Self {
         Self { triangle: triangle as u32, barycentrics: Vec2::splat(1.0 / 3.0) }
@@ -58,7 +58,7 @@ impl Root {
 #[non_exhaustive]
 pub struct Guide {
     /// Where it grows.
-    pub root: Root,
+    pub root: StrandRoot,
     /// The comb direction, as weights of the edges from the triangle's first corner to the others.
     pub comb: Vec2,
     /// The length of each segment.
@@ -80,7 +80,7 @@ pub struct Guide {
 #[repr(C)]
 pub struct Strand {
     /// Where it grows.
-    pub root: Root,
+    pub root: StrandRoot,
     /// The guides whose offsets it borrows, the dominant one first.
     pub guides: [u32; 3],
     /// The weight of each. Their sum is the strand's length relative to the guides'.
@@ -96,14 +96,14 @@ pub struct Strand {
 /// A render strand's width and colour, at the root and at the tip.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Look {
+pub struct StrandLook {
     /// The diameters. They blend with the square of the way along the strand.
     pub widths: [f32; 2],
     /// In linear RGB. They blend evenly along the strand.
     pub colours: [Vec3; 2],
 }
 
-impl Look {
+impl StrandLook {
     /// The width and the colour at `along` of the way from the root to the tip.
     #[inline]
     pub(crate) fn at(&self, along: f32) -> (f32, Vec3) {
@@ -154,7 +154,7 @@ impl GuideBlock {
     pub(crate) fn guide(&self, lane: usize) -> Guide {
         let barycentrics = self.barycentrics.map(|row| row[lane]).into();
         Guide {
-            root: Root { triangle: self.triangle[lane], barycentrics },
+            root: StrandRoot { triangle: self.triangle[lane], barycentrics },
             comb: self.comb.map(|row| row[lane]).into(),
             segment_length: self.segment_length[lane],
             chord: self.chord.map(|row| row[lane]).into(),

@@ -10,7 +10,7 @@ use crate::check::{self, HUGE, first_beyond};
 use crate::detail::{FAMILY, TIER_ENDS, TIERS, tier_of};
 use crate::lanes::{LANES, Row3};
 use crate::tables::{
-    Guide, GuideBlock, Leaders, Look, Profiles, RUN, Strand, Summary, kink_phases,
+    Guide, GuideBlock, Leaders, Profiles, RUN, Strand, StrandLook, Summary, kink_phases,
 };
 use crate::{Detail, Error, MAX_CAPSULES, MAX_POINTS, WidthFade};
 
@@ -30,7 +30,7 @@ pub struct GroomView<'a> {
     pub(crate) leaders: &'a [Leaders],
     pub(crate) profiles: &'a [Profiles],
     pub(crate) all_strands: &'a [Strand],
-    looks: &'a [Look],
+    looks: &'a [StrandLook],
     fade: WidthFade,
     drawn: usize,
     pub(crate) simulated_tiers: usize,
@@ -242,7 +242,7 @@ impl<'a> GroomView<'a> {
     }
 
     /// Each render strand's widths and colours, before the [`width_fade`](Self::width_fade).
-    pub fn looks(&self) -> &'a [Look] {
+    pub fn looks(&self) -> &'a [StrandLook] {
         &self.looks[..self.drawn]
     }
 

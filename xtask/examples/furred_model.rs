@@ -5,13 +5,13 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use ff_idle::{BindingTable, Director, IdleSettings, RigSettings, Roles};
+use ff_idle::{BindingSettings, BindingTable, Director, IdleSettings, Roles};
 use ff_kinematics::local_to_model;
 use ff_mesh::{GltfMesh, SkinnedSurface};
-use ff_raster::{Camera, Material, Mesh, RenderSettings, Renderer, Scene, Strands};
+use ff_raster::{Camera, Material, MeshView, RenderSettings, Renderer, Scene, Strands};
 use ff_rig::{GltfRig, Playback, Pose};
-use ff_strands::{Body, Fur, Groom, GroomSettings, Root, SimulationSettings, Skin};
-use glam::{Affine3A, Vec3};
+use ff_strands::{Fur, FurInput, Groom, GroomSettings, GroomSkin, SimulationSettings, StrandRoot};
+use glam::Vec3;
 
 fn main() -> Result<()> {
     let path = std::env::args().nth(1).context("name a skinned .glb or .gltf file")?;
@@ -21,10 +21,10 @@ fn main() -> Result<()> {
     let (skeleton, mesh, skin) = (&rig.skeleton, &file.mesh, file.skin(&rig.nodes)?);
     let clip = rig.clips.first().context("the file has no clips")?;
 
-    let colour = |root: Root| {
+    let colour = |root: StrandRoot| {
         file.colour_at(root.triangle as usize, root.weights().into()).unwrap_or(Vec3::ONE)
     };
-    let hide = Skin::new(&mesh.positions, &mesh.normals, &mesh.triangles).with_colour(&colour);
+    let hide = GroomSkin::new(&mesh.positions, &mesh.normals, &mesh.triangles).with_colour(&colour);
     let size = hide.size();
     let look =
         GroomSettings::default().with_root_colour(Vec3::splat(0.6)).with_tip_colour(Vec3::ONE);
@@ -32,10 +32,9 @@ fn main() -> Result<()> {
     let weather = SimulationSettings::default().with_wind(Vec3::X).scaled(size);
 
     let (parents, mut pose) = (skeleton.parents(), skeleton.rest().clone());
-    let mut model_pose = vec![Affine3A::IDENTITY; parents.len()];
-    local_to_model(parents, &pose.translations, &pose.rotations, &pose.scales, &mut model_pose)?;
+    let mut model_pose = skeleton.model_rest()?;
     let roles = Roles::guess(skeleton.names(), parents)?;
-    let proportions = RigSettings::default().with_size(size);
+    let proportions = BindingSettings::default().with_size(size);
     let bindings = BindingTable::for_rig(parents, &model_pose, &roles, &proportions)?;
 
     // One character.
@@ -50,19 +49,25 @@ fn main() -> Result<()> {
         bindings.apply(&director.step(time_step)?, translations, rotations, scales)?;
         local_to_model(parents, translations, rotations, scales, &mut model_pose)?;
         surface.update(&skin, &model_pose)?;
-        fur.step(&groom, &weather, &Body::new(surface.positions(), surface.normals()), time_step)?;
+        fur.step(
+            &groom,
+            &weather,
+            &FurInput::new(surface.positions(), surface.normals()),
+            time_step,
+        )?;
     }
 
     // Hand these slices to your own renderer, or to ours.
     let dark = Material::new(Vec3::splat(0.1));
     let meshes =
-        [Mesh::new(surface.positions(), surface.normals(), &mesh.triangles).with_material(dark)];
+        [MeshView::new(surface.positions(), surface.normals(), &mesh.triangles)
+            .with_material(dark)];
     let strands =
         [Strands::new(fur.points(), groom.point_counts(), groom.widths(), groom.colours())];
     let (low, high) = mesh.bounds().context("the mesh is empty")?;
     let middle = low.midpoint(high);
     let camera = Camera::look_at(middle + size * Vec3::new(1.5, 0.3, 1.0), middle);
-    let mut renderer = Renderer::new(RenderSettings::new(960, 540))?;
+    let mut renderer = Renderer::new(&RenderSettings::new(960, 540))?;
     let rgba = renderer.render(&Scene::new(camera).with_meshes(&meshes).with_strands(&strands))?;
     xtask::render::write_png("out/furred_model.png".as_ref(), [960, 540], rgba)
 }

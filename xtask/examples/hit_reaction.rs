@@ -5,13 +5,12 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use ff_kinematics::local_to_model;
 use ff_kinematics::physical::{
     Hit, PhysicalInput, PhysicalSettings, PhysicalState, Profile, Ragdoll, RagdollSettings,
 };
 use ff_mesh::{CapsuleSettings, GltfMesh, fit_capsules, pose_capsules};
 use ff_rig::{GltfRig, Playback};
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 
 fn main() -> Result<()> {
     let path = std::env::args().nth(1).context("name a skinned .glb or .gltf file")?;
@@ -19,8 +18,7 @@ fn main() -> Result<()> {
     // Assets, made once and shared by every character.
     let (rig, file) = (GltfRig::open(&path)?, GltfMesh::open(&path)?);
     let (parents, mut local) = (rig.skeleton.parents(), rig.skeleton.rest().clone());
-    let mut rest = vec![Affine3A::IDENTITY; parents.len()];
-    local_to_model(parents, &local.translations, &local.rotations, &local.scales, &mut rest)?;
+    let rest = rig.skeleton.model_rest()?;
 
     let snug = CapsuleSettings::default().with_coverage(0.4);
     let fitted = fit_capsules(&file.skin(&rig.nodes)?, &snug)?;
@@ -52,8 +50,7 @@ fn main() -> Result<()> {
         if let Some(clip) = rig.clips.first() {
             clip.sample(&rig.skeleton, time_step * frame, Playback::Loop, &mut local)?;
         }
-        let (translations, rotations) = (&local.translations, &local.rotations);
-        local_to_model(parents, translations, rotations, &local.scales, &mut animated)?;
+        rig.skeleton.to_model(&local, &mut animated)?;
         let input = PhysicalInput::new(&animated).with_ground(Some((Vec3::ZERO, Vec3::Y)));
         state.step(ragdoll, &settings, &input, time_step, &mut pose, &mut scratch)?;
 

@@ -10,7 +10,7 @@ use ff_kinematics::{
     Feet, FeetInput, FeetSettings, FeetState, IkPose, Limb, LookAt, LookAtSettings,
 };
 use ff_mesh::{GltfMesh, SkinnedSurface};
-use ff_raster::{Camera, Material, Mesh, RenderSettings, Renderer, Scene};
+use ff_raster::{Camera, Material, MeshView, RenderSettings, Renderer, Scene};
 use ff_rig::{GltfRig, Playback, Pose};
 use glam::{Affine3A, Vec3, vec3};
 
@@ -27,10 +27,7 @@ fn main() -> Result<()> {
     let (parents, joint) = (skeleton.parents(), |name: &str| skeleton.find(name));
 
     // Once: name the joints. Everything else is read from the rest pose.
-    let mut local = skeleton.rest().clone();
-    let mut model = vec![Affine3A::IDENTITY; parents.len()];
-    let Pose { translations, rotations, scales } = &local;
-    ff_kinematics::local_to_model(parents, translations, rotations, scales, &mut model)?;
+    let (mut local, mut model) = (skeleton.rest().clone(), skeleton.model_rest()?);
     let mut legs = Vec::new();
     for [a, b, c] in [
         ["b_LeftUpperArm_09", "b_LeftForeArm_010", "b_LeftHand_011"],
@@ -45,9 +42,9 @@ fn main() -> Result<()> {
         let joints = [joint(a)?, joint(b)?, joint(c)?, joint(d)?];
         legs.push(Limb::digitigrade(parents, &model, joints, Vec3::Z)?);
     }
-    let feet = Feet::new(parents, &model, joint("b_Hip_01")?, &legs, FeetSettings::default())?;
+    let feet = Feet::new(parents, &model, joint("b_Hip_01")?, &legs, &FeetSettings::default())?;
     let neck = [joint("b_Neck_04")?, joint("b_Head_05")?];
-    let look_at = LookAt::new(parents, &model, &neck, LookAtSettings::default())?;
+    let look_at = LookAt::new(parents, &model, &neck, &LookAtSettings::default())?;
     let (mut state, mut hits) = (FeetState::default(), Vec::with_capacity(legs.len()));
 
     // Each frame: animate, cast a ray for each foot, place the feet, and turn the head.
@@ -67,13 +64,13 @@ fn main() -> Result<()> {
     let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)]
         .map(|(x, z)| ground(vec3(x, 0.0, z) * 110.0).0);
     let meshes = [
-        Mesh::new(surface.positions(), surface.normals(), &file.mesh.triangles)
+        MeshView::new(surface.positions(), surface.normals(), &file.mesh.triangles)
             .with_material(Material::new(vec3(0.7, 0.25, 0.06))),
-        Mesh::new(&corners, &[], &[[0, 1, 2], [0, 2, 3]])
+        MeshView::new(&corners, &[], &[[0, 1, 2], [0, 2, 3]])
             .with_material(Material::new(vec3(0.15, 0.2, 0.1))),
     ];
     let camera = Camera::look_at(vec3(240.0, 70.0, 40.0), vec3(0.0, 30.0, -5.0));
-    let mut renderer = Renderer::new(RenderSettings::new(960, 540))?;
+    let mut renderer = Renderer::new(&RenderSettings::new(960, 540))?;
     let pixels = renderer.render(&Scene::new(camera).with_meshes(&meshes))?;
     xtask::render::write_png(Path::new(&out), [960, 540], pixels)
 }

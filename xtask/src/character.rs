@@ -6,7 +6,7 @@ use anyhow::Result;
 use ff_idle::{Director, IdleLoop, IdleSettings};
 use ff_mesh::{SkinJob, SkinnedSurface};
 use ff_rig::{Playback, Pose};
-use ff_strands::{Body, Fur, InterpolationJob, SimulationJob};
+use ff_strands::{Fur, FurInput, InterpolationJob, SimulationJob};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
@@ -207,7 +207,7 @@ impl Character {
         time_step: Duration,
     ) -> Result<()> {
         let start = Instant::now();
-        let body = Body::new(self.surface.positions(), self.surface.normals())
+        let body = FurInput::new(self.surface.positions(), self.surface.normals())
             .with_capsules(&self.capsules)
             .with_motion(controls.motion);
         for (fur, coat) in self.furs.iter_mut().zip(&model.coats) {

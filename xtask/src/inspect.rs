@@ -153,13 +153,7 @@ fn joints(skeleton: &Skeleton, moment: Option<(&Clip, Duration)>) -> Result<Vec<
         clip.sample(skeleton, time, Playback::Clamp, &mut pose)?;
     }
     let (parents, mut model) = (skeleton.parents(), vec![Affine3A::IDENTITY; pose.scales.len()]);
-    ff_kinematics::local_to_model(
-        parents,
-        &pose.translations,
-        &pose.rotations,
-        &pose.scales,
-        &mut model,
-    )?;
+    skeleton.to_model(&pose, &mut model)?;
     let joints = skeleton.names().iter().zip(parents).zip(model).map(|((name, &parent), model)| {
         Joint { name: name.clone(), parent, position: model.translation.to_array() }
     });

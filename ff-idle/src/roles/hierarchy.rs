@@ -9,7 +9,7 @@ impl<'a> Hierarchy<'a> {
     pub(crate) fn new(parents: &'a [i16]) -> Result<Self, Error> {
         for (joint, &parent) in parents.iter().enumerate() {
             if parent != -1 && !usize::try_from(parent).is_ok_and(|parent| parent < joint) {
-                return Err(Error::Parent { joint, parent });
+                return Err(Error::InvalidParent { joint, parent });
             }
         }
         Ok(Self(parents))

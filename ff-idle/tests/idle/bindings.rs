@@ -66,7 +66,7 @@ fn a_bad_pose_is_refused_before_anything_moves() {
     let (table, mut frame) = (BindingTable::new(bindings, 2).unwrap(), Frame::default());
     frame.set(Channel::Breath, 1.0);
     let (mut translations, mut rotations) = ([Vec3::ZERO; 2], [Quat::IDENTITY; 2]);
-    let mismatch = |name, length| Err(Error::LengthMismatch { name, length, joint_count: 2 });
+    let mismatch = |name, length| Err(Error::LengthMismatch { name, expected: 2, found: length });
 
     assert_eq!(table.apply(&frame, &mut [], &mut rotations, &mut []), mismatch("translations", 0));
     let mut apply = |rotations: &mut [Quat], scales: &mut [Vec3]| {
@@ -74,8 +74,14 @@ fn a_bad_pose_is_refused_before_anything_moves() {
     };
     assert_eq!(apply(&mut [Quat::IDENTITY; 3], &mut []), mismatch("rotations", 3));
     assert_eq!(apply(&mut rotations, &mut [Vec3::ONE]), mismatch("scales", 1));
-    assert_eq!(apply(&mut [Quat::IDENTITY, Quat::NAN], &mut []), Err(Error::Pose { joint: 1 }));
-    assert_eq!(apply(&mut rotations, &mut [Vec3::ONE, Vec3::MAX]), Err(Error::Pose { joint: 1 }));
+    assert_eq!(
+        apply(&mut [Quat::IDENTITY, Quat::NAN], &mut []),
+        Err(Error::InvalidPose { joint: 1 })
+    );
+    assert_eq!(
+        apply(&mut rotations, &mut [Vec3::ONE, Vec3::MAX]),
+        Err(Error::InvalidPose { joint: 1 })
+    );
     assert_eq!(apply(&mut rotations, &mut []), Ok(()));
     assert_eq!(translations, [Vec3::X; 2]);
 }

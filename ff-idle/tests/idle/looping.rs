@@ -196,16 +196,16 @@ fn bad_lengths_settings_and_times_are_refused() {
         [Duration::ZERO, IdleLoop::MIN_LENGTH - tick, IdleLoop::MAX_LENGTH + tick, Duration::MAX]
     {
         let error = IdleLoop::new(0, &settings, length).unwrap_err();
-        assert_eq!(error, Error::LoopLength { length });
+        assert_eq!(error, Error::LoopLengthOutOfRange { length });
         assert!(error.to_string().ends_with("from 250ms to 3600s"));
     }
     assert!(matches!(
         IdleLoop::new(0, &settings.with_fade(-1.0), LENGTH),
-        Err(Error::Setting { .. })
+        Err(Error::SettingOutOfRange { .. })
     ));
 
     let (mut idle, step) = (usual(3, LENGTH), Director::MAX_STEP + tick);
-    assert_eq!(idle.step(step), Err(Error::StepTooLong { step }));
+    assert_eq!(idle.step(step), Err(Error::StepTooLong { time_step: step }));
     assert_eq!(idle.seek(Duration::MAX), Err(Error::ClockFull));
     assert_eq!(idle, usual(3, LENGTH));
 }

@@ -76,7 +76,7 @@ fn a_bad_setting_is_named_and_changes_nothing() {
             let (mut settings, mut running) = (IdleSettings::default(), director(1));
             *field(&mut settings) = value;
             assert!(
-                matches!(running.retune(&settings), Err(Error::Setting { name, .. }) if name == path)
+                matches!(running.retune(&settings), Err(Error::SettingOutOfRange { name, .. }) if name == path)
             );
             assert_eq!(running, director(1));
             assert!(Director::new(1, &settings).is_err());

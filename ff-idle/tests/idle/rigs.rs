@@ -1,7 +1,7 @@
 //! The default table, judged by what it does to a rig in model space.
 
 use ff_idle::glam::{Affine3A, Mat3, Quat, Vec3};
-use ff_idle::{BindingTable, Channel, Error, Frame, RigSettings, Roles};
+use ff_idle::{BindingSettings, BindingTable, Channel, Error, Frame, Roles};
 use proptest::prelude::*;
 
 use crate::common::{MILLISECOND, director, seeded};
@@ -31,7 +31,7 @@ struct Rig {
     parents: [i16; 18],
     rest: Vec<Affine3A>,
     roles: Roles,
-    settings: RigSettings,
+    settings: BindingSettings,
 }
 
 impl Rig {
@@ -40,7 +40,7 @@ impl Rig {
         let parents = DOG.map(|joint| joint.1);
         let place =
             |i: usize| Affine3A::from_mat3_translation(axes(i), space * Vec3::from(DOG[i].2));
-        let settings = RigSettings::default().with_up(space.y_axis).with_forward(space.z_axis);
+        let settings = BindingSettings::default().with_up(space.y_axis).with_forward(space.z_axis);
         Self {
             parents,
             rest: (0..DOG.len()).map(place).collect(),
@@ -183,16 +183,19 @@ fn a_bad_rig_is_refused_with_its_cause() {
         spoil(&mut rig);
         rig.table().unwrap_err()
     };
-    assert_eq!(error(|rig| rig.parents[2] = 2), Error::Parent { joint: 2, parent: 2 });
-    assert_eq!(error(|rig| rig.parents[2] = -2), Error::Parent { joint: 2, parent: -2 });
-    assert_eq!(error(|rig| rig.rest[3] = Affine3A::NAN), Error::RestPose { joint: 3 });
-    assert_eq!(error(|rig| rig.rest[0] = Affine3A::ZERO), Error::RestPose { joint: 0 });
+    assert_eq!(error(|rig| rig.parents[2] = 2), Error::InvalidParent { joint: 2, parent: 2 });
+    assert_eq!(error(|rig| rig.parents[2] = -2), Error::InvalidParent { joint: 2, parent: -2 });
+    assert_eq!(error(|rig| rig.rest[3] = Affine3A::NAN), Error::InvalidRestPose { joint: 3 });
+    assert_eq!(error(|rig| rig.rest[0] = Affine3A::ZERO), Error::InvalidRestPose { joint: 0 });
     assert_eq!(
         error(|rig| rig.roles.tail.push(18)),
         Error::JointOutOfRange { joint: 18, joint_count: 18 }
     );
-    assert_eq!(error(|rig| rig.settings.forward = Vec3::NEG_Y), Error::Directions);
-    assert_eq!(error(|rig| rig.settings.up = Vec3::NAN), Error::Directions);
-    assert!(matches!(error(|rig| rig.settings.size = 0.0), Error::Setting { name: "size", .. }));
-    assert!(matches!(error(|rig| rig.rest.clear()), Error::LengthMismatch { length: 0, .. }));
+    assert_eq!(error(|rig| rig.settings.forward = Vec3::NEG_Y), Error::InvalidDirections);
+    assert_eq!(error(|rig| rig.settings.up = Vec3::NAN), Error::InvalidDirections);
+    assert!(matches!(
+        error(|rig| rig.settings.size = 0.0),
+        Error::SettingOutOfRange { name: "size", .. }
+    ));
+    assert!(matches!(error(|rig| rig.rest.clear()), Error::LengthMismatch { found: 0, .. }));
 }

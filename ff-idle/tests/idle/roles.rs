@@ -160,7 +160,7 @@ fn words_inside_other_words_do_not_count() {
 
 #[test]
 fn there_must_be_one_name_per_joint() {
-    let mismatch = Error::LengthMismatch { name: "names", length: 1, joint_count: 2 };
+    let mismatch = Error::LengthMismatch { name: "names", expected: 2, found: 1 };
     assert_eq!(Roles::guess(["hips"], &[-1, 0]), Err(mismatch));
     assert_eq!(Roles::guess([""; 0], &[]), Ok(Roles::default()));
 }

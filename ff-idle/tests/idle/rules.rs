@@ -71,7 +71,7 @@ fn thirty_days_in_one_step_keep_the_first_events_and_count_the_rest() {
 fn a_step_beyond_the_limit_is_refused_and_the_next_recovers() {
     let mut running = director(4);
     for step in [Duration::MAX, Director::MAX_STEP + Duration::from_nanos(1)] {
-        assert_eq!(running.step(step), Err(Error::StepTooLong { step }));
+        assert_eq!(running.step(step), Err(Error::StepTooLong { time_step: step }));
     }
     assert_eq!(running.step(MILLISECOND), director(4).step(MILLISECOND));
 }

@@ -46,11 +46,11 @@ pub fn prepare_two_bone_elbows<'a>(
     elbows: &'a mut [Vec3],
 ) -> Result<TwoBoneJob<'a>, Error> {
     let count = limbs.roots.len();
-    check::count("upper_lengths", limbs.upper_lengths.len(), count)?;
-    check::count("lower_lengths", limbs.lower_lengths.len(), count)?;
-    check::count("targets", limbs.targets.len(), count)?;
-    check::count("poles", limbs.poles.len(), count)?;
-    check::count("elbows", elbows.len(), count)?;
+    check::length("upper_lengths", limbs.upper_lengths.len(), count)?;
+    check::length("lower_lengths", limbs.lower_lengths.len(), count)?;
+    check::length("targets", limbs.targets.len(), count)?;
+    check::length("poles", limbs.poles.len(), count)?;
+    check::length("elbows", elbows.len(), count)?;
     if !dispatch!(best_level(), simd => limbs.plainly_valid(simd)) {
         limbs.find_fault()?;
     }
@@ -73,16 +73,16 @@ impl TwoBoneBatch<'_> {
 
     fn find_fault(&self) -> Result<(), Error> {
         let points = [("roots", self.roots), ("targets", self.targets), ("poles", self.poles)];
-        for (slice, points) in points {
+        for (name, points) in points {
             if let Some(index) = points.iter().position(|&point| !check::in_range(point)) {
-                return Err(Error::InvalidEntry { slice, index, expected: check::POINT });
+                return Err(Error::InvalidEntry { name, index, expected: check::POINT });
             }
         }
-        for (slice, lengths) in
+        for (name, lengths) in
             [("upper_lengths", self.upper_lengths), ("lower_lengths", self.lower_lengths)]
         {
             if let Some(index) = lengths.iter().position(|&length| !check::is_size(length)) {
-                return Err(Error::InvalidEntry { slice, index, expected: check::LENGTH });
+                return Err(Error::InvalidEntry { name, index, expected: check::LENGTH });
             }
         }
         Ok(())
@@ -129,7 +129,7 @@ impl TwoBoneJob<'_> {
     }
 
     /// Divides the work into at most `parts` disjoint jobs. Zero counts as one.
-    pub fn split(self, parts: usize) -> impl Iterator<Item = Self> {
+    pub fn split(self, parts: usize) -> impl ExactSizeIterator<Item = Self> + Send {
         let Self { limbs, elbows } = self;
         let size = elbows.len().div_ceil(parts.max(1)).max(1).next_multiple_of(LANES);
         elbows.chunks_mut(size).enumerate().map(move |(part, elbows)| Self {

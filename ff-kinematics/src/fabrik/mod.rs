@@ -1,7 +1,7 @@
 #![doc = include_str!("README.md")]
 
 mod debug;
-mod error;
+mod fault;
 mod glide;
 mod joint;
 mod least_squares;
@@ -17,7 +17,8 @@ mod skeleton;
 mod structure;
 mod tree;
 
-pub use error::{Error, Fault};
+use crate::Error;
+pub use fault::Fault;
 pub use joint::{Bone, Joint};
 pub use posture::{Posture, Segment, Target};
 pub use settings::FabrikSettings;

@@ -56,7 +56,11 @@ impl FabrikSettings {
     #[inline]
     pub(super) fn check(&self) -> Result<(), Error> {
         let check = |name, value: f32| {
-            if value >= 0.0 { Ok(()) } else { Err(Error::InvalidSetting { name }) }
+            if value >= 0.0 {
+                Ok(())
+            } else {
+                Err(Error::InvalidInput { name, expected: "zero or more" })
+            }
         };
         check("tolerance", self.tolerance)?;
         check("stall_threshold", self.stall_threshold)?;

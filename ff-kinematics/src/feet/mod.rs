@@ -58,8 +58,9 @@ impl Feet {
         rest: &[Affine3A],
         pelvis: usize,
         legs: &[Limb],
-        settings: FeetSettings,
+        settings: &FeetSettings,
     ) -> Result<Self, Error> {
+        let settings = *settings;
         check::rest_pose(parents, rest)?;
         check::input((1..=MAX_LEGS).contains(&legs.len()), "legs", "1 to 8 limbs")?;
         let settings = settings.checked()?;
@@ -102,7 +103,7 @@ impl Feet {
         toes: &[usize],
     ) -> Result<Self, Error> {
         check::rest_pose(parents, rest)?;
-        check::count("toes", toes.len(), self.legs.len())?;
+        check::length("toes", toes.len(), self.legs.len())?;
         for (leg, &toe) in self.legs.iter_mut().zip(toes) {
             leg.contact = toe;
             leg.check(parents, rest)?;
@@ -155,15 +156,15 @@ impl<'a> FeetInput<'a> {
     );
 
     fn check(&self, leg_count: usize) -> Result<(), Error> {
-        for (slice, found) in [("hits", self.hits.len()), ("contacts", self.contacts.len())] {
-            check::count(slice, if found == 0 { leg_count } else { found }, leg_count)?;
+        for (name, found) in [("hits", self.hits.len()), ("contacts", self.contacts.len())] {
+            check::length(name, if found == 0 { leg_count } else { found }, leg_count)?;
         }
         let valid = |(point, normal)| {
             check::in_range(point) && check::in_range(normal) && normal != Vec3::ZERO
         };
         let expected = "a finite point and a finite normal that is not zero";
         match self.hits.iter().position(|hit| !hit.is_none_or(valid)) {
-            Some(index) => Err(Error::InvalidEntry { slice: "hits", index, expected }),
+            Some(index) => Err(Error::InvalidEntry { name: "hits", index, expected }),
             None => Ok(()),
         }
     }

@@ -2,32 +2,34 @@
 
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
-use super::error::{self, Error};
+use super::check;
 use super::target::place_in;
 use super::{BodyState, PhysicalState, RagdollView, maths};
+use crate::Error;
 use crate::check::parent_index;
 
 impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// For a physics engine of your own: writes the `animated` model pose with the `simulated`
     /// bodies mixed in by their weights. Each is a position and a rotation in model space, as in a
-    /// [`Target`](super::Target). However far the engine's joints have parted, bones keep their length.
+    /// [`BodyTarget`](super::BodyTarget). However far the engine's joints have parted, bones keep their length.
     ///
     /// # Errors
     ///
     /// If a length is wrong, or a transform is not finite.
-    pub fn blend(
+    pub fn blend<'r>(
         &mut self,
-        ragdoll: RagdollView<'_>,
+        ragdoll: impl Into<RagdollView<'r>>,
         animated: &[Affine3A],
         simulated: &[(Vec3, Quat)],
         pose: &mut [Affine3A],
     ) -> Result<(), Error> {
+        let ragdoll = ragdoll.into();
         self.check(ragdoll)?;
-        error::pose("animated", animated, ragdoll.parents.len())?;
-        error::length("simulated", simulated.len(), ragdoll.bodies.len())?;
-        error::length("pose", pose.len(), animated.len())?;
+        check::pose("animated", animated, ragdoll.parents.len())?;
+        check::length("simulated", simulated.len(), ragdoll.bodies.len())?;
+        check::length("pose", pose.len(), animated.len())?;
         for (&(position, rotation), body) in simulated.iter().zip(ragdoll.bodies) {
-            if !(error::is_vector(position) && (0.25..4.0).contains(&rotation.length_squared())) {
+            if !(check::is_vector(position) && (0.25..4.0).contains(&rotation.length_squared())) {
                 return Err(Error::InvalidTransform { joint: body.joint });
             }
         }

@@ -4,8 +4,9 @@ use core::f32::consts::PI;
 
 use glam::{Quat, Vec3, Vec3A};
 
-use super::error::{self, Error, LARGEST};
+use super::check::{self, LARGEST};
 use super::maths::Segment;
+use crate::Error;
 
 /// How far a body may turn against its parent body. Axes are in model space at rest, and angles
 /// are radians from the rest pose. A limit gives way wherever the animation itself goes beyond it.
@@ -143,17 +144,17 @@ impl Body {
     pub(super) fn check(&self, joint_count: usize) -> Result<(), Error> {
         let (joint, (start, end, radius)) = (self.joint, self.capsule);
         if joint >= joint_count {
-            return Err(Error::UnknownJoint { joint, joint_count });
+            return Err(Error::JointOutOfRange { joint, joint_count });
         }
         let is_range = |[low, high]: [f32; 2]| -PI <= low && low <= high && high <= PI;
         let limit_is_valid = match self.limit {
             Limit::Free => true,
             Limit::Ball { axis, swing, twist } => {
-                error::is_direction(axis) && (0.0..=2.8).contains(&swing) && is_range(twist)
+                check::is_direction(axis) && (0.0..=2.8).contains(&swing) && is_range(twist)
             }
-            Limit::Hinge { axis, range } => error::is_direction(axis) && is_range(range),
+            Limit::Hinge { axis, range } => check::is_direction(axis) && is_range(range),
         };
-        let expected = if !(error::is_vector(start) && error::is_vector(end)) {
+        let expected = if !(check::is_vector(start) && check::is_vector(end)) {
             "a capsule whose ends are finite and within 1e9"
         } else if !(1.0 / LARGEST..=LARGEST).contains(&radius) {
             "a radius from 1e-9 to 1e9"

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3, Vec3A};
 
-use super::error::{is_amount, is_direction, is_vector};
+use super::check::{is_amount, is_direction, is_vector};
 use super::maths::Segment;
 
 /// A solid that pushes the bodies and is not pushed back, in this frame's model space.

@@ -2,9 +2,10 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::error::{self, Error, LARGEST};
+use super::check::{self, LARGEST};
 use super::ragdoll::{ancestry, branch, check_bodies, check_skeleton, link};
 use super::{Body, Limit, MAX_BODIES};
+use crate::Error;
 use crate::setters::setters;
 
 /// Swing and twist, in radians.
@@ -65,8 +66,8 @@ pub fn fit_bodies<'a>(
 ) -> Result<&'a mut [Body], Error> {
     check_skeleton(parents, rest)?;
     let mass_is_valid = (1.0 / LARGEST..=LARGEST).contains(&settings.mass);
-    error::require(mass_is_valid, "mass", "from 1e-9 to 1e9")?;
-    error::require((0.0..=2.5).contains(&settings.flexibility), "flexibility", "from 0 to 2.5")?;
+    check::require(mass_is_valid, "mass", "from 1e-9 to 1e9")?;
+    check::require((0.0..=2.5).contains(&settings.flexibility), "flexibility", "from 0 to 2.5")?;
 
     let mut count = 0;
     for (joint, capsule) in capsules {
@@ -97,7 +98,7 @@ pub fn fit_bodies<'a>(
 }
 
 fn first(buffer: &mut [Body], count: usize) -> Result<&mut [Body], Error> {
-    let too_short = Error::LengthMismatch { slice: "buffer", expected: count, found: buffer.len() };
+    let too_short = Error::LengthMismatch { name: "buffer", expected: count, found: buffer.len() };
     if count > MAX_BODIES {
         return Err(Error::BodyCount { found: count });
     }

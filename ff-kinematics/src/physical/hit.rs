@@ -2,8 +2,9 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::error::{self, Error};
+use super::check;
 use super::{BodyState, PhysicalState, RagdollView, maths};
+use crate::Error;
 use crate::setters::setters;
 
 /// An impulse is cut to what would move the whole ragdoll at this many sizes per second.
@@ -49,11 +50,12 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// If no body moves the joint, or a field is not finite or out of range.
-    pub fn hit(&mut self, ragdoll: RagdollView<'_>, hit: &Hit) -> Result<(), Error> {
-        error::share("weakening", hit.weakening)?;
-        error::amount("radius", hit.radius)?;
-        let recovers = hit.half_life > 0.0 && error::is_amount(hit.half_life);
-        error::require(recovers, "half_life", "above 0 and at most 1e9")?;
+    pub fn hit<'r>(&mut self, ragdoll: impl Into<RagdollView<'r>>, hit: &Hit) -> Result<(), Error> {
+        let ragdoll = ragdoll.into();
+        check::share("weakening", hit.weakening)?;
+        check::amount("radius", hit.radius)?;
+        let recovers = hit.half_life > 0.0 && check::is_amount(hit.half_life);
+        check::require(recovers, "half_life", "above 0 and at most 1e9")?;
         self.apply_impulse(ragdoll, hit.joint, hit.point, hit.impulse)?;
 
         let struck = ragdoll.bodies[ragdoll.mover(hit.joint)?].centre();
@@ -73,17 +75,18 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// If no body moves the joint, or a vector is not finite.
-    pub fn apply_impulse(
+    pub fn apply_impulse<'r>(
         &mut self,
-        ragdoll: RagdollView<'_>,
+        ragdoll: impl Into<RagdollView<'r>>,
         joint: usize,
         point: Vec3,
         impulse: Vec3,
     ) -> Result<(), Error> {
+        let ragdoll = ragdoll.into();
         self.check(ragdoll)?;
         let state = &mut self.bodies.as_mut()[ragdoll.mover(joint)?];
-        error::vector("point", point)?;
-        error::vector("impulse", impulse)?;
+        check::vector("point", point)?;
+        check::vector("impulse", impulse)?;
         let impulse = maths::at_most(impulse.into(), MAX_KICK * ragdoll.mass * ragdoll.size);
         state.impulse += impulse;
         state.moment += Vec3A::from(point).cross(impulse);

@@ -2,8 +2,9 @@
 
 use glam::{Affine3A, Mat3A, Vec3};
 
-use super::error::{self, Error};
+use super::check;
 use super::{Collider, RagdollView};
+use crate::Error;
 use crate::setters::setters;
 
 /// One frame's animation and surroundings, all in this frame's model space.
@@ -49,21 +50,21 @@ impl<'a> PhysicalInput<'a> {
     }
 
     pub(super) fn check(&self, ragdoll: RagdollView<'_>) -> Result<(), Error> {
-        error::pose("animated", self.animated, ragdoll.parents.len())?;
+        check::pose("animated", self.animated, ragdoll.parents.len())?;
         let axes = self.motion.matrix3;
-        let is_rigid = error::is_transform(&self.motion)
+        let is_rigid = check::is_transform(&self.motion)
             && (axes.transpose() * axes).abs_diff_eq(Mat3A::IDENTITY, 0.05)
             && axes.determinant() > 0.0;
-        error::require(is_rigid, "motion", "a finite rotation and translation, with no scale")?;
+        check::require(is_rigid, "motion", "a finite rotation and translation, with no scale")?;
 
         let is_ground = |hit: &Option<(Vec3, Vec3)>| {
-            hit.is_none_or(|(point, normal)| error::is_vector(point) && error::is_direction(normal))
+            hit.is_none_or(|(point, normal)| check::is_vector(point) && check::is_direction(normal))
         };
         let expected = "a point within 1e9 and a normal that is not zero";
-        error::require(is_ground(&self.ground), "ground", expected)?;
+        check::require(is_ground(&self.ground), "ground", expected)?;
         if !self.ground_hits.is_empty() {
-            error::length("ground_hits", self.ground_hits.len(), ragdoll.bodies.len())?;
-            error::require(self.ground_hits.iter().all(is_ground), "ground_hits", expected)?;
+            check::length("ground_hits", self.ground_hits.len(), ragdoll.bodies.len())?;
+            check::require(self.ground_hits.iter().all(is_ground), "ground_hits", expected)?;
         }
         match self.colliders.iter().position(|collider| !collider.is_valid()) {
             Some(collider) => Err(Error::InvalidCollider { collider }),

@@ -5,9 +5,9 @@ extern crate alloc;
 
 mod blend;
 mod body;
+mod check;
 mod collider;
 mod control;
-mod error;
 mod fit;
 mod hit;
 mod input;
@@ -20,9 +20,9 @@ mod state;
 mod step;
 mod target;
 
+use crate::Error;
 pub use body::{Body, Limit};
 pub use collider::Collider;
-pub use error::Error;
 pub use fit::{RagdollSettings, fit_bodies};
 pub use hit::Hit;
 pub use input::PhysicalInput;
@@ -33,4 +33,4 @@ pub use ragdoll::{MAX_BODIES, RagdollView};
 pub use settings::PhysicalSettings;
 pub use solver::BodyScratch;
 pub use state::{BodyMotion, BodyState, PhysicalState};
-pub use target::Target;
+pub use target::BodyTarget;

@@ -1,8 +1,9 @@
 //! How hard each body follows the animation, and the ready-made choices for a whole character.
 
-use super::error::{self, Error};
+use super::check;
 use super::ragdoll::ancestry;
 use super::{Body, RagdollView, maths};
+use crate::Error;
 use crate::setters::setters;
 
 /// The largest cap. Its square is still a finite `f32`.
@@ -124,14 +125,14 @@ impl Drive {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        error::amount("orientation", self.orientation)?;
-        error::amount("angular_velocity", self.angular_velocity)?;
-        error::amount("position", self.position)?;
-        error::amount("velocity", self.velocity)?;
-        error::require(self.max_force >= 0.0, "max_force", "at least 0")?;
-        error::require(self.max_torque >= 0.0, "max_torque", "at least 0")?;
-        error::amount("friction", self.friction)?;
-        error::share("support", self.support)
+        check::amount("orientation", self.orientation)?;
+        check::amount("angular_velocity", self.angular_velocity)?;
+        check::amount("position", self.position)?;
+        check::amount("velocity", self.velocity)?;
+        check::require(self.max_force >= 0.0, "max_force", "at least 0")?;
+        check::require(self.max_torque >= 0.0, "max_torque", "at least 0")?;
+        check::amount("friction", self.friction)?;
+        check::share("support", self.support)
     }
 
     pub(super) fn with_finite_caps(self) -> Self {

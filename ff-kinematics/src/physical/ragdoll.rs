@@ -7,10 +7,11 @@ use glam::{Affine3A, Vec3, Vec3A};
 #[cfg(feature = "alloc")]
 use super::alloc::{vec, vec::Vec};
 use super::body::Derived;
-use super::error::{self, Error};
+use super::check;
 use super::{Body, maths};
 #[cfg(feature = "alloc")]
 use super::{BodyScratch, RagdollSettings, fit_bodies};
+use crate::Error;
 use crate::check::parent_index;
 
 /// The most bodies in one ragdoll.
@@ -84,7 +85,11 @@ impl<'a> RagdollView<'a> {
 
     pub(super) fn check_joint(&self, joint: usize) -> Result<(), Error> {
         let joint_count = self.parents.len();
-        if joint < joint_count { Ok(()) } else { Err(Error::UnknownJoint { joint, joint_count }) }
+        if joint < joint_count {
+            Ok(())
+        } else {
+            Err(Error::JointOutOfRange { joint, joint_count })
+        }
     }
 
     /// [`Self::body_of`], with the reason if there is none.
@@ -155,13 +160,20 @@ impl Ragdoll {
     }
 }
 
+#[cfg(feature = "alloc")]
+impl<'a> From<&'a Ragdoll> for RagdollView<'a> {
+    fn from(ragdoll: &'a Ragdoll) -> Self {
+        ragdoll.view()
+    }
+}
+
 pub(super) fn check_skeleton(parents: &[i16], rest: &[Affine3A]) -> Result<(), Error> {
     let misplaced = |(joint, &parent): (usize, &i16)| {
         parent < -1 || parent_index(parent).is_some_and(|parent| parent >= joint)
     };
     match parents.iter().enumerate().position(misplaced) {
-        Some(joint) => Err(Error::InvalidParent { joint }),
-        None => error::pose("rest", rest, parents.len()),
+        Some(joint) => Err(Error::InvalidParent { joint, parent: parents[joint] }),
+        None => check::pose("rest", rest, parents.len()),
     }
 }
 

@@ -4,7 +4,8 @@ use core::time::Duration;
 
 use glam::Vec3;
 
-use super::error::{self, Error};
+use super::check;
+use crate::Error;
 use crate::setters::setters;
 
 /// How a ragdoll is stepped. Only gravity is in your units; other lengths are in
@@ -83,14 +84,14 @@ impl PhysicalSettings {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        error::vector("gravity", self.gravity)?;
-        error::amount("friction", self.friction)?;
+        check::vector("gravity", self.gravity)?;
+        check::amount("friction", self.friction)?;
         let rate_is_valid = (30..=10_000).contains(&self.substep_rate);
-        error::require(rate_is_valid, "substep_rate", "from 30 to 10,000")?;
-        error::require((0.001..=10.0).contains(&self.max_step), "max_step", "from 0.001 to 10")?;
-        error::amount("blend_time", self.blend_time)?;
-        error::amount("sleep_speed", self.sleep_speed)?;
-        error::amount("sleep_time", self.sleep_time)?;
-        error::amount("teleport_distance", self.teleport_distance)
+        check::require(rate_is_valid, "substep_rate", "from 30 to 10,000")?;
+        check::require((0.001..=10.0).contains(&self.max_step), "max_step", "from 0.001 to 10")?;
+        check::amount("blend_time", self.blend_time)?;
+        check::amount("sleep_speed", self.sleep_speed)?;
+        check::amount("sleep_time", self.sleep_time)?;
+        check::amount("teleport_distance", self.teleport_distance)
     }
 }

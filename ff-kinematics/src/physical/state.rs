@@ -6,10 +6,11 @@ use glam::{Quat, Vec3, Vec3A};
 
 #[cfg(feature = "alloc")]
 use super::alloc::{vec, vec::Vec};
+use super::check;
 use super::control::Control;
-use super::error::{self, Error};
 use super::target::Animation;
 use super::{Drive, Profile, RagdollView};
+use crate::Error;
 
 /// The most contacts between one body and its surroundings.
 pub(super) const MAX_CONTACTS: usize = 6;
@@ -125,7 +126,8 @@ pub struct BodyMotion {
 #[cfg(feature = "alloc")]
 impl PhysicalState {
     /// A character with the [`Profile::Animated`] profile.
-    pub fn new(ragdoll: RagdollView<'_>) -> Self {
+    pub fn new<'r>(ragdoll: impl Into<RagdollView<'r>>) -> Self {
+        let ragdoll = ragdoll.into();
         Self::start(ragdoll, vec![BodyState::default(); ragdoll.bodies.len()])
     }
 }
@@ -136,8 +138,9 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// Unless `buffer` has one entry for each body.
-    pub fn in_buffer(ragdoll: RagdollView<'_>, buffer: S) -> Result<Self, Error> {
-        error::length("buffer", buffer.as_ref().len(), ragdoll.bodies.len())?;
+    pub fn in_buffer<'r>(ragdoll: impl Into<RagdollView<'r>>, buffer: S) -> Result<Self, Error> {
+        let ragdoll = ragdoll.into();
+        check::length("buffer", buffer.as_ref().len(), ragdoll.bodies.len())?;
         Ok(Self::start(ragdoll, buffer))
     }
 
@@ -154,7 +157,12 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// If the profile names an unknown joint, or one with no body at or below it.
-    pub fn set_profile(&mut self, ragdoll: RagdollView<'_>, profile: Profile) -> Result<(), Error> {
+    pub fn set_profile<'r>(
+        &mut self,
+        ragdoll: impl Into<RagdollView<'r>>,
+        profile: Profile,
+    ) -> Result<(), Error> {
+        let ragdoll = ragdoll.into();
         self.fade_to_profile(ragdoll, profile, Duration::ZERO)
     }
 
@@ -163,12 +171,13 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// As for [`set_profile`](Self::set_profile).
-    pub fn fade_to_profile(
+    pub fn fade_to_profile<'r>(
         &mut self,
-        ragdoll: RagdollView<'_>,
+        ragdoll: impl Into<RagdollView<'r>>,
         profile: Profile,
         time: Duration,
     ) -> Result<(), Error> {
+        let ragdoll = ragdoll.into();
         self.check(ragdoll)?;
         profile.check(ragdoll)?;
         for (state, body) in self.bodies.as_mut().iter_mut().zip(ragdoll.bodies) {
@@ -184,12 +193,13 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// If the joint has no body of its own, or the weight is out of range.
-    pub fn set_weight(
+    pub fn set_weight<'r>(
         &mut self,
-        ragdoll: RagdollView<'_>,
+        ragdoll: impl Into<RagdollView<'r>>,
         joint: usize,
         weight: f32,
     ) -> Result<(), Error> {
+        let ragdoll = ragdoll.into();
         self.fade_weight(ragdoll, joint, weight, Duration::ZERO)
     }
 
@@ -198,15 +208,16 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// As for [`set_weight`](Self::set_weight).
-    pub fn fade_weight(
+    pub fn fade_weight<'r>(
         &mut self,
-        ragdoll: RagdollView<'_>,
+        ragdoll: impl Into<RagdollView<'r>>,
         joint: usize,
         weight: f32,
         time: Duration,
     ) -> Result<(), Error> {
+        let ragdoll = ragdoll.into();
         let index = self.own(ragdoll, joint)?;
-        error::share("weight", weight)?;
+        check::share("weight", weight)?;
         self.bodies.as_mut()[index].control.fade_to(weight, time);
         Ok(())
     }
@@ -216,7 +227,12 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// If the joint has no body of its own.
-    pub fn weight(&self, ragdoll: RagdollView<'_>, joint: usize) -> Result<f32, Error> {
+    pub fn weight<'r>(
+        &self,
+        ragdoll: impl Into<RagdollView<'r>>,
+        joint: usize,
+    ) -> Result<f32, Error> {
+        let ragdoll = ragdoll.into();
         Ok(self.bodies.as_ref()[self.own(ragdoll, joint)?].control.shown)
     }
 
@@ -225,12 +241,13 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// If the joint has no body of its own, or a field is out of range.
-    pub fn set_drive(
+    pub fn set_drive<'r>(
         &mut self,
-        ragdoll: RagdollView<'_>,
+        ragdoll: impl Into<RagdollView<'r>>,
         joint: usize,
         drive: Drive,
     ) -> Result<(), Error> {
+        let ragdoll = ragdoll.into();
         let index = self.own(ragdoll, joint)?;
         drive.check()?;
         self.bodies.as_mut()[index].control.wanted = drive.with_finite_caps();
@@ -242,7 +259,12 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// If the joint has no body of its own.
-    pub fn drive(&self, ragdoll: RagdollView<'_>, joint: usize) -> Result<Drive, Error> {
+    pub fn drive<'r>(
+        &self,
+        ragdoll: impl Into<RagdollView<'r>>,
+        joint: usize,
+    ) -> Result<Drive, Error> {
+        let ragdoll = ragdoll.into();
         Ok(self.bodies.as_ref()[self.own(ragdoll, joint)?].control.wanted)
     }
 
@@ -252,7 +274,7 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     ///
     /// Unless it is from 0 to 100.
     pub fn set_strength(&mut self, strength: f32) -> Result<(), Error> {
-        error::require((0.0..=100.0).contains(&strength), "strength", "from 0 to 100")?;
+        check::require((0.0..=100.0).contains(&strength), "strength", "from 0 to 100")?;
         self.whole.strength = strength;
         Ok(())
     }
@@ -283,10 +305,11 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     }
 
     /// Each body's place and velocity at the solver's last substep.
-    pub fn motions<'a>(
+    pub fn motions<'a, R: Into<RagdollView<'a>>>(
         &'a self,
-        ragdoll: RagdollView<'a>,
-    ) -> impl ExactSizeIterator<Item = BodyMotion> + use<'a, S> {
+        ragdoll: R,
+    ) -> impl ExactSizeIterator<Item = BodyMotion> + use<'a, R, S> {
+        let ragdoll: RagdollView<'a> = ragdoll.into();
         self.bodies.as_ref().iter().zip(ragdoll.bodies).map(|(state, body)| {
             let Rigid { position, rotation, velocity, momentum, .. } = state.rigid;
             let along = momentum.project_onto_normalized(rotation * body.derived.axis);
@@ -302,7 +325,7 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     }
 
     pub(super) fn check(&self, ragdoll: RagdollView<'_>) -> Result<(), Error> {
-        error::length("state", self.bodies.as_ref().len(), ragdoll.bodies.len())
+        check::length("state", self.bodies.as_ref().len(), ragdoll.bodies.len())
     }
 
     fn own(&self, ragdoll: RagdollView<'_>, joint: usize) -> Result<usize, Error> {

@@ -5,7 +5,7 @@ use core::time::Duration;
 use glam::{Affine3A, Vec3A};
 
 use super::blend::{Departure, write_pose};
-use super::error::{self, Error};
+use super::check;
 use super::maths::{from_turn, to_turn};
 use super::solver::Solver;
 use super::state::{Rigid, Whole};
@@ -13,6 +13,7 @@ use super::target::follow;
 use super::{
     Body, BodyScratch, BodyState, PhysicalInput, PhysicalSettings, PhysicalState, RagdollView,
 };
+use crate::Error;
 
 impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// Simulates one frame, and writes the model pose: the animated one with the bodies mixed in.
@@ -23,18 +24,19 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// If a length is wrong, or an input or a setting is not finite or out of range.
-    pub fn step(
+    pub fn step<'r>(
         &mut self,
-        ragdoll: RagdollView<'_>,
+        ragdoll: impl Into<RagdollView<'r>>,
         settings: &PhysicalSettings,
         input: &PhysicalInput<'_>,
         time_step: Duration,
         pose: &mut [Affine3A],
         scratch: &mut [BodyScratch],
     ) -> Result<(), Error> {
+        let ragdoll = ragdoll.into();
         let count = ragdoll.bodies.len();
-        error::length("pose", pose.len(), ragdoll.parents.len())?;
-        error::length("scratch", scratch.len().min(count), count)?;
+        check::length("pose", pose.len(), ragdoll.parents.len())?;
+        check::length("scratch", scratch.len().min(count), count)?;
         self.update_targets(ragdoll, settings, input, time_step)?;
         let (states, scratch) = (self.bodies.as_mut(), &mut scratch[..count]);
         let solver = Solver::new(states, ragdoll, settings, input, scratch);

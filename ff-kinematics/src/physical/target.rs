@@ -20,7 +20,7 @@ const STILL: f32 = 2e-6;
 /// with velocities through the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Target {
+pub struct BodyTarget {
     /// False if the body should be kinematic, and placed on this target.
     pub simulated: bool,
     /// The weight with which it is blended. A simulated body with none should be held rigid.
@@ -127,13 +127,14 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// # Errors
     ///
     /// If a length is wrong, or an input or a setting is not finite or out of range.
-    pub fn update_targets(
+    pub fn update_targets<'r>(
         &mut self,
-        ragdoll: RagdollView<'_>,
+        ragdoll: impl Into<RagdollView<'r>>,
         settings: &PhysicalSettings,
         input: &PhysicalInput<'_>,
         time_step: Duration,
     ) -> Result<(), Error> {
+        let ragdoll = ragdoll.into();
         self.check(ragdoll)?;
         settings.check()?;
         input.check(ragdoll)?;
@@ -142,13 +143,14 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     }
 
     /// What the last update or step asked of each body.
-    pub fn targets<'a>(
+    pub fn targets<'a, R: Into<RagdollView<'a>>>(
         &'a self,
-        ragdoll: RagdollView<'a>,
-    ) -> impl ExactSizeIterator<Item = Target> + use<'a, S> {
+        ragdoll: R,
+    ) -> impl ExactSizeIterator<Item = BodyTarget> + use<'a, R, S> {
+        let ragdoll: RagdollView<'a> = ragdoll.into();
         self.bodies.as_ref().iter().zip(ragdoll.bodies).map(|(state, body)| {
             let (control, Animation { model, local, .. }) = (&state.control, state.animation);
-            Target {
+            BodyTarget {
                 simulated: control.simulated,
                 weight: control.shown,
                 position: model.position.into(),

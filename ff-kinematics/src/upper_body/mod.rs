@@ -85,7 +85,7 @@ pub struct UpperBody {
 impl UpperBody {
     /// Calls `line(from, to, colour)` for the neck and shoulders (white), clavicles (yellow), arms
     /// (left blue, right red) and hands with their thumbs (green).
-    pub fn lines(&self, mut line: impl FnMut(Vec3, Vec3, Vec3)) {
+    pub fn debug_lines(&self, mut line: impl FnMut(Vec3, Vec3, Vec3)) {
         let (yellow, green) = (Vec3::new(1.0, 0.8, 0.1), Vec3::new(0.1, 0.9, 0.2));
         let (blue, red) = (Vec3::new(0.1, 0.4, 1.0), Vec3::new(1.0, 0.15, 0.1));
         let (left, forward) = (self.axes.x_axis, self.axes.z_axis);

@@ -2,6 +2,7 @@
 
 pub(crate) use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
+pub(crate) use ff_kinematics::Error;
 pub(crate) use ff_kinematics::SolveReport;
 pub(crate) use ff_kinematics::fabrik::*;
 pub(crate) use ff_kinematics::glam::{Affine3A, Quat, Vec3, vec3};

@@ -173,7 +173,7 @@ fn nan_is_refused_and_the_next_frame_recovers() {
         }
     }
     let refused = posture.solve(chains, Vec3::X, &settings.with_tolerance(f32::NAN));
-    assert_eq!(refused, Err(Error::InvalidSetting { name: "tolerance" }));
+    assert_eq!(refused, Err(Error::InvalidInput { name: "tolerance", expected: "zero or more" }));
     assert_eq!(figure, before);
     assert!(figure.solve(vec3(1.0, 1.4, 0.6)).arrived);
 }

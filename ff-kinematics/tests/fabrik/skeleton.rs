@@ -264,7 +264,7 @@ fn errors_name_the_joint_and_leave_the_pose_alone() {
     let (chains, settings) = (rig.limited_arm(), FabrikSettings::default());
     let small =
         |root, tip| SkeletonChains::<2>::new(&PARENTS, &rig.model(), root, &[tip]).unwrap_err();
-    assert_eq!(small(SHOULDER, 9), Error::Pose(NotBelow { joint: 9, ancestor: SHOULDER }));
+    assert_eq!(small(SHOULDER, 9), NotBelow { joint: 9, ancestor: SHOULDER });
     assert_eq!(small(SPINE, WRIST), Error::TooManyBones { chain: 0, needed: 5, capacity: 2 });
     let limit = |joint, limits| chains.clone().with_limits(joint, limits).unwrap_err();
     assert_eq!(limit(WRIST, Joint::FREE), Error::NotInChain { joint: WRIST });
@@ -280,7 +280,10 @@ fn errors_name_the_joint_and_leave_the_pose_alone() {
         error
     };
     assert_eq!(refusal(&mut rig, &[Some(Vec3::NAN)], 1.0), Error::InvalidTarget { chain: Some(0) });
-    assert_eq!(refusal(&mut rig, &[], 1.0), Error::TargetCount { expected: 1, found: 0 });
+    assert_eq!(
+        refusal(&mut rig, &[], 1.0),
+        Error::LengthMismatch { name: "targets", expected: 1, found: 0 }
+    );
     assert!(refusal(&mut rig, &[Some(TARGET)], f32::NAN).to_string().contains("weight"));
     rig.scales[ELBOW].y = 1.5;
     assert_eq!(refusal(&mut rig, &[Some(TARGET)], 1.0), Error::UnevenScale { joint: ELBOW });

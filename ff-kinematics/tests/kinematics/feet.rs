@@ -24,7 +24,7 @@ struct Stander {
 impl Stander {
     fn new(rest: Rig, legs: &[&[usize]], settings: FeetSettings) -> Self {
         let legs: Vec<_> = legs.iter().map(|leg| rest.limb(leg, settings.forward)).collect();
-        let feet = Feet::new(&rest.parents, &rest.model(), PELVIS, &legs, settings).unwrap();
+        let feet = Feet::new(&rest.parents, &rest.model(), PELVIS, &legs, &settings).unwrap();
         let (state, world) = Default::default();
         Self { posed: rest.clone(), rest, feet, state, world }
     }
@@ -312,9 +312,9 @@ fn nan_and_other_faults_are_named() {
 
     let (rig, good) = (&person.rest, FeetSettings::default());
     let (leg, rest) = (rig.limb(&LEGS[0], Vec3::Z), rig.model());
-    assert_names(Feet::new(&rig.parents, &rest, PELVIS, &[], good), "`legs`");
-    assert_names(Feet::new(&rig.parents, &rest, HEAD, &[leg], good), "descend from joint 5");
-    assert_names(Feet::new(&rig.parents, &rest, PELVIS, &[leg, leg], good), "joint 12");
-    assert_names(Feet::new(&rig.parents, &rest, PELVIS, &[leg], good.with_up(Vec3::ZERO)), "`up`");
+    assert_names(Feet::new(&rig.parents, &rest, PELVIS, &[], &good), "`legs`");
+    assert_names(Feet::new(&rig.parents, &rest, HEAD, &[leg], &good), "descend from joint 5");
+    assert_names(Feet::new(&rig.parents, &rest, PELVIS, &[leg, leg], &good), "joint 12");
+    assert_names(Feet::new(&rig.parents, &rest, PELVIS, &[leg], &good.with_up(Vec3::ZERO)), "`up`");
     assert_names(person.feet.with_toes(&rig.parents, &rest, &[TOES[1], TOES[0]]), "joint 25");
 }

@@ -77,7 +77,7 @@ fn a_short_slice_is_named() {
     let error = rig.write_model(&mut [Affine3A::ZERO; 2]).unwrap_err();
     assert_eq!(error.to_string(), "`model` has 2 entries, but the hierarchy has 3 joints");
     rig.scales.pop();
-    let expected = Error::LengthMismatch { slice: "scales", expected: 3, found: 2 };
+    let expected = Error::LengthMismatch { name: "scales", expected: 3, found: 2 };
     assert_eq!(rig.write_model(&mut rig.blank_model()), Err(expected));
 }
 

@@ -314,5 +314,8 @@ fn nan_and_other_faults_are_named() {
     assert_names(build([1, 2, 4]), "no joint 4");
     assert_names(Rig::chain(2).solve(|pose| limb.solve(&good, 1.0, pose)), "no joint 2");
     let mut flat = rig.with_root_scale(Vec3::X);
-    assert_eq!(flat.solve(|pose| limb.solve(&good, 1.0, pose)), Err(Error::Collapsed { joint: 0 }));
+    assert_eq!(
+        flat.solve(|pose| limb.solve(&good, 1.0, pose)),
+        Err(Error::CollapsedJoint { joint: 0 })
+    );
 }

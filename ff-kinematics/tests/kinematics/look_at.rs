@@ -11,7 +11,7 @@ const CHAIN: [usize; 3] = [SPINE[1], NECK, HEAD];
 const EYE: Vec3 = vec3(0.0, 0.05, 0.1);
 
 fn build(rig: &Rig, settings: LookAtSettings) -> LookAt {
-    LookAt::new(&rig.parents, &rig.model(), &CHAIN, settings).unwrap()
+    LookAt::new(&rig.parents, &rig.model(), &CHAIN, &settings).unwrap()
 }
 
 fn look(rig: &Rig, chain: &LookAt, target: Vec3) -> (Rig, SolveReport) {
@@ -165,7 +165,7 @@ fn nan_and_other_faults_are_named() {
     assert_names(rig.solve(|pose| chain.solve(None, 2.0, pose)), "`weight`");
     assert_names(chain.with_joint(PELVIS, 1.0, 1.0), "`joint`");
     let new =
-        |joints: &[usize], settings| LookAt::new(&rig.parents, &rig.model(), joints, settings);
+        |joints: &[usize], settings| LookAt::new(&rig.parents, &rig.model(), joints, &settings);
     assert_names(new(&[], good), "`joints`");
     assert_names(new(&[HEAD, NECK], good), "joint 4 does not descend from joint 5");
     assert_names(new(&CHAIN, good.with_forward(Vec3::Y)), "`forward`");

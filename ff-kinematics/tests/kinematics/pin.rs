@@ -70,7 +70,7 @@ fn faults_are_named_and_the_local_pose_is_kept() {
     let mut fault = |joints: &[usize]| pin(&mut rig, joints, &before, &mut model).unwrap_err();
     assert_eq!(fault(&[1, 4]), Error::JointOutOfRange { joint: 4, joint_count: 4 });
     assert_eq!(fault(&[1, 0]), Error::InvalidTransform { joint: 0 });
-    assert_eq!(fault(&[1, 3]), Error::Collapsed { joint: 2 });
+    assert_eq!(fault(&[1, 3]), Error::CollapsedJoint { joint: 2 });
     assert_eq!(rig, kept);
 }
 

@@ -66,10 +66,10 @@ fn faults_are_named_and_nothing_is_written() {
         assert_eq!(rig, before);
     };
     let scaled = |scale: Vec3| Rig { scales: vec![Vec3::ONE, scale, Vec3::ONE], ..Rig::chain(3) };
-    check(&scaled(Vec3::new(1.0, 0.0, 1.0)).model(), 3, Error::Collapsed { joint: 1 });
+    check(&scaled(Vec3::new(1.0, 0.0, 1.0)).model(), 3, Error::CollapsedJoint { joint: 1 });
     check(&scaled(Vec3::new(1.0, -1.0, 1.0)).model(), 0, Error::ScalesNeeded { joint: 1 });
     let mut model = Rig::chain(3).model();
-    check(&model[..2], 3, Error::LengthMismatch { slice: "model", expected: 3, found: 2 });
+    check(&model[..2], 3, Error::LengthMismatch { name: "model", expected: 3, found: 2 });
     model[2].translation.y = f32::NAN;
     check(&model, 3, Error::InvalidTransform { joint: 2 });
 }

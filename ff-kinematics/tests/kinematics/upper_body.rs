@@ -199,7 +199,7 @@ fn a_snapshot_replays_and_no_step_allocates() {
     let frame = |seed| holding(scatter(seed) * 0.3, Quat::from_scaled_axis(scatter(seed + 50)));
     let mut state = UpperBodyState::default();
     let counted =
-        allocation_counter::measure(|| step(&mut state, frame(1), FRAME).lines(|_, _, _| {}));
+        allocation_counter::measure(|| step(&mut state, frame(1), FRAME).debug_lines(|_, _, _| {}));
     assert_eq!(counted.count_total, 0);
     #[cfg(not(feature = "serde"))]
     let mut restored = state.clone();
@@ -213,7 +213,7 @@ fn a_snapshot_replays_and_no_step_allocates() {
 #[test]
 fn lines_join_clavicles_arms_and_hands() {
     let (body, mut lines) = (solved(holding(Vec3::Z * 0.3, Quat::IDENTITY)), Vec::new());
-    body.lines(|from, to, _| lines.push([from, to]));
+    body.debug_lines(|from, to, _| lines.push([from, to]));
     for arm in [body.left, body.right] {
         let (hand, _) = arm.hand.unwrap();
         let bones = [arm.clavicle, arm.shoulder, arm.elbow, arm.wrist];

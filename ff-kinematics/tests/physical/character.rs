@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use ff_kinematics::Error;
 use ff_kinematics::glam::{Affine3A, Quat, Vec3, vec3};
 use ff_kinematics::physical::*;
 

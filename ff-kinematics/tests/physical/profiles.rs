@@ -276,7 +276,7 @@ fn a_host_gets_targets_and_a_blend_that_closes_its_joints() {
     assert!(forearm.velocity.abs_diff_eq((Vec3::Z * 3.0).cross(lever), 0.04));
 
     // The engine has moved it all by a metre, and let the joints drift apart.
-    let drifted = |(index, target): (usize, &Target)| {
+    let drifted = |(index, target): (usize, &BodyTarget)| {
         (target.position + vec3(1.0, 0.01 * index as f32, 0.0), target.rotation)
     };
     let simulated: Vec<_> = targets.iter().enumerate().map(drifted).collect();

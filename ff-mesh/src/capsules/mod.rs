@@ -45,7 +45,7 @@ pub fn pose_capsules(
         check::joint_pose(pose, joint)?;
         if !(check::is_sane(start) && check::is_sane(end) && (0.0..=check::LIMIT).contains(&radius))
         {
-            return Err(Error::BadCapsule { capsule: index });
+            return Err(Error::InvalidCapsule { capsule: index });
         }
     }
     for (posed, &JointCapsule { joint, start, end, radius }) in posed.iter_mut().zip(capsules) {

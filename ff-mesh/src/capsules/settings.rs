@@ -44,10 +44,10 @@ impl CapsuleSettings {
 
     pub(super) fn validate(&self) -> Result<(), Error> {
         if !(0.0..=1.0).contains(&self.min_share) {
-            return Err(Error::BadSetting { name: "min_share", expected: "from 0 to 1" });
+            return Err(Error::InvalidInput { name: "min_share", expected: "from 0 to 1" });
         }
         if !(0.01..=0.99).contains(&self.coverage) {
-            return Err(Error::BadSetting { name: "coverage", expected: "from 0.01 to 0.99" });
+            return Err(Error::InvalidInput { name: "coverage", expected: "from 0.01 to 0.99" });
         }
         Ok(())
     }

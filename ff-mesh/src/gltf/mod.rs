@@ -90,7 +90,7 @@ impl GltfMesh {
     /// fault in an image is only a warning.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, GltfError> {
         let path = path.as_ref();
-        Self::from_bytes_with(&file::read_file(path)?, file::load_beside(path))
+        Self::from_bytes_with_loader(&file::read_file(path)?, file::load_beside(path))
     }
 
     /// Reads a file whose buffers and images are embedded.
@@ -99,7 +99,7 @@ impl GltfMesh {
     ///
     /// As for [`open`](Self::open), or if a buffer is in another file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, GltfError> {
-        Self::from_bytes_with(bytes, file::load_nothing)
+        Self::from_bytes_with_loader(bytes, file::load_nothing)
     }
 
     /// Reads a file, and asks `load` for each other file that it needs. The names are
@@ -108,7 +108,7 @@ impl GltfMesh {
     /// # Errors
     ///
     /// As for [`open`](Self::open).
-    pub fn from_bytes_with(
+    pub fn from_bytes_with_loader(
         bytes: &[u8],
         load: impl Fn(&str) -> io::Result<Vec<u8>>,
     ) -> Result<Self, GltfError> {

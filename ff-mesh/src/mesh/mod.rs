@@ -76,10 +76,10 @@ impl Mesh {
         check_vertex_count(total)?;
         if first > 0 && total > first {
             if self.normals.is_empty() != other.normals.is_empty() {
-                return Err(Error::MissingAttribute { what: "normals" });
+                return Err(Error::MissingAttribute { name: "normals" });
             }
             if self.weights.is_empty() != other.weights.is_empty() {
-                return Err(Error::MissingAttribute { what: "skin weights" });
+                return Err(Error::MissingAttribute { name: "skin weights" });
             }
         }
         if !(self.uvs.is_empty() && other.uvs.is_empty()) {
@@ -104,5 +104,5 @@ impl Mesh {
 
 fn check_vertex_count(count: usize) -> Result<(), Error> {
     let limit = u32::MAX as usize;
-    if count <= limit { Ok(()) } else { Err(Error::TooMany { what: "vertices", limit }) }
+    if count <= limit { Ok(()) } else { Err(Error::TooMany { name: "vertices", limit }) }
 }

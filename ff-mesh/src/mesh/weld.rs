@@ -17,7 +17,10 @@ impl Mesh {
     pub fn weld(&mut self, tolerance: f32) -> Result<(), Error> {
         self.validate()?;
         if !(0.0..=check::LIMIT).contains(&tolerance) {
-            return Err(Error::BadSetting { name: "tolerance", expected: "finite and at least 0" });
+            return Err(Error::InvalidInput {
+                name: "tolerance",
+                expected: "finite and at least 0",
+            });
         }
         let groups = group_positions(&self.positions, tolerance);
         let mut welded = Self::default();

@@ -71,7 +71,7 @@ impl Sculpt {
     pub fn fuse(&self, settings: &FuseSettings) -> Result<Mesh, Error> {
         settings.validate()?;
         for (index, (_, shape)) in self.steps.iter().enumerate() {
-            shape.validate().map_err(|cause| Error::BadShape { shape: index, cause })?;
+            shape.validate().map_err(|cause| Error::InvalidShape { shape: index, cause })?;
         }
         let (mut grid, mut surface) = self.trace(settings.cell_size)?;
         let shortfall =

@@ -50,10 +50,10 @@ impl FuseSettings {
 
     pub(super) fn validate(&self) -> Result<(), Error> {
         if !(20..=500_000).contains(&self.triangles) {
-            return Err(Error::BadSetting { name: "triangles", expected: "from 20 to 500,000" });
+            return Err(Error::InvalidInput { name: "triangles", expected: "from 20 to 500,000" });
         }
         if !(self.cell_size.is_finite() && self.cell_size > 0.0) {
-            return Err(Error::BadSetting { name: "cell_size", expected: "finite and above 0" });
+            return Err(Error::InvalidInput { name: "cell_size", expected: "finite and above 0" });
         }
         Ok(())
     }

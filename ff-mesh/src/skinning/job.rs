@@ -35,13 +35,13 @@ pub fn prepare_skinning<'a>(
     check::optional("output normals", normals.len(), skin.source.normals.len())?;
     let (expected, found) = (skin.joint_count(), scratch.len());
     let matrices = scratch.get_mut(..expected);
-    let matrices = matrices.ok_or(Error::WrongLength { what: "scratch", expected, found })?;
+    let matrices = matrices.ok_or(Error::LengthMismatch { name: "scratch", expected, found })?;
 
     let joints = skin.source.pose_indices.iter().zip(skin.source.inverse_binds);
     for (matrix, (&joint, inverse_bind)) in matrices.iter_mut().zip(joints) {
         let transform = *check::joint_pose(pose, joint)? * *inverse_bind;
         if !check::is_sane_transform(&transform) {
-            return Err(Error::BadPose { joint });
+            return Err(Error::InvalidPose { joint });
         }
         *matrix = SkinMatrix::new(&transform);
     }

@@ -34,7 +34,7 @@ impl SkinSource<'_> {
     fn validate(&self) -> Result<(), Error> {
         let (vertex_count, joint_count) = (self.positions.len(), self.inverse_binds.len());
         if vertex_count > MAX_VERTICES {
-            return Err(Error::TooMany { what: "vertices", limit: MAX_VERTICES });
+            return Err(Error::TooMany { name: "vertices", limit: MAX_VERTICES });
         }
         check::optional("normals", self.normals.len(), vertex_count)?;
         check::length("joints", self.joints.len(), vertex_count)?;
@@ -51,7 +51,7 @@ impl SkinSource<'_> {
             }
         }
         let bad = self.inverse_binds.iter().position(|bind| !check::is_sane_transform(bind));
-        bad.map_or(Ok(()), |joint| Err(Error::BadBind { joint }))
+        bad.map_or(Ok(()), |joint| Err(Error::InvalidBind { joint }))
     }
 }
 
@@ -68,7 +68,7 @@ impl<'a> SkinView<'a> {
         source.validate()?;
         let (expected, found) = (source.table_len(), table.len());
         let words = table.get_mut(..expected);
-        let words = words.ok_or(Error::WrongLength { what: "skin table", expected, found })?;
+        let words = words.ok_or(Error::LengthMismatch { name: "skin table", expected, found })?;
         Table::pack(&source, words);
         Ok(Self { source, table: Table::from_words(words, source.positions.len()) })
     }

@@ -128,18 +128,18 @@ fn posing_does_not_allocate_and_an_error_writes_nothing() {
     let pose = [Affine3A::IDENTITY, Affine3A::NAN];
     let allocations = allocation_counter::measure(|| {
         for (bad, error) in [
-            (JointCapsule { joint: 1, ..UPRIGHT }, Error::BadPose { joint: 1 }),
+            (JointCapsule { joint: 1, ..UPRIGHT }, Error::InvalidPose { joint: 1 }),
             (
                 JointCapsule { joint: 2, ..UPRIGHT },
                 Error::PoseTooShort { joint: 2, joint_count: 2 },
             ),
-            (JointCapsule { radius: -1.0, ..UPRIGHT }, Error::BadCapsule { capsule: 1 }),
+            (JointCapsule { radius: -1.0, ..UPRIGHT }, Error::InvalidCapsule { capsule: 1 }),
         ] {
             assert_eq!(pose_capsules(&[UPRIGHT, bad], &pose, &mut out), Err(error));
         }
         assert!(matches!(
             pose_capsules(&[UPRIGHT], &pose, &mut out),
-            Err(Error::WrongLength { .. })
+            Err(Error::LengthMismatch { .. })
         ));
         assert_eq!(out, [Capsule::default(); 2]);
         pose_capsules(&[UPRIGHT; 2], &pose, &mut out).unwrap();

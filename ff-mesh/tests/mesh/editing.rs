@@ -110,7 +110,7 @@ fn appending_shifts_indices_and_fills_in_uvs() {
     assert_eq!(both.bounds(), Some((Vec3::NEG_ONE, Vec3::new(6.0, 1.0, 1.0))));
 
     let before = both.clone();
-    assert_eq!(both.append(&limb()), Err(Error::MissingAttribute { what: "normals" }));
+    assert_eq!(both.append(&limb()), Err(Error::MissingAttribute { name: "normals" }));
     assert_eq!(both, before);
 }
 
@@ -133,5 +133,5 @@ fn a_bad_mesh_is_refused_by_name_everywhere() {
     check(|mesh| mesh.triangles[5][1] = 36, "triangle 5 names vertex 36");
     check(|mesh| mesh.uvs.truncate(35), "UVs is 35, but must be 36");
     check(|mesh| mesh.joints = vec![[0; 4]; 36], "weights is 0");
-    assert!(matches!(loose_cube().weld(f32::NAN), Err(Error::BadSetting { .. })));
+    assert!(matches!(loose_cube().weld(f32::NAN), Err(Error::InvalidInput { .. })));
 }

@@ -89,7 +89,7 @@ impl File {
     }
 
     fn read(&self) -> Result<GltfMesh, GltfError> {
-        GltfMesh::from_bytes_with(self.json.to_string().as_bytes(), |name| {
+        GltfMesh::from_bytes_with_loader(self.json.to_string().as_bytes(), |name| {
             let file = name.parse().ok().and_then(|number: usize| self.files.get(number));
             file.cloned().ok_or(io::ErrorKind::NotFound.into())
         })

@@ -209,17 +209,17 @@ fn errors_name_the_joint_vertex_or_buffer() {
     assert_eq!(spoiled([0, 2, 0, 0], [0.5, 0.5, 0.0, 0.0]), Some(out_of_range));
     assert_eq!(spoiled([0, 999, 0, 0], [1.0, 0.0, 0.0, 0.0]), None);
     for weights in [[0.0; 4], [1.5, -0.5, 0.0, 0.0], [1.0, f32::NAN, 0.0, 0.0]] {
-        assert_eq!(spoiled([0; 4], weights), Some(Error::BadWeights { vertex: 9 }));
+        assert_eq!(spoiled([0; 4], weights), Some(Error::InvalidWeights { vertex: 9 }));
     }
     let singular = Skin::bind(mesh.clone(), &[identity, Affine3A::ZERO]);
-    assert_eq!(singular.err(), Some(Error::BadBind { joint: 1 }));
+    assert_eq!(singular.err(), Some(Error::InvalidBind { joint: 1 }));
 
     let skin = Skin::new(mesh, vec![identity; 2], vec![2, 0]).unwrap();
     let mut surface = SkinnedSurface::new(&skin);
     let too_short = Error::PoseTooShort { joint: 2, joint_count: 2 };
     assert_eq!(surface.update(&skin, &[identity; 2]), Err(too_short));
     let pose = [identity, Affine3A::NAN, Affine3A::NAN];
-    assert_eq!(surface.update(&skin, &pose), Err(Error::BadPose { joint: 2 }));
+    assert_eq!(surface.update(&skin, &pose), Err(Error::InvalidPose { joint: 2 }));
 
     let count = skin.view().vertex_count();
     for (positions, normals, scratch, name) in

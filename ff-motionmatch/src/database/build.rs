@@ -209,3 +209,9 @@ impl Marks {
         }
     }
 }
+
+impl<'a> From<&'a Database> for DatabaseView<'a> {
+    fn from(database: &'a Database) -> Self {
+        database.view()
+    }
+}

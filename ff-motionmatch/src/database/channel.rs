@@ -64,14 +64,14 @@ impl Feature {
 /// A feature, and how much it counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Channel {
+pub struct FeatureChannel {
     /// What is measured.
     pub feature: Feature,
     /// The cost of a difference of one standard deviation. From 0 to 10⁶.
     pub weight: f32,
 }
 
-impl Channel {
+impl FeatureChannel {
     /// A channel from its parts.
     pub const fn new(feature: Feature, weight: f32) -> Self {
         Self { feature, weight }
@@ -95,7 +95,7 @@ impl ChannelRecord {
     pub(super) const KINDS: u32 = 5;
 
     #[cfg(feature = "alloc")]
-    pub(super) fn new(Channel { feature, weight }: Channel, precision: f32) -> Self {
+    pub(super) fn new(FeatureChannel { feature, weight }: FeatureChannel, precision: f32) -> Self {
         let (kind, number, time) = match feature {
             Feature::Position { joint, time } => (0, joint, time),
             Feature::Velocity { joint, time } => (1, joint, time),

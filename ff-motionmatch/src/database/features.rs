@@ -62,7 +62,7 @@ pub(super) fn normalise(
         rows.filter(|(_, excluded)| all_excluded || !**excluded).map(|(row, _)| row).collect();
     let (size, count) = (body_size(schema, takes), rows.len() as f64);
     let mut next_column = 0;
-    let record = |channel: &super::Channel| {
+    let record = |channel: &super::FeatureChannel| {
         let (mut variance, mut squared_mean) = (0.0, 0.0);
         for column in next_column..next_column + channel.feature.columns() {
             let values = || rows.iter().map(|row| f64::from(row[column]));

@@ -22,7 +22,7 @@ mod view;
 
 #[cfg(feature = "alloc")]
 pub use build::Database;
-pub use channel::{Channel, Feature};
+pub use channel::{Feature, FeatureChannel};
 #[cfg(feature = "alloc")]
 pub use clips::{ClipSettings, Span};
 pub use playback::{Contacts, Playhead};

@@ -41,11 +41,11 @@ impl<'a> DatabaseView<'a> {
         Ok(self.ground().root(self.cursor(playhead)?.place_after(Duration::ZERO)))
     }
 
-    /// How the root moves in the `dt` after a playhead, in its character space. It carries on
+    /// How the root moves in the `time_step` after a playhead, in its character space. It carries on
     /// round a loop, and straight on past the end of any other clip.
-    pub fn motion(&self, playhead: Playhead, dt: Duration) -> Result<Root, Error> {
+    pub fn motion(&self, playhead: Playhead, time_step: Duration) -> Result<Root, Error> {
         let cursor = self.cursor(playhead)?;
-        let motion = cursor.place_after(Duration::ZERO).until(cursor.place_after(dt));
+        let motion = cursor.place_after(Duration::ZERO).until(cursor.place_after(time_step));
         Ok(self.ground().root(motion))
     }
 
@@ -67,10 +67,20 @@ impl<'a> DatabaseView<'a> {
         Ok(Contacts(cursor.rows[cursor.nearest()].contacts))
     }
 
-    /// The playhead `dt` later.
-    pub fn advance(&self, playhead: Playhead, dt: Duration) -> Result<Playhead, Error> {
+    /// The playhead `time_step` later.
+    pub fn advance(&self, playhead: Playhead, time_step: Duration) -> Result<Playhead, Error> {
         let cursor = self.cursor(playhead)?;
-        Ok(Playhead { time: cursor.record.wrap(cursor.time.saturating_add(dt)), ..playhead })
+        Ok(Playhead { time: cursor.record.wrap(cursor.time.saturating_add(time_step)), ..playhead })
+    }
+
+    /// The playhead `span` earlier: back round a loop, or at the start of any other clip.
+    pub(crate) fn rewind(&self, playhead: Playhead, span: Duration) -> Result<Playhead, Error> {
+        let Cursor { record, time, .. } = self.cursor(playhead)?;
+        let time = match record.is_looping() {
+            true => record.wrap(time + record.duration() - record.wrap(span)),
+            false => time.saturating_sub(span),
+        };
+        Ok(Playhead { time, ..playhead })
     }
 
     /// The row nearest to a playhead.
@@ -121,9 +131,9 @@ pub(crate) struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
-    /// Whether playing on for `dt` would pass the clip's end or touch an excluded row.
-    pub(crate) fn runs_out_within(&self, dt: Duration) -> bool {
-        let later = self.time.saturating_add(dt);
+    /// Whether playing on for `time_step` would pass the clip's end or touch an excluded row.
+    pub(crate) fn runs_out_within(&self, time_step: Duration) -> bool {
+        let later = self.time.saturating_add(time_step);
         let rows = self.rounded(self.time)..=self.rounded(later);
         let is_excluded = |row| self.rows[self.record.inside(row)].excluded != 0;
         (!self.record.is_looping() && later > self.record.duration())
@@ -173,8 +183,8 @@ impl Cursor<'_> {
         self.record.place_at(row, |row| self.rows[row].place())
     }
 
-    fn place_after(&self, dt: Duration) -> Place {
-        let (row, fraction) = self.record.locate(self.time.saturating_add(dt));
+    fn place_after(&self, time_step: Duration) -> Place {
+        let (row, fraction) = self.record.locate(self.time.saturating_add(time_step));
         self.place(row).lerp(self.place(row + 1), fraction)
     }
 }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
-use super::{Channel, Feature};
+use super::{Feature, FeatureChannel};
 use crate::index::MAX_COLUMNS;
 use crate::setters::setters;
 use crate::trajectory::{MAX_TIMES, TIME_RANGE, is_usable_time};
@@ -68,7 +68,7 @@ pub struct Schema {
     pub root: RootSource,
     /// What is compared, in the order of a row's columns. At most 256 columns and 16 distinct
     /// trajectory times.
-    pub channels: Vec<Channel>,
+    pub channels: Vec<FeatureChannel>,
     /// The joints whose contact with the ground is labelled. At most 16.
     pub contacts: Vec<usize>,
 }
@@ -111,7 +111,7 @@ impl Schema {
     /// Adds one channel.
     #[must_use]
     pub fn with_channel(mut self, feature: Feature, weight: f32) -> Self {
-        self.channels.push(Channel::new(feature, weight));
+        self.channels.push(FeatureChannel::new(feature, weight));
         self
     }
 

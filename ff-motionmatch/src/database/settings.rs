@@ -93,11 +93,11 @@ impl DatabaseSettings {
     pub(super) fn check(&self) -> Result<Ground, Error> {
         let rate = (1.0..=1000.0).contains(&self.sample_rate);
         check::require(rate, "`sample_rate`", "from 1 to 1000")?;
-        for (what, seconds) in [
+        for (name, seconds) in [
             ("`position_smoothing`", self.position_smoothing),
             ("`facing_smoothing`", self.facing_smoothing),
         ] {
-            check::require((0.0..=2.0).contains(&seconds), what, "from 0 to 2 seconds")?;
+            check::require((0.0..=2.0).contains(&seconds), name, "from 0 to 2 seconds")?;
         }
         check::not_negative("`contact_speed`", self.contact_speed)?;
         let share = (0.0..=1.0).contains(&self.contact_speed_share);

@@ -56,7 +56,7 @@ impl Take {
         custom: &[f32],
         time: Duration,
     ) -> Result<(), Error> {
-        let bad = |what, index| Error::Sample { clip: self.clip, time, what, index };
+        let bad = |name, index| Error::InvalidSample { clip: self.clip, time, name, index };
         // Well below the limit on features, which are these times a rate.
         let is_usable = |value: &f32| check::is_usable(value * 1e4);
         for (joint, positions) in &mut self.joints {

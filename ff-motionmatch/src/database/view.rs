@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
 use super::channel::ChannelRecord;
-use super::{Channel, MAGIC, MAX_SECONDS, SECTIONS};
+use super::{FeatureChannel, MAGIC, MAX_SECONDS, SECTIONS};
 use crate::baked::{self, Reader};
 use crate::index::{MAX_COLUMNS, MAX_ROWS};
 use crate::root::{Ground, Place};
@@ -143,8 +143,8 @@ impl<'a> DatabaseView<'a> {
     }
 
     /// The channels, in the order of a row's columns.
-    pub fn channels(&self) -> impl ExactSizeIterator<Item = Channel> + use<'a> {
-        self.channels.iter().map(|record| Channel::new(record.feature(), record.weight))
+    pub fn channels(&self) -> impl ExactSizeIterator<Item = FeatureChannel> + use<'a> {
+        self.channels.iter().map(|record| FeatureChannel::new(record.feature(), record.weight))
     }
 
     /// The times, in seconds from now and in rising order, at which a goal gives its trajectory.

@@ -62,14 +62,14 @@ impl<'a> Rows<'a> {
         let count = self.features.len().div_ceil(self.columns);
         check::at_most("rows", count, MAX_ROWS)?;
         check::length("features", count * self.columns, self.features.len())?;
-        for (what, expected, found) in [
+        for (name, expected, found) in [
             ("weights", self.columns, self.weights.len()),
             ("biases", count, self.biases.len()),
             ("sets of tags", count, self.tags.len()),
             ("searchable flags", count, self.searchable.len()),
         ] {
             if found > 0 {
-                check::length(what, expected, found)?;
+                check::length(name, expected, found)?;
             }
         }
         check::each("row", self.features.chunks(self.columns), check::USABLE, all_usable)?;
@@ -156,7 +156,7 @@ impl<'a> Sections<'a> {
         let mut groups = vec![[0; GROUP]; width.div_ceil(GROUP)];
         for (&row, codes) in members.iter().zip(codes.chunks_mut(width)) {
             let expected = "within 1e18 of the others once it is weighted";
-            let too_far = Error::InvalidItem { what: "row", index: row as usize, expected };
+            let too_far = Error::InvalidEntry { name: "row", index: row as usize, expected };
             let moved = coding.coder().encode(rows.row(row), rows.bias(row), &mut groups);
             coding.summary.rounding = coding.summary.rounding.max(moved.ok_or(too_far)?);
             codes.copy_from_slice(&groups.as_flattened()[..width]);

@@ -11,11 +11,11 @@ use crate::{Error, SimdLevel, check};
 impl IndexView<'_> {
     /// Finds the row that brute force would, or `None` if no row qualifies.
     pub fn search(&self, query: &Query<'_>) -> Result<Option<Found>, Error> {
-        self.search_at(query, SimdLevel::try_detect().unwrap_or(SimdLevel::baseline()))
+        self.search_at(SimdLevel::try_detect().unwrap_or(SimdLevel::baseline()), query)
     }
 
     /// Searches at a chosen SIMD level. Every level gives the same bits.
-    pub fn search_at(&self, query: &Query<'_>, level: SimdLevel) -> Result<Option<Found>, Error> {
+    pub fn search_at(&self, level: SimdLevel, query: &Query<'_>) -> Result<Option<Found>, Error> {
         dispatch!(level, simd => self.search_with(simd, query))
     }
 

@@ -219,7 +219,7 @@ impl fmt::Debug for IndexView<'_> {
 }
 
 pub(super) const TOO_FAR: Error =
-    Error::Invalid { what: "the weighted query", expected: "within 1e18 of the rows" };
+    Error::InvalidInput { name: "the weighted query", expected: "within 1e18 of the rows" };
 
 /// Without an early exit, so that it vectorises.
 #[inline(always)]

@@ -3,7 +3,7 @@
 use ff_motionmatch::glam::Vec3;
 use ff_motionmatch::{
     Database, DatabaseSettings, DatabaseView, Error, Feature, Found, Goal, Index, IndexView,
-    Matcher, Query, Root, RootSource, Rows, Schema, Trajectory, include_baked,
+    Matcher, MatcherSettings, Query, Root, RootSource, Rows, Schema, Trajectory, include_baked,
 };
 
 use crate::walker::*;
@@ -29,7 +29,12 @@ fn sign(bytes: &mut [u8]) {
 fn run_at(database: DatabaseView<'_>, matcher: &mut Matcher, speed: f32) -> Result<usize, Error> {
     let times = database.trajectory_times();
     let trajectory = Trajectory::from_velocity(Root::IDENTITY, Vec3::Z * speed, times)?;
-    let step = matcher.step(database, &Goal::new(Root::IDENTITY, &trajectory), seconds(0.4))?;
+    let step = matcher.step(
+        database,
+        &MatcherSettings::default(),
+        &Goal::new(Root::IDENTITY, &trajectory),
+        seconds(0.4),
+    )?;
     Ok(step.playhead.clip)
 }
 
@@ -95,7 +100,7 @@ fn every_changed_byte_and_every_cut_is_refused_with_a_reason() {
         let error = Database::from_bytes(&changed).unwrap_err();
         match at {
             0..8 => assert_eq!(error, Error::NotBaked),
-            8..12 => assert!(matches!(error, Error::Version { supported: 1, .. })),
+            8..12 => assert!(matches!(error, Error::UnsupportedVersion { supported: 1, .. })),
             _ => assert!(matches!(error, Error::Damaged { .. })),
         }
         let error = Database::from_bytes(&bytes[..at]).unwrap_err();

@@ -113,7 +113,7 @@ fn check_against_brute_force(table: &Table, random: &mut Random, unit: f32) {
         let costed = |row| Found { row, cost: index.cost(&features, row).unwrap() };
         let expected = allowed.clone().map(costed).min_by(|a, b| a.cost.total_cmp(&b.cost));
         for level in levels() {
-            assert_eq!(index.search_at(&query, level).unwrap(), expected, "{level:?}");
+            assert_eq!(index.search_at(level, &query).unwrap(), expected, "{level:?}");
         }
         let Some(found) = expected else { continue };
         let best = allowed.map(|row| table.cost(&features, row)).fold(f64::MAX, f64::min);

@@ -1,6 +1,7 @@
 //! Tests of ff-motionmatch through its public API.
 
 mod baked;
+mod controller;
 mod database;
 mod index;
 mod matcher;

@@ -18,15 +18,17 @@ const DT: Duration = Duration::from_millis(20);
 struct Character {
     matcher: Matcher,
     steering: Steering,
+    axes: SteeringSettings,
     adjust: AdjustSettings,
     root: Root,
 }
 
 impl Character {
     fn step(&mut self, database: DatabaseView<'_>, stick: Vec3, dt: Duration) -> Step {
-        self.steering.step(stick, None, dt).unwrap();
+        self.steering.step(&self.axes, stick, None, dt).unwrap();
         let trajectory = self.steering.predict(database.trajectory_times()).unwrap();
-        let step = self.matcher.step(database, &Goal::new(self.root, &trajectory), dt).unwrap();
+        let goal = Goal::new(self.root, &trajectory);
+        let step = self.matcher.step(database, &MatcherSettings::default(), &goal, dt).unwrap();
         self.root = step.root;
         adjust_root(&mut self.root, &self.adjust, self.steering.root(), step.motion, dt).unwrap();
         clamp_root(&mut self.root, &self.adjust, self.steering.root()).unwrap();
@@ -42,11 +44,21 @@ fn jumps(steps: &[Step]) -> usize {
     steps.iter().filter(|step| step.jumped_from.is_some()).count()
 }
 
-/// One step toward the trajectory of a gait.
 fn follow(matcher: &mut Matcher, database: &Database, gait: Gait, dt: Duration) -> Step {
+    follow_with(matcher, database, &MatcherSettings::default(), gait, dt)
+}
+
+/// One step toward the trajectory of a gait.
+fn follow_with(
+    matcher: &mut Matcher,
+    database: &Database,
+    settings: &MatcherSettings,
+    gait: Gait,
+    dt: Duration,
+) -> Step {
     let times = database.view().trajectory_times().iter();
     let trajectory: Vec<_> = times.map(|time| gait.motion(time + dt.as_secs_f32())).collect();
-    matcher.step(database.view(), &Goal::new(Root::IDENTITY, &trajectory), dt).unwrap()
+    matcher.step(database, settings, &Goal::new(Root::IDENTITY, &trajectory), dt).unwrap()
 }
 
 #[test]
@@ -92,24 +104,28 @@ fn searches_come_at_the_interval_whatever_the_frame_rate() {
 
 #[test]
 fn sharp_input_forces_a_search_and_gentle_input_waits() {
-    let mut matcher = Matcher::new(MatcherSettings::default().with_search_interval(60.0));
-    follow(&mut matcher, &LOOPS, GAITS[WALK], DT);
-    assert!(!follow(&mut matcher, &LOOPS, Gait { speed: 1.5, turn: 0.1 }, DT).searched);
+    let settings = MatcherSettings::default().with_search_interval(60.0);
+    let mut matcher = Matcher::default();
+    follow_with(&mut matcher, &LOOPS, &settings, GAITS[WALK], DT);
+    assert!(
+        !follow_with(&mut matcher, &LOOPS, &settings, Gait { speed: 1.5, turn: 0.1 }, DT).searched
+    );
     let before = matcher.playhead().unwrap();
-    let step = follow(&mut matcher, &LOOPS, GAITS[RUN], DT);
+    let step = follow_with(&mut matcher, &LOOPS, &settings, GAITS[RUN], DT);
     assert_eq!(step.jumped_from, LOOPS.view().advance(before, DT).ok());
     assert!(GAITS[step.playhead.clip].speed > 2.0);
     matcher.force_search();
-    assert!(follow(&mut matcher, &LOOPS, GAITS[RUN], DT).searched);
+    assert!(follow_with(&mut matcher, &LOOPS, &settings, GAITS[RUN], DT).searched);
 }
 
 #[test]
 fn the_bias_to_keep_playing_stops_flicker() {
     let count_jumps = |settings| {
-        let mut matcher = Matcher::new(settings);
+        let mut matcher = Matcher::default();
         let wobble = |step: usize| Gait { speed: 1.3, turn: [0.36, 0.44][step / 15 % 2] };
-        let steps: Vec<_> =
-            (0..600).map(|step| follow(&mut matcher, &LOOPS, wobble(step), DT)).collect();
+        let steps: Vec<_> = (0..600)
+            .map(|step| follow_with(&mut matcher, &LOOPS, &settings, wobble(step), DT))
+            .collect();
         jumps(&steps)
     };
     let eager = MatcherSettings::default().with_keep_share(0.0).with_keep_bias(0.0);
@@ -123,11 +139,13 @@ fn a_clips_end_and_an_excluded_span_force_a_jump_that_does_not_stick() {
     let excluded = Span::new(seconds(2.0)..seconds(3.0)).with_excluded(true);
     let walk = ClipSettings::new(seconds(5.0)).with_span(excluded);
     let database = build(&schema(), &[ClipSettings::new(seconds(1.0)), walk]).unwrap();
-    let mut matcher = Matcher::new(MatcherSettings::default().with_search_interval(3600.0));
+    let settings = MatcherSettings::default().with_search_interval(3600.0);
+    let mut matcher = Matcher::default();
     for start in [0.0, 3.0] {
         matcher.play(at(WALK, start));
-        let steps: Vec<_> =
-            (0..500).map(|_| follow(&mut matcher, &database, GAITS[WALK], DT)).collect();
+        let steps: Vec<_> = (0..500)
+            .map(|_| follow_with(&mut matcher, &database, &settings, GAITS[WALK], DT))
+            .collect();
         for Step { playhead, motion, .. } in &steps {
             assert!(!(2.0..3.0).contains(&playhead.time.as_secs_f32()));
             assert_near(*motion, GAITS[WALK].motion(0.02), 2e-3);
@@ -150,11 +168,24 @@ fn a_lone_short_clip_or_pose_plays_for_ever() {
 fn a_filter_takes_effect_at_once_and_one_that_matches_nothing_is_refused() {
     let (database, mut matcher) = (LOOPS.view(), Matcher::default());
     let goal = Goal::new(Root::IDENTITY, &[Root::IDENTITY; 3]);
-    assert_eq!(matcher.step(database, &goal, DT).unwrap().playhead.clip, STAND);
+    assert_eq!(
+        matcher.step(database, &MatcherSettings::default(), &goal, DT).unwrap().playhead.clip,
+        STAND
+    );
     let only = |tags| goal.with_filter(TagFilter::default().with_all(tags));
-    assert_eq!(matcher.step(database, &only(1 << RUN), DT).unwrap().playhead.clip, RUN);
+    assert_eq!(
+        matcher
+            .step(database, &MatcherSettings::default(), &only(1 << RUN), DT)
+            .unwrap()
+            .playhead
+            .clip,
+        RUN
+    );
     let before = matcher.clone();
-    assert_eq!(matcher.step(database, &only(1 << 40), DT), Err(Error::NoCandidate));
+    assert_eq!(
+        matcher.step(database, &MatcherSettings::default(), &only(1 << 40), DT),
+        Err(Error::NoCandidate)
+    );
     assert_eq!(matcher, before);
 }
 
@@ -167,8 +198,9 @@ fn the_ends_of_tagged_spans_do_not_flicker() {
     let (database, mut matcher) = (build(&schema(), &[clip]).unwrap(), Matcher::default());
     let goal = Goal::new(Root::IDENTITY, &[Root::IDENTITY; 3]);
     let goal = goal.with_filter(TagFilter::default().with_all(1));
-    let steps: Vec<_> =
-        (0..500).map(|_| matcher.step(database.view(), &goal, DT).unwrap()).collect();
+    let steps: Vec<_> = (0..500)
+        .map(|_| matcher.step(database.view(), &MatcherSettings::default(), &goal, DT).unwrap())
+        .collect();
     assert!(steps.iter().all(|step| (0.49..2.0).contains(&step.playhead.time.as_secs_f32())));
     assert!(jumps(&steps) <= 10, "{}", jumps(&steps));
 }
@@ -188,7 +220,7 @@ fn a_custom_channel_steers_and_the_channels_costs_add_up() {
     let goal = Goal::new(Root::IDENTITY, &trajectory).with_custom(&[1.0, VEER as f32 + 0.1]);
     matcher.play(at(RUN, 0.0));
     for _ in 0..30 {
-        let step = matcher.step(database, &goal, DT).unwrap();
+        let step = matcher.step(database, &MatcherSettings::default(), &goal, DT).unwrap();
         let costs: Vec<f32> = step.channel_costs(database, &goal).unwrap().collect();
         assert!((costs.iter().sum::<f32>() + 0.25 - step.cost).abs() < 1e-4 * step.cost);
         // The clips' numbers have a variance of 4.
@@ -242,7 +274,7 @@ fn centimetres_with_z_up_and_left_handed_give_the_same_motion() {
     .unwrap();
     let mut here = Character::default();
     let mut there = Character {
-        steering: Steering::new(SteeringSettings::default().with_up(Vec3::Z).with_forward(Vec3::X)),
+        axes: SteeringSettings::default().with_up(Vec3::Z).with_forward(Vec3::X),
         adjust: AdjustSettings::default().scaled(100.0),
         ..here.clone()
     };

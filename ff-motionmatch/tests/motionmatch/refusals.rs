@@ -5,8 +5,8 @@ use core::time::Duration;
 use ff_motionmatch::glam::{Affine3A, Quat, Vec3};
 use ff_motionmatch::{
     AdjustSettings, ClipSettings, Database, DatabaseSettings, Error, Feature, Goal, Index, Matcher,
-    MatcherSettings, Playhead, Query, Root, RootSource, Rows, Schema, Span, Steering, adjust_root,
-    clamp_root,
+    MatcherSettings, Playhead, Query, Root, RootSource, Rows, Schema, Span, Steering,
+    SteeringSettings, adjust_root, clamp_root,
 };
 use proptest::prelude::*;
 
@@ -108,15 +108,30 @@ fn bad_goals_and_playheads() {
     let (database, mut matcher, dt) = (database.view(), Matcher::default(), seconds(0.01));
     let goal = Goal::new(Root::IDENTITY, &[Root::IDENTITY; 3]);
     let lost = [Root::IDENTITY, Root::new(Vec3::NAN, Quat::IDENTITY), Root::IDENTITY];
-    assert_refused(matcher.step(database, &Goal::new(lost[0], &lost), dt), "trajectory point 1");
-    assert_refused(matcher.step(database, &Goal::new(lost[0], &[]), dt), "expected 3 trajectory");
-    assert_refused(matcher.step(database, &goal.with_custom(&[1.0]), dt), "expected 0 custom");
+    assert_refused(
+        matcher.step(database, &MatcherSettings::default(), &Goal::new(lost[0], &lost), dt),
+        "trajectory point 1",
+    );
+    assert_refused(
+        matcher.step(database, &MatcherSettings::default(), &Goal::new(lost[0], &[]), dt),
+        "expected 3 trajectory",
+    );
+    assert_refused(
+        matcher.step(database, &MatcherSettings::default(), &goal.with_custom(&[1.0]), dt),
+        "expected 0 custom",
+    );
     matcher.play(at(1, 0.0));
-    assert_refused(matcher.step(database, &goal, dt), "clip 1 is out of range");
+    assert_refused(
+        matcher.step(database, &MatcherSettings::default(), &goal, dt),
+        "clip 1 is out of range",
+    );
     matcher.play(Playhead { mirrored: true, ..at(0, 0.0) });
-    assert_refused(matcher.step(database, &goal, dt), "no mirrored copy");
+    assert_refused(
+        matcher.step(database, &MatcherSettings::default(), &goal, dt),
+        "no mirrored copy",
+    );
     matcher.reset();
-    assert!(matcher.step(database, &goal, dt).is_ok());
+    assert!(matcher.step(database, &MatcherSettings::default(), &goal, dt).is_ok());
 }
 
 fn wild() -> impl Strategy<Value = f32> {
@@ -141,26 +156,25 @@ proptest! {
         let still = [Root::IDENTITY; 3];
 
         let settings = MatcherSettings::default().with_keep_bias(e).with_skip_behind(f);
-        let mut matcher = Matcher::new(settings.with_settle_time(g).with_sharp_change(h));
+        let settings = settings.with_settle_time(g).with_sharp_change(h);
+        let mut matcher = Matcher::default();
         matcher.play(at(clip, 0.5));
         let before = format!("{matcher:?}");
-        match matcher.step(LOOPS.view(), &Goal::new(place, &still), dt) {
+        match matcher.step(LOOPS.view(), &settings, &Goal::new(place, &still), dt) {
             Ok(step) => prop_assert!(is_finite(step.root) && step.cost.is_finite()),
             Err(_) => prop_assert_eq!(format!("{matcher:?}"), before),
         }
-        matcher.settings = MatcherSettings::default();
-        prop_assert!(matcher.step(LOOPS.view(), &Goal::new(still[0], &still), seconds(0.02)).is_ok());
+        prop_assert!(matcher.step(LOOPS.view(), &MatcherSettings::default(), &Goal::new(still[0], &still), seconds(0.02)).is_ok());
         prop_assert!(LOOPS.view().motion(at(clip, 0.5), dt).is_ok_and(is_finite));
 
         let mut steering = Steering::default();
-        steering.settings.velocity_half_life = e;
+        let settings = SteeringSettings::default().with_velocity_half_life(e);
         let before = format!("{steering:?}");
-        match steering.step(place.position, Some(Vec3::new(f, 0.0, g)), dt) {
+        match steering.step(&settings, place.position, Some(Vec3::new(f, 0.0, g)), dt) {
             Ok(()) => prop_assert!(steering.predict(&[-h, h]).iter().all(|t| t.iter().copied().all(is_finite))),
             Err(_) => prop_assert_eq!(format!("{steering:?}"), before),
         }
-        steering.settings = Default::default();
-        prop_assert!(steering.step(Vec3::X, None, seconds(0.02)).is_ok() && is_finite(steering.root()));
+        prop_assert!(steering.step(&SteeringSettings::default(), Vec3::X, None, seconds(0.02)).is_ok() && is_finite(steering.root()));
 
         let settings = AdjustSettings::default().with_position_half_life(e).with_move_share(f);
         let settings = settings.with_turn_radius(g).with_max_distance(h);

@@ -4,7 +4,9 @@ use core::f32::consts::{FRAC_PI_2, PI};
 use core::time::Duration;
 
 use ff_motionmatch::glam::{Quat, Vec3};
-use ff_motionmatch::{AdjustSettings, Root, Steering, Trajectory, adjust_root, clamp_root};
+use ff_motionmatch::{
+    AdjustSettings, Root, Steering, SteeringSettings, Trajectory, adjust_root, clamp_root,
+};
 
 use crate::seconds;
 use crate::walker::assert_near;
@@ -14,7 +16,9 @@ fn root(position: Vec3, heading: f32) -> Root {
 }
 
 fn hold(steering: &mut Steering, stick: Vec3, time: f64, steps: u32) {
-    (0..steps).for_each(|_| steering.step(stick, None, seconds(time) / steps).unwrap());
+    (0..steps).for_each(|_| {
+        steering.step(&SteeringSettings::default(), stick, None, seconds(time) / steps).unwrap()
+    });
 }
 
 #[test]
@@ -27,9 +31,9 @@ fn a_steady_velocity_predicts_a_straight_line() {
 #[test]
 fn half_of_a_change_is_made_in_one_half_life() {
     let mut steering = Steering::default();
-    let half_life = steering.settings.velocity_half_life;
-    steering.settings.facing_half_life = half_life;
-    hold(&mut steering, Vec3::X * 2.0, half_life.into(), 7);
+    let settings =
+        SteeringSettings::default().with_velocity_half_life(0.7).with_facing_half_life(0.7);
+    (0..7).for_each(|_| steering.step(&settings, Vec3::X * 2.0, None, seconds(0.1)).unwrap());
     assert!(steering.velocity().distance(Vec3::X) < 1e-4);
     assert_near(steering.root(), root(steering.root().position, PI / 4.0), 1e-4);
 }
@@ -50,7 +54,7 @@ fn it_goes_where_it_predicted_and_remembers_where_it_was_at_any_frame_rate() {
     for steps in [1, 9, 200] {
         let mut steering = Steering::default();
         hold(&mut steering, Vec3::X * 3.5, 0.4, 3);
-        steering.step(Vec3::NEG_Z, None, Duration::ZERO).unwrap();
+        steering.step(&SteeringSettings::default(), Vec3::NEG_Z, None, Duration::ZERO).unwrap();
         let future = steering.predict(&[0.0, 0.3, 0.99, 1.0]).unwrap();
         hold(&mut steering, Vec3::NEG_Z, 1.0, steps);
         assert_near(steering.root(), future[3], 1e-4);
@@ -62,11 +66,11 @@ fn it_goes_where_it_predicted_and_remembers_where_it_was_at_any_frame_rate() {
 #[test]
 fn it_turns_the_short_way_strafes_and_keeps_its_facing_at_rest() {
     let mut steering = Steering::default();
-    steering.teleport(root(Vec3::X, 3.0)).unwrap();
+    steering.teleport(&SteeringSettings::default(), root(Vec3::X, 3.0)).unwrap();
     assert_near(steering.predict(&[-9.0]).unwrap()[0], root(Vec3::X, 3.0), 1e-5);
     let facing = Quat::from_rotation_y(-3.0) * Vec3::Z;
     for _ in 0..100 {
-        steering.step(Vec3::Z, Some(facing), seconds(0.05)).unwrap();
+        steering.step(&SteeringSettings::default(), Vec3::Z, Some(facing), seconds(0.05)).unwrap();
         assert!((steering.root().rotation * Vec3::Z).z < -0.98);
     }
     hold(&mut steering, Vec3::ZERO, 1e6, 2);

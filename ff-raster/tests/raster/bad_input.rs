@@ -8,7 +8,7 @@ use proptest::prelude::*;
 /// Checks that `scene` is refused with `message`, and that the renderer is none the worse.
 #[track_caller]
 fn refused(scene: &Scene<'_>, message: &str) {
-    let mut renderer = Renderer::new(plain()).unwrap();
+    let mut renderer = Renderer::new(&plain()).unwrap();
     let good = Scene::default().with_ground(Ground::new(Vec3::NEG_Y, 9.0));
     let before = renderer.render(&good).unwrap().to_vec();
     let error = renderer.render(scene).unwrap_err().to_string();
@@ -43,7 +43,7 @@ fn bad_numbers_are_named() {
         refused(&scene.with_ground(Ground::new(Vec3::ZERO, bad)), "ground.radius");
         refused(&scene.with_shadow_bounds(vector, Vec3::ONE), "shadow_bounds");
         let (corners, uvs) = ([Vec3::X; 4], [Vec2::splat(bad); 4]);
-        let mesh = Mesh::new(&corners, &[], &QUAD);
+        let mesh = MeshView::new(&corners, &[], &QUAD);
         refused(
             &scene.with_meshes(&[mesh.with_texture(Texture::new(1, 1, &[0; 4]).unwrap(), &uvs)]),
             "`uvs[0]`",
@@ -60,11 +60,11 @@ fn bad_numbers_are_named() {
 fn mismatched_slices_are_named() {
     let (scene, points) = (Scene::default(), [Vec3::X; 4]);
     refused(
-        &scene.with_meshes(&[Mesh::new(&points, &[], &[[0, 1, 2], [0, 4, 1]])]),
+        &scene.with_meshes(&[MeshView::new(&points, &[], &[[0, 1, 2], [0, 4, 1]])]),
         "triangle 1 of mesh 0 names vertex 4",
     );
     refused(
-        &scene.with_meshes(&[Mesh::new(&points, &points[..3], &QUAD)]),
+        &scene.with_meshes(&[MeshView::new(&points, &points[..3], &QUAD)]),
         "`normals` of mesh 0 has 3 elements, but needs 4",
     );
     refused(
@@ -86,10 +86,13 @@ fn bad_sizes_are_refused_before_anything_is_allocated() {
     for (width, height) in [(0, 10), (10, 0), (16_385, 1), (u32::MAX, u32::MAX)] {
         let settings = RenderSettings::new(width, height);
         let counted = allocation_counter::measure(|| {
-            assert_eq!(Renderer::new(settings).unwrap_err(), Error::ImageSize { width, height });
+            assert_eq!(
+                Renderer::new(&settings).unwrap_err(),
+                Error::InvalidImageSize { width, height }
+            );
             assert_eq!(
                 render(&Scene::default(), &settings, &mut [], &mut []),
-                Err(Error::ImageSize { width, height })
+                Err(Error::InvalidImageSize { width, height })
             );
         });
         assert_eq!(counted.count_total, 0);
@@ -101,8 +104,8 @@ fn bad_sizes_are_refused_before_anything_is_allocated() {
         plain().with_exposure(f32::NAN),
     ] {
         assert!(matches!(
-            Renderer::new(settings),
-            Err(Error::OutOfRange { object: Object::Settings, .. })
+            Renderer::new(&settings),
+            Err(Error::InvalidInput { object: Object::Settings, .. })
         ));
     }
     let (scene, tiny) = (Scene::default(), RenderSettings::new(1, 1));
@@ -119,8 +122,10 @@ fn bad_sizes_are_refused_before_anything_is_allocated() {
 #[test]
 fn degenerate_shapes_draw_nothing() {
     let points = [Vec3::ZERO, Vec3::ZERO, Vec3::X, Vec3::X * 2.0];
-    let meshes =
-        [Mesh::new(&points, &[], &[[0, 0, 0], [0, 1, 2], [0, 2, 3]]), Mesh::new(&[], &[], &[])];
+    let meshes = [
+        MeshView::new(&points, &[], &[[0, 0, 0], [0, 1, 2], [0, 2, 3]]),
+        MeshView::new(&[], &[], &[]),
+    ];
     let strands = [
         Strands::new(&points, &[0, 2, 1, 0, 1], &[0.1; 4], &points),
         Strands::new(&[], &[], &[], &[]),
@@ -167,7 +172,7 @@ proptest! {
         (fov, pinned) in (prop_oneof![Just(0.001_f32), Just(1.0), Just(3.1)], any::<bool>()),
         (width, height, supersample, tile) in (1..20_u32, 1..20_u32, 1..=8_u32, 8..40_u32),
     ) {
-        let meshes = [Mesh::new(&points, &points, &QUAD).with_colours(&points)];
+        let meshes = [MeshView::new(&points, &points, &QUAD).with_colours(&points)];
         let strands = [Strands::new(&points, &[4], &widths, &points)];
         let lines = [Line::new(points[0], points[2], points[1]).with_width(widths[0])];
         let mut scene = Scene::new(Camera::look_at(eye, target).with_near(near).with_vertical_fov(fov))
@@ -178,7 +183,7 @@ proptest! {
             .with_ground(Ground::new(points[3], 1e9));
         scene.shadow_bounds = pinned.then_some((eye.min(light), eye.max(light)));
         let settings = RenderSettings::new(width, height).with_supersample(supersample).with_tile_size(tile);
-        let mut renderer = Renderer::new(settings.with_shadow_size(32)).unwrap();
+        let mut renderer = Renderer::new(&settings.with_shadow_size(32)).unwrap();
         let best = renderer.render(&scene).map(<[u8]>::to_vec);
         prop_assert!(best.iter().flat_map(|pixels| pixels.chunks(4)).all(|pixel| pixel[3] == 255));
         let fallback = renderer.render_with(&scene, |job| job.run_at(SimdLevel::fallback()));

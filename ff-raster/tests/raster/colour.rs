@@ -58,7 +58,7 @@ fn a_texture_repeats_and_is_filtered_in_linear_light() {
     // Two repeats, with texel centres on the centres of pixels 8, 24, 40 and 56.
     let corners = quad(behind(Vec2::splat(32.5), 32.0), Vec3::X * 32.0, Vec3::Y * 32.0);
     let uvs = [vec2(0.0, 2.0), vec2(2.0, 2.0), vec2(2.0, 0.0), Vec2::ZERO];
-    let meshes = [Mesh::new(&corners, &[], &QUAD)
+    let meshes = [MeshView::new(&corners, &[], &QUAD)
         .with_texture(texture, &uvs)
         .with_material(matt(Vec3::splat(0.5)))];
     let picture = Picture::of(&stage().with_meshes(&meshes), unlit());

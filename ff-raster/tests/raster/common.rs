@@ -44,7 +44,7 @@ pub(crate) struct Picture {
 
 impl Picture {
     pub(crate) fn of(scene: &Scene<'_>, settings: RenderSettings) -> Self {
-        let bytes = Renderer::new(settings).unwrap().render(scene).unwrap().to_vec();
+        let bytes = Renderer::new(&settings).unwrap().render(scene).unwrap().to_vec();
         Self { width: settings.width as usize, bytes }
     }
 
@@ -189,8 +189,8 @@ impl Ball {
         Self { positions, normals, triangles, hair }
     }
 
-    pub(crate) fn mesh(&self) -> Mesh<'_> {
-        Mesh::new(&self.positions, &self.normals, &self.triangles)
+    pub(crate) fn mesh(&self) -> MeshView<'_> {
+        MeshView::new(&self.positions, &self.normals, &self.triangles)
             .with_material(Material::new(vec3(0.3, 0.2, 0.1)))
     }
 

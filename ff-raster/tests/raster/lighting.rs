@@ -27,7 +27,7 @@ fn sheet(hair: &mut Hair, centre: Vec3, opacity: f32, colour: Vec3) {
 fn a_matt_surface_follows_the_cosine_law_from_either_side_without_shadowing_itself() {
     let floor = quad(Vec3::ZERO, Vec3::X * 5.0, Vec3::Z * 5.0);
     for normals in [&[][..], &[Vec3::Y; 4], &[Vec3::NEG_Y; 4], &[Vec3::ZERO; 4]] {
-        let meshes = [Mesh::new(&floor, normals, &QUAD).with_material(matt(Vec3::splat(0.8)))];
+        let meshes = [MeshView::new(&floor, normals, &QUAD).with_material(matt(Vec3::splat(0.8)))];
         for angle in [0.0_f32, 0.5, 1.0, 1.4, 2.0] {
             let scene = from_above(key(vec3(0.6 * angle.sin(), angle.cos(), 0.8 * angle.sin())));
             let expected = 0.8 * angle.cos().max(0.0);
@@ -42,7 +42,7 @@ fn a_matt_surface_follows_the_cosine_law_from_either_side_without_shadowing_itse
 fn emission_needs_no_light() {
     let wall = quad(Vec3::NEG_Z, Vec3::X, Vec3::Y);
     let material = Material::default().with_emission(vec3(0.5, 0.0, 1.0));
-    let meshes = [Mesh::new(&wall, &[], &QUAD).with_material(material)];
+    let meshes = [MeshView::new(&wall, &[], &QUAD).with_material(material)];
     assert_eq!(Picture::of(&stage().with_meshes(&meshes), plain()).levels(9, 9), [188, 0, 255]);
 }
 
@@ -68,8 +68,8 @@ fn a_shadow_falls_where_geometry_says_on_the_ground_and_on_a_mesh() {
     let roof = quad(vec3(-2.0, 2.0, 0.0), Vec3::X, Vec3::Z);
     let floor = quad(Vec3::ZERO, Vec3::X * 1e3, Vec3::Z * 1e3);
     let floor =
-        Mesh::new(&floor, &[], &QUAD).with_material(matt(Vec3::ONE)).with_casts_shadows(false);
-    let meshes = [Mesh::new(&roof, &[], &QUAD), floor];
+        MeshView::new(&floor, &[], &QUAD).with_material(matt(Vec3::ONE)).with_casts_shadows(false);
+    let meshes = [MeshView::new(&roof, &[], &QUAD), floor];
     let scene = from_above(key(vec3(-2.0, 1.0, 0.0)));
     let ground = Ground::new(Vec3::ZERO, 1e4).with_colour(Vec3::ONE);
     for scene in [scene.with_meshes(&meshes), scene.with_meshes(&meshes[..1]).with_ground(ground)] {
@@ -88,8 +88,9 @@ fn a_shadow_falls_where_geometry_says_on_the_ground_and_on_a_mesh() {
 #[test]
 fn fur_dims_the_ground_the_skin_and_other_fur_by_beers_law() {
     let floor = quad(Vec3::ZERO, Vec3::X * 9.0, Vec3::Z * 9.0);
-    let meshes =
-        [Mesh::new(&floor, &[], &QUAD).with_material(matt(Vec3::ONE)).with_casts_shadows(false)];
+    let meshes = [MeshView::new(&floor, &[], &QUAD)
+        .with_material(matt(Vec3::ONE))
+        .with_casts_shadows(false)];
     let mut under = Hair::default();
     under.add([vec3(2.0, 0.0, -0.5), vec3(2.0, 0.0, 0.5)], [0.5; 2], Vec3::splat(0.5), 4);
     let under = under.batch().with_material(HairMaterial::default().with_shadow_density(0.0));
@@ -163,7 +164,7 @@ fn the_sky_is_darkest_where_something_touches_the_ground() {
     let ground = Ground::new(Vec3::ZERO, 1e4).with_colour(Vec3::ONE);
     let beside_a_plate = |height: f32| {
         let plate = quad(vec3(-1.0, height, 0.0), Vec3::X, Vec3::Z * 3.0);
-        let meshes = [Mesh::new(&plate, &[], &QUAD)];
+        let meshes = [MeshView::new(&plate, &[], &QUAD)];
         let scene =
             from_above(Lighting::OFF.with_sky(Vec3::ONE)).with_meshes(&meshes).with_ground(ground);
         let picture = Picture::of(&scene, plain().with_shadow_size(384));
@@ -194,7 +195,7 @@ fn pinned_shadows_stay_still_while_something_else_moves() {
         let stray = quad(vec3(x, -3.0, -1.0), Vec3::X * 0.001, Vec3::Z * 0.001);
         ball.staged(|scene| {
             let (min, max) = scene.caster_bounds().unwrap();
-            let meshes = [ball.mesh(), Mesh::new(&stray, &[], &QUAD)];
+            let meshes = [ball.mesh(), MeshView::new(&stray, &[], &QUAD)];
             let scene = scene.with_meshes(&meshes);
             Picture::of(&if pinned { scene.with_shadow_bounds(min, max) } else { scene }, plain())
         })

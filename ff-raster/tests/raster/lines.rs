@@ -22,7 +22,7 @@ fn a_line_alone_covers_its_length_times_its_width_at_any_depth() {
 #[test]
 fn a_wall_hides_a_line_unless_it_is_on_top_or_on_the_wall() {
     let wall = quad(Vec3::NEG_Z * 4.0, Vec3::X * 9.0, Vec3::Y * 9.0);
-    let meshes = [Mesh::new(&wall, &[], &QUAD)];
+    let meshes = [MeshView::new(&wall, &[], &QUAD)];
     for (depth, on_top, shows) in
         [(5.0, false, false), (5.0, true, true), (4.0, false, true), (3.0, false, true)]
     {

@@ -9,7 +9,7 @@ fn a_triangles_shadow_glides_over_the_ground_and_over_a_mesh() {
     const STEP: f32 = 0.02;
     let floor = quad(Vec3::ZERO, Vec3::X * 1e3, Vec3::Z * 1e3);
     let floor =
-        Mesh::new(&floor, &[], &QUAD).with_material(matt(Vec3::ONE)).with_casts_shadows(false);
+        MeshView::new(&floor, &[], &QUAD).with_material(matt(Vec3::ONE)).with_casts_shadows(false);
     let camera =
         Camera::look_at(Vec3::Y * 10.0, Vec3::ZERO).with_vertical_fov(2.0 * 0.4_f32.atan());
     let light = Light::from_world(vec3(-1.0, 1.0, 0.0), Vec3::splat(2_f32.sqrt()));
@@ -20,7 +20,7 @@ fn a_triangles_shadow_glides_over_the_ground_and_over_a_mesh() {
         for step in 0..12 {
             let moved = STEP * step as f32;
             let roof = quad(vec3(-3.0, 4.0, moved), Vec3::X, Vec3::Z);
-            let meshes = [Mesh::new(&roof, &[], &QUAD), floor];
+            let meshes = [MeshView::new(&roof, &[], &QUAD), floor];
             let ground = Ground::new(Vec3::ZERO, 1e4).with_colour(Vec3::ONE);
             let scene = if on_mesh {
                 scene.with_meshes(&meshes)

@@ -13,7 +13,7 @@ fn draw_with(
     settings: RenderSettings,
     run: impl FnMut(RenderJob<'_>),
 ) -> Vec<u8> {
-    Renderer::new(settings).unwrap().render_with(scene, run).unwrap().to_vec()
+    Renderer::new(&settings).unwrap().render_with(scene, run).unwrap().to_vec()
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn any_simd_level_gives_the_same_bytes() {
 fn drawing_never_allocates_and_needs_nothing_of_its_scratch() {
     Ball::new(500).staged(|scene| {
         let settings = settings();
-        let mut renderer = Renderer::new(settings).unwrap();
+        let mut renderer = Renderer::new(&settings).unwrap();
         let expected = renderer.render(&scene).unwrap().to_vec();
         let len = scratch_len(&scene, &settings).unwrap();
         for (offset, junk) in [(0, u32::MAX), (1, 0x7f80_0000), (7, 0xc2c8_1234)] {
@@ -93,7 +93,7 @@ fn a_tiny_scene_fits_a_microcontroller() {
     for _ in 0..8 {
         hair.add([Vec3::NEG_Z, Vec3::NEG_ONE], [0.1; 2], Vec3::ONE, 4);
     }
-    let (meshes, strands) = ([Mesh::new(&corners, &[], &QUAD)], [hair.batch()]);
+    let (meshes, strands) = ([MeshView::new(&corners, &[], &QUAD)], [hair.batch()]);
     let scene = stage().with_meshes(&meshes).with_strands(&strands);
     let settings = RenderSettings::new(64, 64).with_supersample(1).with_tile_size(16);
     let small = settings.with_shadow_size(0).with_max_strips(1).with_shading(Shading::Unlit);

@@ -96,7 +96,7 @@ fn more_strands_than_a_tile_can_sort_keep_their_order() {
 #[test]
 fn a_strand_is_hidden_from_where_it_enters_a_surface() {
     let wall = quad(Vec3::NEG_Z * 32.0, Vec3::X * 40.0, Vec3::Y * 40.0);
-    let meshes = [Mesh::new(&wall, &[], &QUAD).with_material(matt(Vec3::Z))];
+    let meshes = [MeshView::new(&wall, &[], &QUAD).with_material(matt(Vec3::Z))];
     let mut hair = Hair::default();
     hair.add([vec3(-10.0, 0.0, -22.0), vec3(20.0, 0.0, -42.0)], [3.0; 2], Vec3::X, 4);
     let picture = Picture::of(&stage().with_meshes(&meshes).with_strands(&[hair.batch()]), unlit());
@@ -145,7 +145,7 @@ fn a_surfaces_outline_hides_its_share_of_the_fur_behind_and_none_of_the_fur_in_f
         let share = 1.0 / side as f32;
         let wall =
             quad(behind(vec2(10.0 + share - 50.0, 32.0), 32.0), Vec3::X * 50.0, Vec3::Y * 50.0);
-        let meshes = [Mesh::new(&wall, &[], &QUAD).with_material(matt(Vec3::Z))];
+        let meshes = [MeshView::new(&wall, &[], &QUAD).with_material(matt(Vec3::Z))];
         let scene = stage()
             .with_background(Background::solid(Vec3::ONE))
             .with_meshes(&meshes)

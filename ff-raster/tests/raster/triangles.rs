@@ -7,10 +7,10 @@ use proptest::prelude::*;
 
 /// Draws each triangle alone, and counts how many cover each pixel.
 fn coverage(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<u32> {
-    let mut renderer = Renderer::new(unlit()).unwrap();
+    let mut renderer = Renderer::new(&unlit()).unwrap();
     let mut counts = vec![0; (SIDE * SIDE) as usize];
     for triangle in triangles.chunks(1) {
-        let meshes = [Mesh::new(positions, &[], triangle)];
+        let meshes = [MeshView::new(positions, &[], triangle)];
         let pixels = renderer.render(&stage().with_meshes(&meshes)).unwrap();
         counts
             .iter_mut()
@@ -80,7 +80,7 @@ proptest! {
         let positions: Vec<_> = (0..18).map(|_| random.vector() * 2.5 - Vec3::Z * 1.5).collect();
         let colours: Vec<_> = (0..18).map(|_| random.vector() * 0.4 + 0.5).collect();
         let triangles: Vec<_> = (0..6).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
-        let meshes = [Mesh::new(&positions, &[], &triangles).with_colours(&colours)];
+        let meshes = [MeshView::new(&positions, &[], &triangles).with_colours(&colours)];
         let scene = stage().with_camera(stage().camera.with_near(NEAR)).with_meshes(&meshes);
         let wrong = Picture::of(&scene, unlit()).pixels().filter(|&(x, y, found)| {
             let hits = positions.chunks(3).zip(colours.chunks(3)).filter_map(|(corners, colours)| {
@@ -110,7 +110,7 @@ fn supersampling_gives_an_edge_its_share_in_linear_light() {
     for side in 2..=8 {
         let edge = 10.0 + 1.0 / side as f32;
         let corners = quad(behind(vec2(edge - 50.0, 32.0), 32.0), Vec3::X * 50.0, Vec3::Y * 50.0);
-        let meshes = [Mesh::new(&corners, &[], &QUAD)];
+        let meshes = [MeshView::new(&corners, &[], &QUAD)];
         let picture = Picture::of(&stage().with_meshes(&meshes), unlit().with_supersample(side));
         for (x, _, found) in picture.pixels() {
             assert!((found.x - (edge - x as f32).clamp(0.0, 1.0)).abs() < 0.004, "{side}x at {x}");
@@ -124,7 +124,7 @@ fn only_the_chosen_face_is_drawn() {
     for (front, drawn) in
         [(None, true), (Some(Winding::CounterClockwise), true), (Some(Winding::Clockwise), false)]
     {
-        let meshes = [Mesh::new(&corners, &[], &QUAD)
+        let meshes = [MeshView::new(&corners, &[], &QUAD)
             .with_material(Material::default().with_front_face(front))];
         assert_eq!(Picture::of(&stage().with_meshes(&meshes), unlit()).at(32, 32).x > 0.5, drawn);
     }

@@ -48,7 +48,7 @@ impl BvhSettings {
 
     pub(super) fn space(&self) -> Result<Space, Error> {
         if !(1e-9..=1e9).contains(&self.unit) {
-            return Err(Error::InvalidSetting { name: "unit", expected: "from 1e-9 to 1e9" });
+            return Err(Error::InvalidInput { name: "unit", expected: "from 1e-9 to 1e9" });
         }
         let from = check::direction("file_up", self.file_up)?;
         let to = check::direction("up", self.up)?;

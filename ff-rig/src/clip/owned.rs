@@ -164,7 +164,7 @@ impl Clip {
         if !(rate > 0.0 && rate.is_finite() && steps * self.tracks.len().max(1) as f64 <= MAX_KEYS)
         {
             let expected = "above zero, and low enough to make at most 1e8 keys";
-            return Err(Error::InvalidSetting { name: "rate", expected });
+            return Err(Error::InvalidInput { name: "rate", expected });
         }
         let times = (0..steps as u32).map(|step| (f64::from(step) / rate) as f32);
         let times: Vec<f32> = times.chain([end]).collect();

@@ -68,7 +68,7 @@ impl GltfRig {
     /// # Errors
     ///
     /// As for [`open`](Self::open).
-    pub fn from_bytes_with(
+    pub fn from_bytes_with_loader(
         bytes: &[u8],
         load: impl Fn(&str) -> io::Result<Vec<u8>>,
     ) -> Result<Self, GltfError> {

@@ -110,7 +110,7 @@ fn faults_are_named_and_the_pose_is_kept() {
         spoilt.translations[2].z = bad;
         check(bent(0.0), &spoilt, 1.0, &[], Error::InvalidTranslation { joint: 2 });
     }
-    let short = |slice| Error::LengthMismatch { slice, expected: JOINTS, found: 1 };
+    let short = |name| Error::LengthMismatch { name, expected: JOINTS, found: 1 };
     check(bent(0.0), &good, 1.0, &[1.0], short("mask weights"));
     check(bent(0.0), &Pose::identity(1), 1.0, &[], short("translations"));
     check(Pose { scales: vec![], ..bent(0.0) }, &good, 1.0, &[], Error::ScalesNeeded { joint: 0 });

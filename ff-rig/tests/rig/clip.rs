@@ -137,6 +137,6 @@ fn a_pose_that_does_not_fit_is_left_alone() {
     assert_eq!(attempt(4, 2.0, &unscaled), Err(Error::ScalesNeeded { joint: 4 }));
     let (joint, joint_count) = (usize::MAX, JOINTS);
     assert_eq!(attempt(joint, 1.0, &unscaled), Err(Error::JointOutOfRange { joint, joint_count }));
-    let short = Error::LengthMismatch { slice: "translations", expected: JOINTS, found: 2 };
+    let short = Error::LengthMismatch { name: "translations", expected: JOINTS, found: 2 };
     assert_eq!(attempt(0, 1.0, &Pose::identity(2)), Err(short));
 }

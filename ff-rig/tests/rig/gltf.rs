@@ -8,7 +8,7 @@ use crate::common::assert_same_turn;
 
 fn read(mut json: Value, buffer: &[u8]) -> GltfRig {
     json["asset"] = json!({"version": "2.0"});
-    GltfRig::from_bytes_with(json.to_string().as_bytes(), |_| Ok(buffer.to_vec())).unwrap()
+    GltfRig::from_bytes_with_loader(json.to_string().as_bytes(), |_| Ok(buffer.to_vec())).unwrap()
 }
 
 #[test]

@@ -27,11 +27,11 @@ fn switch(state: &mut Inertializer, from: &[Pose; 2], to: &[Pose; 2], now: f32) 
     let span = SPAN.as_secs_f32();
     let (from, to) =
         ([now - span, now].map(|t| play(from, t)), [now, now + span].map(|t| play(to, t)));
-    state.transition(from.each_ref(), to.each_ref(), SPAN).unwrap();
+    state.transition([&from[0], &from[1], &to[0], &to[1]], SPAN).unwrap();
 }
 
 fn stepped(state: &mut Inertializer, step: Duration, mut pose: Pose) -> Pose {
-    state.step(HALF_LIFE, step, &mut pose).unwrap();
+    state.step(HALF_LIFE.as_secs_f32(), step, &mut pose).unwrap();
     pose
 }
 
@@ -40,14 +40,14 @@ fn a_jump_halves_in_one_half_life_and_ends() {
     let (mut from, to) = (Pose::identity(1), Pose::identity(1));
     (from.translations[0], from.rotations[0]) = (Vec3::X, Quat::from_rotation_y(2.0));
     let mut state = Inertializer::new(1);
-    state.transition([&from; 2], [&to; 2], SPAN).unwrap();
+    state.transition([&from, &from, &to, &to], SPAN).unwrap();
     let half = stepped(&mut state, HALF_LIFE, to.clone());
     assert!(half.translations[0].abs_diff_eq(Vec3::X * 0.5, 1e-6));
     assert!(half.rotations[0].abs_diff_eq(Quat::from_rotation_y(1.0), 1e-6));
 
     let (mut reset, mut instant, mut pose) = (state.clone(), state.clone(), to.clone());
     reset.reset();
-    instant.step(Duration::ZERO, Duration::ZERO, &mut pose).unwrap();
+    instant.step(0.0, Duration::ZERO, &mut pose).unwrap();
     assert_eq!([stepped(&mut state, Duration::MAX, to.clone()), pose], [to.clone(), to]);
     assert_eq!([state, reset, instant], [1; 3].map(Inertializer::new));
 }
@@ -58,14 +58,14 @@ fn bad_input_changes_nothing() {
     (bad.rotations[1], far.translations[1]) = (Quat::NAN, Vec3::splat(1e15));
     let mut state = Inertializer::new(2);
     let errors = [
-        state.transition([&good, &bad], [&good; 2], SPAN),
-        state.transition([&good, &far], [&good; 2], SPAN),
-        state.step(HALF_LIFE, SPAN, &mut bad),
+        state.transition([&good, &bad, &good, &good], SPAN),
+        state.transition([&good, &far, &good, &good], SPAN),
+        state.step(HALF_LIFE.as_secs_f32(), SPAN, &mut bad),
     ];
     let rotation = Err(Error::InvalidRotation { joint: 1 });
     assert_eq!(errors, [rotation.clone(), Err(Error::InvalidOffset { joint: 1 }), rotation]);
-    assert!(state.transition([&good; 2], [&good; 2], Duration::ZERO).is_err());
-    assert!(state.step(HALF_LIFE, SPAN, &mut Pose::identity(3)).is_err());
+    assert!(state.transition([&good; 4], Duration::ZERO).is_err());
+    assert!(state.step(HALF_LIFE.as_secs_f32(), SPAN, &mut Pose::identity(3)).is_err());
     assert_eq!(state, Inertializer::new(2));
 }
 
@@ -111,13 +111,13 @@ proptest! {
 
     #[test]
     fn an_array_holds_the_state_and_a_snapshot_replays([a, b] in prop::array::uniform2(poses())) {
-        let mut state = Inertializer::with_offsets([JointOffset::default(); JOINTS]);
+        let mut state = Inertializer::in_buffer([JointOffset::default(); JOINTS]);
         let (mut played, mut replayed) = (b.clone(), b.clone());
         let counted = allocation_counter::measure(|| {
-            state.transition([&b, &a], [&b, &a], SPAN).unwrap();
+            state.transition([&b, &a, &b, &a], SPAN).unwrap();
             let mut snapshot = state.clone();
-            state.step(HALF_LIFE, SPAN, &mut played).unwrap();
-            snapshot.step(HALF_LIFE, SPAN, &mut replayed).unwrap();
+            state.step(HALF_LIFE.as_secs_f32(), SPAN, &mut played).unwrap();
+            snapshot.step(HALF_LIFE.as_secs_f32(), SPAN, &mut replayed).unwrap();
         });
         prop_assert_eq!((counted.count_total, played), (0, replayed));
         #[cfg(feature = "serde")]

@@ -1,7 +1,7 @@
-use ff_rig::glam::Vec3;
+use ff_rig::glam::{Affine3A, Vec3};
 use ff_rig::{Error, Pose, ShortName, Skeleton, SkeletonView};
 
-use crate::common::skeleton;
+use crate::common::{JOINTS, skeleton};
 
 fn named(names: &[&str]) -> Skeleton {
     Skeleton::new(names.iter().copied(), vec![-1; names.len()], Pose::identity(names.len()))
@@ -66,4 +66,37 @@ fn faults_are_named() {
     assert_eq!(short.to_string(), "there are 1 names for 2 joints");
     rest.scales[1] = Vec3::NAN;
     assert_eq!(fault(&["a", "b"], &[-1, 0], &rest), Some(Error::InvalidScale { joint: 1 }));
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::common::config())]
+
+    #[test]
+    fn model_space_is_the_product_of_the_matrices_and_can_be_carried(
+        mut pose in crate::common::poses(),
+    ) {
+        let (skeleton, mut found) = (skeleton(), [Affine3A::ZERO; JOINTS]);
+        let expected = crate::common::model(&skeleton, &pose);
+        let transform = Affine3A::from_rotation_translation(pose.rotations[3], Vec3::X * 3.0);
+        skeleton.carry(transform, &mut pose).unwrap();
+        skeleton.to_model(&pose, &mut found).unwrap();
+        for (found, expected) in found.iter().zip(expected) {
+            assert!(found.abs_diff_eq(transform * expected, 1e-4));
+        }
+    }
+}
+
+#[test]
+fn scales_overflow_only_where_they_lie_on_one_path() {
+    let (skeleton, mut model) = (skeleton(), [Affine3A::ZERO; JOINTS]);
+    let mut pose = skeleton.rest().clone();
+    let [chest, leg, hand] = ["chest", "leg", "hand"].map(|name| skeleton.find(name).unwrap());
+    pose.scales[chest] *= 1e12;
+    pose.scales[hand] *= 1e12;
+    assert_eq!(skeleton.to_model(&pose, &mut model), Err(Error::Overflow { joint: hand }));
+    assert_eq!(model, [Affine3A::ZERO; JOINTS]);
+    pose.scales.swap(hand, leg);
+    skeleton.to_model(&pose, &mut model).unwrap();
+    assert!(model.iter().all(Affine3A::is_finite));
+    assert!(skeleton.carry(model[leg], &mut pose).is_err());
 }

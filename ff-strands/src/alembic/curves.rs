@@ -7,7 +7,9 @@ use core::time::Duration;
 use glam::{Vec2, Vec3};
 
 use super::{AlembicError, AlembicSettings, schema};
-use crate::{Body, GroomView, GuideState, Root, SimulationSettings, interpolate, simulate};
+use crate::{
+    FurInput, GroomView, GuideState, SimulationSettings, StrandRoot, interpolate, simulate,
+};
 
 /// The weights of a curve that follows one guide.
 const ALONE: [f32; 3] = [1.0, 0.0, 0.0];
@@ -48,7 +50,7 @@ impl Curves {
         groom: GroomView<'_>,
         positions: &[Vec3],
         normals: &[Vec3],
-        uv: impl Fn(Root) -> Vec2,
+        uv: impl Fn(StrandRoot) -> Vec2,
     ) -> Result<Self, AlembicError> {
         let (guide_count, strands) = (groom.guide_count(), groom.strands());
         if guide_count == 0 {
@@ -88,13 +90,13 @@ impl Curves {
         let scale = settings.centimetres_per_unit;
         if !(scale.is_normal() && scale > 0.0) {
             let expected = "finite and above 0";
-            return Err(AlembicError::BadSetting { name: "centimetres_per_unit", expected });
+            return Err(AlembicError::InvalidInput { name: "centimetres_per_unit", expected });
         }
         if settings.group_id < 0 {
-            return Err(AlembicError::BadSetting { name: "group_id", expected: "0 or more" });
+            return Err(AlembicError::InvalidInput { name: "group_id", expected: "0 or more" });
         }
         if name.is_empty() || name.contains(['/', '\0']) || u32::try_from(name.len()).is_err() {
-            return Err(AlembicError::BadName);
+            return Err(AlembicError::InvalidName);
         }
         self.check_lengths()?;
         self.check_values(scale)?;
@@ -119,7 +121,7 @@ impl Curves {
         ];
         match fields.into_iter().find(|(_, length, expected)| length != expected) {
             Some((name, length, expected)) => {
-                Err(AlembicError::WrongLength { name, length, expected })
+                Err(AlembicError::LengthMismatch { name, length, expected })
             }
             None => Ok(()),
         }
@@ -130,7 +132,7 @@ impl Curves {
         let mut first = 0;
         for (curve, &count) in self.point_counts.iter().enumerate() {
             let require = |ok: bool, problem| {
-                ok.then_some(()).ok_or(AlembicError::BadCurve { curve, problem })
+                ok.then_some(()).ok_or(AlembicError::InvalidCurve { curve, problem })
             };
             let span = first..first + count as usize;
             first = span.end;
@@ -171,9 +173,9 @@ fn resting_points(
     let mut points = vec![Vec3::ZERO; groom.guide_point_count() + groom.strand_point_count()];
     let (guides, strands) = points.split_at_mut(groom.guide_point_count());
     let mut axes = vec![[Vec3::ZERO; 2]; groom.guide_count()];
-    let mut state = GuideState::new(vec![0.0; groom.state_len()]);
+    let mut state = GuideState::in_buffer(vec![0.0; groom.state_len()]);
     let still = SimulationSettings::default().with_gravity(Vec3::ZERO).with_wind(Vec3::ZERO);
-    let body = Body::new(positions, normals);
+    let body = FurInput::new(positions, normals);
     simulate(&mut state, groom, &still, &body, Duration::ZERO, guides, &mut axes)?;
     interpolate(groom, positions, guides, &axes, strands)?;
     Ok(points)

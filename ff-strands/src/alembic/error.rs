@@ -9,16 +9,16 @@ pub enum AlembicError {
     /// No curve is a guide.
     NoGuides,
     /// The name is empty, or holds a `/` or a NUL, which Alembic's paths cannot.
-    BadName,
+    InvalidName,
     /// A setting is out of range.
-    BadSetting {
+    InvalidInput {
         /// The field's name.
         name: &'static str,
         /// What it must be.
         expected: &'static str,
     },
     /// A field of [`Curves`](super::Curves) does not have one entry for each point or curve.
-    WrongLength {
+    LengthMismatch {
         /// The field's name.
         name: &'static str,
         /// Its length.
@@ -27,7 +27,7 @@ pub enum AlembicError {
         expected: usize,
     },
     /// A curve has a value that a reader could not use.
-    BadCurve {
+    InvalidCurve {
         /// Its index, with the guides counted first.
         curve: usize,
         /// What is wrong with it.
@@ -43,12 +43,12 @@ impl fmt::Display for AlembicError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NoGuides => f.write_str("the groom has no guides, so it would never move"),
-            Self::BadName => f.write_str("a groom's name cannot be empty, or hold `/` or NUL"),
-            Self::BadSetting { name, expected } => write!(f, "`{name}` must be {expected}"),
-            Self::WrongLength { name, length, expected } => {
+            Self::InvalidName => f.write_str("a groom's name cannot be empty, or hold `/` or NUL"),
+            Self::InvalidInput { name, expected } => write!(f, "`{name}` must be {expected}"),
+            Self::LengthMismatch { name, length, expected } => {
                 write!(f, "`{name}` has {length} entries, but needs {expected}")
             }
-            Self::BadCurve { curve, problem } => write!(f, "curve {curve}: {problem}"),
+            Self::InvalidCurve { curve, problem } => write!(f, "curve {curve}: {problem}"),
             Self::TooLarge => write!(f, "the curves have more than {} points", i32::MAX),
             Self::Skin(cause) => write!(f, "the groom does not fit the skin: {cause}"),
         }

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 
 use glam::{Vec2, Vec3};
 
-use super::Skin;
+use super::GroomSkin;
 use super::order::sort_spatially;
-use crate::Root;
+use crate::StrandRoot;
 use crate::view::bounds;
 
 const LEAF: usize = 4;
@@ -26,7 +26,7 @@ fn halves(triangles: &Triangles) -> (&Triangles, &Triangles) {
 }
 
 impl Surface {
-    pub(super) fn new(skin: &Skin<'_>) -> Self {
+    pub(super) fn new(skin: &GroomSkin<'_>) -> Self {
         let sound = (0..skin.triangles.len()).filter(|&index| skin.sound_area(index).is_some());
         let mut triangles: Vec<_> =
             sound.map(|index| (index as u32, skin.corners(index))).collect();
@@ -38,7 +38,7 @@ impl Surface {
     }
 
     /// The nearest place and its squared distance, unless there is no skin.
-    pub(super) fn closest(&self, point: Vec3) -> Option<(Root, f32)> {
+    pub(super) fn closest(&self, point: Vec3) -> Option<(StrandRoot, f32)> {
         let mut best = None;
         self.search(0, &self.triangles, point, &mut best);
         best
@@ -49,15 +49,16 @@ impl Surface {
         node: usize,
         triangles: &Triangles,
         point: Vec3,
-        best: &mut Option<(Root, f32)>,
+        best: &mut Option<(StrandRoot, f32)>,
     ) {
-        let beats =
-            |squared: f32, best: &Option<(Root, f32)>| best.is_none_or(|best| squared < best.1);
+        let beats = |squared: f32, best: &Option<(StrandRoot, f32)>| {
+            best.is_none_or(|best| squared < best.1)
+        };
         if triangles.len() <= LEAF {
             for &(triangle, corners) in triangles {
                 let (barycentrics, squared) = closest_on(corners, point);
                 if beats(squared, best) {
-                    *best = Some((Root { triangle, barycentrics }, squared));
+                    *best = Some((StrandRoot { triangle, barycentrics }, squared));
                 }
             }
             return;

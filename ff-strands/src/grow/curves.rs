@@ -9,10 +9,10 @@ use super::guides::{self, GrownGuide};
 use super::nearest::Finder;
 use super::random::{Random, Stream};
 use super::scatter::{Scatter, Site};
-use super::{GroomSettings, Skin};
+use super::{GroomSettings, GroomSkin};
 use crate::check::{self, HUGE, is_sound, setting};
 use crate::setters::setters;
-use crate::{Error, Root};
+use crate::{Error, StrandRoot};
 
 /// How far a root may be from the skin unless told, as a fraction of the skin's size.
 const TOLERANCE: f32 = 0.05;
@@ -26,7 +26,7 @@ pub struct GuideCurves<'a> {
     /// How many points each curve has: two or more. Each is resampled to the settings' count.
     pub point_counts: &'a [u32],
     /// How far a root may be from the skin. The whole curve is moved until its root is on it.
-    /// Default: `None`, for a twentieth of [`Skin::size`].
+    /// Default: `None`, for a twentieth of [`GroomSkin::size`].
     pub max_distance: Option<f32>,
     /// How far from a guide's root strands grow. Zero roots them on the guides themselves, as for
     /// whiskers. Default: `None`, for as far as its fourth nearest neighbour, which fills the gaps.
@@ -62,7 +62,7 @@ impl<'a> GuideCurves<'a> {
     /// One guide for each curve.
     pub(super) fn guides(
         &self,
-        skin: &Skin<'_>,
+        skin: &GroomSkin<'_>,
         settings: &GroomSettings,
     ) -> Result<Vec<GrownGuide>, Error> {
         self.check()?;
@@ -72,7 +72,7 @@ impl<'a> GuideCurves<'a> {
         for (curve, &count) in self.point_counts.iter().enumerate() {
             let points = rest.split_off(..count as usize).unwrap_or_default();
             let offsets = resample(points, settings.points_per_guide)
-                .map_err(|reason| Error::BadCurve { curve, reason })?;
+                .map_err(|reason| Error::InvalidCurve { curve, reason })?;
             let (root, squared) = surface.closest(points[0]).ok_or(Error::NowhereToGrow)?;
             let distance = libm::sqrtf(squared);
             if distance > limit {
@@ -95,7 +95,7 @@ impl<'a> GuideCurves<'a> {
     /// The roots of the render strands, which keep to the skin that the guides cover.
     pub(super) fn strand_sites(
         &self,
-        skin: &Skin<'_>,
+        skin: &GroomSkin<'_>,
         settings: &GroomSettings,
         guides: &[GrownGuide],
         finder: &mut Finder<'_>,
@@ -120,7 +120,7 @@ impl<'a> GuideCurves<'a> {
             guides.iter().map(|guide| self.spread.unwrap_or_else(|| spread_of(guide))).collect();
         let widest = spreads.iter().copied().fold(0.0, f32::max);
         scatter.keep_triangles(|triangle| {
-            let centre = site_at(skin, Root::centre_of(triangle));
+            let centre = site_at(skin, StrandRoot::centre_of(triangle));
             let corners = skin.corners(triangle).map(|corner| corner.distance(centre.position));
             let [(guide, far)] = finder.nearest(&centre);
             let distance = guides[guide as usize].site.position.distance(centre.position);
@@ -136,7 +136,7 @@ impl<'a> GuideCurves<'a> {
 }
 
 /// A curve has its own length, so the length mask trims only the render strands.
-fn site_at(skin: &Skin<'_>, root: Root) -> Site {
+fn site_at(skin: &GroomSkin<'_>, root: StrandRoot) -> Site {
     let normal = root.sample(skin.triangles, skin.normals).normalize_or(Vec3::Y);
     Site { root, position: root.sample(skin.triangles, skin.positions), normal, length: 1.0 }
 }

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::Skin;
+use super::GroomSkin;
 use crate::view::bounds;
 
 /// A tilted sheet can fool three rays; an open-ended tube still stops four.
@@ -43,7 +43,7 @@ fn seen_along(axis: usize, point: Vec3) -> Vec3 {
 }
 
 impl Enclosure {
-    pub(super) fn new(skin: &Skin<'_>) -> Self {
+    pub(super) fn new(skin: &GroomSkin<'_>) -> Self {
         let used = (0..skin.triangles.len()).flat_map(|triangle| skin.corners(triangle));
         let (low, high) = bounds(used);
         let rounding = 4.0 * f32::EPSILON * low.abs().max(high.abs()).max_element();
@@ -68,7 +68,7 @@ impl Enclosure {
 }
 
 impl Grid {
-    fn new(skin: &Skin<'_>, axis: usize) -> Self {
+    fn new(skin: &GroomSkin<'_>, axis: usize) -> Self {
         let face = |triangle| {
             let [a, b, c] = skin.corners(triangle).map(|corner| seen_along(axis, corner));
             let area = (b - a).xy().perp_dot((c - a).xy());

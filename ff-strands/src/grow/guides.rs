@@ -11,7 +11,7 @@ use super::random::{Random, Stream};
 use super::scatter::Site;
 use super::skin::squared_distance_to_segment;
 use super::topology::Topology;
-use super::{GroomSettings, Skin};
+use super::{GroomSettings, GroomSkin};
 use crate::Error;
 use crate::tables::{Guide, OVERLAPS};
 
@@ -95,7 +95,7 @@ struct Footing {
 
 /// Shapes the guide at one site.
 struct Groomer<'a> {
-    skin: &'a Skin<'a>,
+    skin: &'a GroomSkin<'a>,
     /// As painted there.
     settings: GroomSettings,
     /// The painted comb, if any.
@@ -104,7 +104,7 @@ struct Groomer<'a> {
 }
 
 pub(super) fn grow(
-    skin: &Skin<'_>,
+    skin: &GroomSkin<'_>,
     settings: &GroomSettings,
     topology: &Topology,
     enclosure: &Enclosure,
@@ -137,7 +137,7 @@ pub(super) fn grow(
 
 /// The guide that has these evenly spaced points, which are relative to its root in model space.
 pub(super) fn adopt(
-    skin: &Skin<'_>,
+    skin: &GroomSkin<'_>,
     settings: &GroomSettings,
     site: &Site,
     offsets: &[Vec3],
@@ -151,7 +151,11 @@ pub(super) fn adopt(
 }
 
 impl<'a> Groomer<'a> {
-    fn new(skin: &'a Skin<'a>, settings: &GroomSettings, site: &'a Site) -> Result<Self, Error> {
+    fn new(
+        skin: &'a GroomSkin<'a>,
+        settings: &GroomSettings,
+        site: &'a Site,
+    ) -> Result<Self, Error> {
         let paint = skin.paint_at(site.root)?;
         Ok(Self { skin, settings: settings.painted(&paint), comb: paint.comb, site })
     }

@@ -22,7 +22,7 @@ use alloc::vec::Vec;
 pub use curves::GuideCurves;
 pub use paint::Paint;
 pub use settings::GroomSettings;
-pub use skin::Skin;
+pub use skin::GroomSkin;
 
 use crate::Error;
 use crate::baked::Baked;
@@ -35,7 +35,7 @@ use random::{Random, Stream};
 use scatter::{Scatter, Site};
 use topology::Topology;
 
-pub(crate) fn grow(skin: &Skin<'_>, settings: &GroomSettings) -> Result<Baked, Error> {
+pub(crate) fn grow(skin: &GroomSkin<'_>, settings: &GroomSettings) -> Result<Baked, Error> {
     settings.check()?;
     skin.check()?;
     let random = |stream| Random::new(settings.seed, stream);
@@ -56,7 +56,7 @@ pub(crate) fn grow(skin: &Skin<'_>, settings: &GroomSettings) -> Result<Baked, E
 }
 
 pub(crate) fn bind(
-    skin: &Skin<'_>,
+    skin: &GroomSkin<'_>,
     curves: &GuideCurves<'_>,
     settings: &GroomSettings,
 ) -> Result<Baked, Error> {
@@ -71,7 +71,7 @@ pub(crate) fn bind(
 
 /// Grows render strands between the guides, at the sites that `place` gives, and bakes it all.
 fn fill_in(
-    skin: &Skin<'_>,
+    skin: &GroomSkin<'_>,
     settings: &GroomSettings,
     topology: &Topology,
     mut guides: Vec<GrownGuide>,

@@ -6,12 +6,12 @@ use alloc::vec::Vec;
 use bytemuck::{Zeroable, bytes_of, cast_slice};
 use glam::Vec3;
 
-use super::Skin;
+use super::GroomSkin;
 use super::guides::GrownGuide;
 use crate::baked::Baked;
 use crate::detail::TIERS;
 use crate::lanes::{LANES, Row3, set_lane};
-use crate::tables::{GuideBlock, Look, Profiles, Strand, Summary};
+use crate::tables::{GuideBlock, Profiles, Strand, StrandLook, Summary};
 use crate::view::SECTIONS;
 
 /// The tables of a groom, before they are packed.
@@ -20,12 +20,12 @@ pub(super) struct Grown {
     pub(super) leaders: Vec<u8>,
     pub(super) profiles: Vec<Profiles>,
     pub(super) strands: Vec<Strand>,
-    pub(super) looks: Vec<Look>,
+    pub(super) looks: Vec<StrandLook>,
     pub(super) coarse_strands: [u32; TIERS - 1],
 }
 
 impl Grown {
-    pub(super) fn pack(mut self, skin: &Skin<'_>) -> Baked {
+    pub(super) fn pack(mut self, skin: &GroomSkin<'_>) -> Baked {
         let (guides, segments) = (&self.guides, self.guides[0].shape.len() - 1);
         let mut blocks = vec![GuideBlock::zeroed(); guides.len().div_ceil(LANES)];
         let mut shapes = vec![Row3::default(); blocks.len() * segments];

@@ -89,7 +89,7 @@ impl Paint {
             ("comb", self.comb.is_none_or(is_sound)),
         ];
         match fields.into_iter().find(|&(_, ok)| !ok) {
-            Some((what, _)) => Err(Error::BadPaint { what, triangle }),
+            Some((name, _)) => Err(Error::InvalidPaint { name, triangle }),
             None => Ok(()),
         }
     }

@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 
 use glam::{Vec2, Vec3};
 
-use super::Skin;
+use super::GroomSkin;
 use super::enclosure::Enclosure;
 use super::order::sort_spatially;
 use super::random::Random;
-use crate::{Error, Root};
+use crate::{Error, StrandRoot};
 
 /// Nothing grows where the length mask is below this.
 const SHORTEST: f32 = 0.01;
@@ -21,7 +21,7 @@ const FAIR_TRIAL: f64 = 4.0;
 /// A root, with what the rest pose says about it.
 #[derive(Clone, Copy)]
 pub(super) struct Site {
-    pub(super) root: Root,
+    pub(super) root: StrandRoot,
     pub(super) position: Vec3,
     /// The interpolated vertex normal, of unit length.
     pub(super) normal: Vec3,
@@ -30,7 +30,7 @@ pub(super) struct Site {
 }
 
 pub(super) struct Scatter<'a> {
-    skin: &'a Skin<'a>,
+    skin: &'a GroomSkin<'a>,
     enclosure: &'a Enclosure,
     /// Each triangle that can bear fur, in spatial order, with its area times its density.
     patches: Vec<(u32, f64)>,
@@ -47,10 +47,10 @@ struct Corner {
 }
 
 impl<'a> Scatter<'a> {
-    pub(super) fn new(skin: &'a Skin<'a>, enclosure: &'a Enclosure) -> Self {
+    pub(super) fn new(skin: &'a GroomSkin<'a>, enclosure: &'a Enclosure) -> Self {
         let mut patches = Vec::new();
         for triangle in 0..skin.triangles.len() {
-            let centre = Root::centre_of(triangle);
+            let centre = StrandRoot::centre_of(triangle);
             let [a, b, c] = skin.corners(triangle);
             let Some(area) = skin.sound_area(triangle) else { continue };
             let weight = f64::from(area) * f64::from(skin.mask_at(skin.density, centre));
@@ -150,11 +150,18 @@ impl<'a> Scatter<'a> {
     }
 
     /// The place `fraction` of the way along a space-filling curve through a triangle, by weight.
-    fn place(&self, triangle: u32, mut fraction: f64, mut cells: f64, random: &mut Random) -> Root {
+    fn place(
+        &self,
+        triangle: u32,
+        mut fraction: f64,
+        mut cells: f64,
+        random: &mut Random,
+    ) -> StrandRoot {
         let positions = self.skin.corners(triangle as usize);
         let mut corners = [0, 1, 2].map(|index| {
             let barycentrics = [Vec2::ZERO, Vec2::X, Vec2::Y][index];
-            let density = self.skin.mask_at(self.skin.density, Root { triangle, barycentrics });
+            let density =
+                self.skin.mask_at(self.skin.density, StrandRoot { triangle, barycentrics });
             Corner { barycentrics, position: positions[index], density }
         });
         // Halving at least twice follows the density inside even a small triangle.
@@ -183,11 +190,11 @@ impl<'a> Scatter<'a> {
         let (u, v) = (random.unit(), random.unit());
         let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
         let [a, b, c] = corners.map(|corner| corner.barycentrics);
-        Root { triangle, barycentrics: a + (b - a) * u + (c - a) * v }
+        StrandRoot { triangle, barycentrics: a + (b - a) * u + (c - a) * v }
     }
 
-    fn site(&self, root: Root, outward: Vec3, length: f32) -> Option<Site> {
-        let Skin { triangles, positions, normals, .. } = *self.skin;
+    fn site(&self, root: StrandRoot, outward: Vec3, length: f32) -> Option<Site> {
+        let GroomSkin { triangles, positions, normals, .. } = *self.skin;
         let position = root.sample(triangles, positions);
         let normal = root.sample(triangles, normals).try_normalize()?;
         let grows = length >= SHORTEST && !self.enclosure.buries(position, outward);

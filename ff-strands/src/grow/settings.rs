@@ -102,7 +102,7 @@ impl GroomSettings {
         with_seed => seed: u64,
     }
 
-    /// Multiplies every length by `factor`: 100 for centimetres, or [`Skin::size`](crate::Skin::size)
+    /// Multiplies every length by `factor`: 100 for centimetres, or [`GroomSkin::size`](crate::GroomSkin::size)
     /// to fit the defaults to a model of any size.
     #[must_use]
     pub fn scaled(self, factor: f32) -> Self {

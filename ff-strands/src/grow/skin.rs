@@ -8,7 +8,7 @@ use super::Paint;
 use super::paint::MASK_RANGE;
 use crate::setters::setters;
 use crate::view::bounds;
-use crate::{Error, Root, check};
+use crate::{Error, StrandRoot, check};
 
 /// The surface that fur grows on, in its rest pose, and what varies over it.
 ///
@@ -17,7 +17,7 @@ use crate::{Error, Root, check};
 /// and an empty one means 1 everywhere.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
-pub struct Skin<'a> {
+pub struct GroomSkin<'a> {
     /// The vertices, in model space.
     pub positions: &'a [Vec3],
     /// Their normals, pointing out of the body. Smooth ones give a smooth coat.
@@ -50,12 +50,12 @@ pub struct Skin<'a> {
     /// than they are here, so those that stick out of the skin leave no bumps.
     pub capsules: &'a [(Vec3, Vec3, f32)],
     /// The colour at a root, in linear RGB, which multiplies the settings' colours.
-    pub colour: Option<&'a dyn Fn(Root) -> Vec3>,
+    pub colour: Option<&'a dyn Fn(StrandRoot) -> Vec3>,
     /// Further masks, read at each root, for detail finer than the vertices, such as a texture's.
-    pub paint: Option<&'a dyn Fn(Root) -> Paint>,
+    pub paint: Option<&'a dyn Fn(StrandRoot) -> Paint>,
 }
 
-impl<'a> Skin<'a> {
+impl<'a> GroomSkin<'a> {
     /// A skin with no masks.
     pub fn new(positions: &'a [Vec3], normals: &'a [Vec3], triangles: &'a [[u32; 3]]) -> Self {
         Self {
@@ -94,16 +94,16 @@ impl<'a> Skin<'a> {
         with_capsules => capsules: &'a [(Vec3, Vec3, f32)],
     }
 
-    /// Sets [`colour`](Self::colour). [`Root::sample`] gives the UV for a texture.
+    /// Sets [`colour`](Self::colour). [`StrandRoot::sample`] gives the UV for a texture.
     #[must_use]
-    pub fn with_colour(mut self, colour: &'a dyn Fn(Root) -> Vec3) -> Self {
+    pub fn with_colour(mut self, colour: &'a dyn Fn(StrandRoot) -> Vec3) -> Self {
         self.colour = Some(colour);
         self
     }
 
     /// Sets [`paint`](Self::paint). It may be asked about a root more than once.
     #[must_use]
-    pub fn with_paint(mut self, paint: &'a dyn Fn(Root) -> Paint) -> Self {
+    pub fn with_paint(mut self, paint: &'a dyn Fn(StrandRoot) -> Paint) -> Self {
         self.paint = Some(paint);
         self
     }
@@ -122,7 +122,7 @@ impl<'a> Skin<'a> {
         check::vertices("normal", self.normals)?;
         for (triangle, corners) in self.triangles.iter().enumerate() {
             if let Some(&vertex) = corners.iter().find(|&&vertex| vertex as usize >= vertex_count) {
-                return Err(Error::IndexOutOfRange { triangle, vertex, vertex_count });
+                return Err(Error::VertexOutOfRange { triangle, vertex, vertex_count });
             }
         }
         let masks: [(_, &[f32], usize); 10] = [
@@ -137,10 +137,10 @@ impl<'a> Skin<'a> {
             ("root_colour", bytemuck::cast_slice(self.root_colour), 3),
             ("tip_colour", bytemuck::cast_slice(self.tip_colour), 3),
         ];
-        for (what, mask, channels) in masks.into_iter().filter(|(_, mask, _)| !mask.is_empty()) {
-            check::length(what, mask.len() / channels, vertex_count)?;
+        for (name, mask, channels) in masks.into_iter().filter(|(_, mask, _)| !mask.is_empty()) {
+            check::length(name, mask.len() / channels, vertex_count)?;
             if let Some(index) = mask.iter().position(|value| !MASK_RANGE.contains(value)) {
-                return Err(Error::BadMask { what, vertex: index / channels });
+                return Err(Error::InvalidMask { name, vertex: index / channels });
             }
         }
         if !self.comb.is_empty() {
@@ -171,7 +171,7 @@ impl<'a> Skin<'a> {
     }
 
     /// The paint at a root, times every mask but the density, which scattering takes care of.
-    pub(super) fn paint_at(&self, root: Root) -> Result<Paint, Error> {
+    pub(super) fn paint_at(&self, root: StrandRoot) -> Result<Paint, Error> {
         let paint = self.paint.map(|paint| paint(root)).unwrap_or_default();
         paint.check(root.triangle as usize)?;
         let tint = |mask: &[Vec3]| match mask {
@@ -194,14 +194,14 @@ impl<'a> Skin<'a> {
         })
     }
 
-    pub(super) fn mask_at(&self, mask: &[f32], root: Root) -> f32 {
+    pub(super) fn mask_at(&self, mask: &[f32], root: StrandRoot) -> f32 {
         if mask.is_empty() { 1.0 } else { root.sample(self.triangles, mask).max(0.0) }
     }
 }
 
-impl fmt::Debug for Skin<'_> {
+impl fmt::Debug for GroomSkin<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Skin")
+        f.debug_struct("GroomSkin")
             .field("vertex_count", &self.positions.len())
             .field("triangle_count", &self.triangles.len())
             .finish_non_exhaustive()

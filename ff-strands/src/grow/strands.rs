@@ -11,9 +11,9 @@ use super::guides::GrownGuide;
 use super::layers::Rooted;
 use super::random::{Random, Stream};
 use super::scatter::Site;
-use super::{GroomSettings, Skin};
+use super::{GroomSettings, GroomSkin};
 use crate::check::HUGE;
-use crate::tables::{Look, PHASES, Profiles, RUN, Strand, kink_phases};
+use crate::tables::{PHASES, Profiles, RUN, Strand, StrandLook, kink_phases};
 use crate::{Error, check};
 
 /// Waves per strand in the two octaves of kink.
@@ -48,12 +48,12 @@ pub(super) fn profiles(points: usize) -> Vec<Profiles> {
 }
 
 pub(super) fn grow(
-    skin: &Skin<'_>,
+    skin: &GroomSkin<'_>,
     settings: &GroomSettings,
     guides: &[GrownGuide],
     profiles: &[Profiles],
     roots: &[Rooted],
-) -> Result<(Vec<Strand>, Vec<Look>), Error> {
+) -> Result<(Vec<Strand>, Vec<StrandLook>), Error> {
     let mut random = Random::new(settings.seed, Stream::Strands);
     let mut frizz_random = Random::new(settings.seed, Stream::Frizz);
     let mut strands = Vec::with_capacity(roots.len());
@@ -156,19 +156,19 @@ fn lift_clear(
 }
 
 fn look(
-    skin: &Skin<'_>,
+    skin: &GroomSkin<'_>,
     settings: &GroomSettings,
     site: &Site,
     dominant: &GrownGuide,
     random: &mut Random,
-) -> Result<Look, Error> {
+) -> Result<StrandLook, Error> {
     let colour = skin.colour.map_or(Vec3::ONE, |colour| colour(site.root));
     if !check::is_sound(colour) {
-        return Err(Error::BadColour { triangle: site.root.triangle as usize });
+        return Err(Error::InvalidColour { triangle: site.root.triangle as usize });
     }
     let shade = 1.0 + settings.variation * (0.35 * dominant.shade + 0.5 * random.signed());
     let width = 1.0 + 0.5 * settings.variation * random.signed();
-    Ok(Look {
+    Ok(StrandLook {
         widths: [settings.root_width * width, settings.tip_width * width],
         colours: [settings.root_colour, settings.tip_colour]
             .map(|tint| (tint * colour * shade).clamp(Vec3::splat(-HUGE), Vec3::splat(HUGE))),

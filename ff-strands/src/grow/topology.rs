@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
-use super::Skin;
+use super::GroomSkin;
 use crate::view::bounds;
 
 /// Vertices are one if they round to the same point on a grid with this many cells along the model.
@@ -17,7 +17,7 @@ pub(super) struct Topology {
 }
 
 impl Topology {
-    pub(super) fn new(skin: &Skin<'_>) -> Self {
+    pub(super) fn new(skin: &GroomSkin<'_>) -> Self {
         let corners: Vec<_> = (0..skin.triangles.len()).map(|index| skin.corners(index)).collect();
         let (low, high) = bounds(corners.as_flattened().iter().copied());
         let scale = WELD_CELLS / (high - low).max_element().max(1e-20);

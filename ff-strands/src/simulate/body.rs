@@ -7,7 +7,7 @@ use crate::setters::setters;
 /// The character in one frame, in model space.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Body<'a> {
+pub struct FurInput<'a> {
     /// The skinned vertices, in the order that the groom was grown on.
     pub positions: &'a [Vec3],
     /// Their normals, pointing out of the body.
@@ -20,7 +20,7 @@ pub struct Body<'a> {
     pub motion: Affine3A,
 }
 
-impl<'a> Body<'a> {
+impl<'a> FurInput<'a> {
     /// A body that has no capsules and stays where it is in the world.
     pub fn new(positions: &'a [Vec3], normals: &'a [Vec3]) -> Self {
         Self { positions, normals, capsules: &[], motion: Affine3A::IDENTITY }

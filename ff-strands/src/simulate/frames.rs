@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::Body;
+use super::FurInput;
 use crate::lanes::{Part, Row3, TINY, Wide3, gather};
 use crate::tables::GuideBlock;
 
@@ -17,7 +17,7 @@ pub(super) struct Corners {
 
 impl Corners {
     #[inline(always)]
-    pub(super) fn fetch<S: Simd>(&mut self, simd: S, block: &GuideBlock, body: &Body<'_>) {
+    pub(super) fn fetch<S: Simd>(&mut self, simd: S, block: &GuideBlock, body: &FurInput<'_>) {
         // With one length for both, they share their bounds checks.
         let normals = &body.normals[..body.positions.len()];
         for (corner, vertices) in block.corners.iter().enumerate() {

@@ -10,7 +10,7 @@ use glam::Vec3;
 
 use super::plan::Plan;
 use super::workspace::Workspace;
-use super::{Body, GuideState, SimulationSettings};
+use super::{FurInput, GuideState, SimulationSettings};
 use crate::detail::{FAMILY, tier_of};
 use crate::lanes::{LANES, Row3, best_level};
 use crate::split::split_evenly;
@@ -25,7 +25,7 @@ pub fn simulate<B: AsMut<[f32]>>(
     state: &mut GuideState<B>,
     groom: GroomView<'_>,
     settings: &SimulationSettings,
-    body: &Body<'_>,
+    body: &FurInput<'_>,
     time_step: Duration,
     guide_points: &mut [Vec3],
     guide_axes: &mut [[Vec3; 2]],
@@ -49,7 +49,7 @@ pub fn prepare_simulation<'a, B: AsMut<[f32]>>(
     state: &'a mut GuideState<B>,
     groom: GroomView<'a>,
     settings: &SimulationSettings,
-    body: &Body<'a>,
+    body: &FurInput<'a>,
     time_step: Duration,
     guide_points: &'a mut [Vec3],
     guide_axes: &'a mut [[Vec3; 2]],
@@ -81,7 +81,7 @@ pub fn prepare_simulation<'a, B: AsMut<[f32]>>(
 pub struct SimulationJob<'a> {
     groom: GroomView<'a>,
     plan: Plan,
-    body: Body<'a>,
+    body: FurInput<'a>,
     first_block: usize,
     /// For each block, a position and a velocity per point. The root never moves in its own frame,
     /// so its slot holds the point by which the skin's motion is measured.
@@ -137,7 +137,7 @@ impl<'a> SimulationJob<'a> {
     }
 
     /// Cuts the job into at most `parts` disjoint jobs. Every split gives the same bits.
-    pub fn split(self, parts: usize) -> impl Iterator<Item = Self> {
+    pub fn split(self, parts: usize) -> impl ExactSizeIterator<Item = Self> + Send {
         // Followers stay with their leaders.
         let unit = if self.plan.has_followers() { FAMILY } else { LANES };
         let units = self.guides.axes.len().div_ceil(unit);

@@ -12,7 +12,7 @@ mod state;
 mod tiers;
 mod workspace;
 
-pub use body::Body;
+pub use body::FurInput;
 pub use job::{SimulationJob, prepare_simulation, simulate};
 pub use settings::SimulationSettings;
 pub use state::GuideState;

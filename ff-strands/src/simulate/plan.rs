@@ -54,7 +54,7 @@ impl Plan {
         time_step: Duration,
     ) -> Result<(Self, Clock), Error> {
         settings.check()?;
-        let carry = invert(motion).ok_or(Error::BadMotion)?;
+        let carry = invert(motion).ok_or(Error::InvalidMotion)?;
         let elapsed = clock.elapsed.saturating_add(time_step);
         let span = clock.banked.saturating_add(time_step);
         let wanted = span.as_nanos().div_ceil(settings.max_substep.as_nanos());

@@ -29,7 +29,7 @@ pub(super) struct Clock {
 impl<B: AsMut<[f32]>> GuideState<B> {
     /// Fur that lies as it was groomed. The buffer has length
     /// [`GroomView::state_len`](crate::GroomView::state_len), and is overwritten.
-    pub fn new(mut buffer: B) -> Self {
+    pub fn in_buffer(mut buffer: B) -> Self {
         buffer.as_mut().fill(0.0);
         Self { clock: Clock::default(), buffer }
     }

@@ -8,7 +8,7 @@ use super::capsules::Colliders;
 use super::frames::{Corners, Roots};
 use super::plan::Plan;
 use super::solver::{Chains, Link};
-use super::{Body, forces};
+use super::{FurInput, forces};
 use crate::detail::{FAMILY, TIER_ENDS, TIERS, tier_of};
 use crate::lanes::{LANES, Part, Row3, apart, write_by_lane};
 use crate::tables::{Leaders, RUN};
@@ -45,7 +45,7 @@ impl Workspace {
         &mut self,
         simd: S,
         plan: &Plan,
-        body: &Body<'_>,
+        body: &FurInput<'_>,
         groom: &GroomView<'_>,
         index: usize,
         state: &mut [[Row3; 2]],

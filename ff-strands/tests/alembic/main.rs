@@ -8,7 +8,7 @@ use std::path::Path;
 
 use ff_strands::alembic::{AlembicError, AlembicSettings, Curves};
 use ff_strands::glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
-use ff_strands::{Groom, GroomSettings, Root, Skin};
+use ff_strands::{Groom, GroomSettings, GroomSkin, StrandRoot};
 use read::Tree;
 
 /// What `reference-curves.abc` holds.
@@ -55,13 +55,13 @@ const POSITIONS: [Vec3; 3] = [Vec3::ZERO, Vec3::Z, Vec3::X];
 const NORMALS: [Vec3; 3] = [Vec3::Y; 3];
 const TRIANGLES: [[u32; 3]; 1] = [[0, 1, 2]];
 
-fn uv(root: Root) -> Vec2 {
+fn uv(root: StrandRoot) -> Vec2 {
     root.sample(&TRIANGLES, &POSITIONS).xz()
 }
 
 fn groom(strands: usize) -> Groom {
     let look = GroomSettings::default().with_guide_count(40).with_strand_count(strands);
-    Groom::grow(&Skin::new(&POSITIONS, &NORMALS, &TRIANGLES), &look).unwrap()
+    Groom::grow(&GroomSkin::new(&POSITIONS, &NORMALS, &TRIANGLES), &look).unwrap()
 }
 
 fn numbers<T: bytemuck::Pod>(object: &Tree, path: &str) -> Vec<T> {
@@ -141,7 +141,7 @@ fn a_name_changes_nothing_but_the_name() {
         assert!(file.top().children()[2].bytes().starts_with(&header));
     }
     for name in ["", "coat/ruff", "coat\0"] {
-        assert_eq!(write(name), Err(AlembicError::BadName));
+        assert_eq!(write(name), Err(AlembicError::InvalidName));
     }
 }
 

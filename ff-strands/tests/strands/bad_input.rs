@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use ff_strands::glam::{Affine3A, Vec3};
 use ff_strands::{
-    Body, Error, Fur, Groom, GroomView, MAX_CAPSULES, SimulationSettings, Skin, interpolate,
+    Error, Fur, FurInput, Groom, GroomSkin, GroomView, MAX_CAPSULES, SimulationSettings,
+    interpolate,
 };
 use proptest::prelude::*;
 
@@ -28,15 +29,15 @@ fn assert_says(error: Error, words: &str) {
 fn a_bad_skin_is_refused_by_name() {
     let shape = Shape::sheet(1.0, 2);
     let Shape { positions, normals, triangles } = &shape;
-    let refusal = |skin: Skin<'_>| Groom::grow(&skin, &small()).unwrap_err();
+    let refusal = |skin: GroomSkin<'_>| Groom::grow(&skin, &small()).unwrap_err();
     for bad in BAD {
         let (vectors, mask) = (with(normals, 4, Vec3::X * bad), with(&[1.0; 9], 5, bad));
-        assert_says(refusal(Skin::new(&vectors, normals, triangles)), "position of vertex 4");
-        assert_says(refusal(Skin::new(positions, &vectors, triangles)), "normal of vertex 4");
+        assert_says(refusal(GroomSkin::new(&vectors, normals, triangles)), "position of vertex 4");
+        assert_says(refusal(GroomSkin::new(positions, &vectors, triangles)), "normal of vertex 4");
         assert_says(refusal(shape.skin().with_comb(&vectors)), "comb of vertex 4");
         assert_eq!(
             refusal(shape.skin().with_density(&mask)),
-            Error::BadMask { what: "density", vertex: 5 }
+            Error::InvalidMask { name: "density", vertex: 5 }
         );
         assert_says(refusal(shape.skin().with_length(&mask)), "length mask");
         assert_says(refusal(shape.skin().with_width(&mask)), "width mask");
@@ -44,8 +45,11 @@ fn a_bad_skin_is_refused_by_name() {
         assert_says(refusal(shape.skin().with_capsules(&[(Vec3::X, Vec3::Y, bad)])), "capsule 0");
     }
     let stray = with(triangles, 3, [0, 9, 1]);
-    assert_says(refusal(Skin::new(positions, normals, &stray)), "triangle 3 names vertex 9");
-    assert_says(refusal(Skin::new(positions, &[], triangles)), "normals has length 0, but needs 9");
+    assert_says(refusal(GroomSkin::new(positions, normals, &stray)), "triangle 3 names vertex 9");
+    assert_says(
+        refusal(GroomSkin::new(positions, &[], triangles)),
+        "normals has length 0, but needs 9",
+    );
     assert_says(refusal(shape.skin().with_density(&[1.0])), "density has length 1");
     assert_says(refusal(shape.skin().with_comb(&[Vec3::X])), "comb has length 1");
 }
@@ -54,9 +58,9 @@ fn a_bad_skin_is_refused_by_name() {
 fn a_skin_with_nowhere_to_grow_says_so() {
     let shape = Shape::sheet(1.0, 2);
     for skin in [
-        Skin::new(&[], &[], &[]),
-        Skin::new(&[Vec3::ONE; 9], &shape.normals, &shape.triangles),
-        Skin::new(&shape.positions, &[Vec3::ZERO; 9], &shape.triangles),
+        GroomSkin::new(&[], &[], &[]),
+        GroomSkin::new(&[Vec3::ONE; 9], &shape.normals, &shape.triangles),
+        GroomSkin::new(&shape.positions, &[Vec3::ZERO; 9], &shape.triangles),
         shape.skin().with_density(&[0.0; 9]),
         shape.skin().with_length(&[0.0; 9]),
     ] {
@@ -92,29 +96,35 @@ fn a_bad_frame_is_refused_and_leaves_the_fur_as_it_was() {
     let mut scene = Scene::ball(small());
     scene.run(0.1, FRAME);
     let Scene { shape, groom, mut fur, settings, .. } = scene.clone();
-    let mut refusal = |settings: SimulationSettings, body: Body<'_>| {
+    let mut refusal = |settings: SimulationSettings, body: FurInput<'_>| {
         let error = fur.step(&groom, &settings, &body, FRAME).unwrap_err();
         assert!(fur == scene.fur);
         error
     };
-    let body = Body::new(&shape.positions, &shape.normals);
+    let body = FurInput::new(&shape.positions, &shape.normals);
     for bad in BAD {
         let vectors = with(&shape.positions, 152, Vec3::new(0.0, 0.0, bad));
-        assert_says(refusal(settings, Body::new(&vectors, body.normals)), "position of vertex 152");
-        assert_says(refusal(settings, Body::new(body.positions, &vectors)), "normal of vertex 152");
+        assert_says(
+            refusal(settings, FurInput::new(&vectors, body.normals)),
+            "position of vertex 152",
+        );
+        assert_says(
+            refusal(settings, FurInput::new(body.positions, &vectors)),
+            "normal of vertex 152",
+        );
         let capsules = [(Vec3::X, Vec3::Y, 0.1), (Vec3::X * bad, Vec3::Y, 0.1)];
         assert_says(refusal(settings, body.with_capsules(&capsules)), "capsule 1");
         for motion in
             [Affine3A::from_translation, Affine3A::from_scale].map(|make| make(Vec3::splat(bad)))
         {
-            assert_eq!(refusal(settings, body.with_motion(motion)), Error::BadMotion);
+            assert_eq!(refusal(settings, body.with_motion(motion)), Error::InvalidMotion);
         }
         assert_says(refusal(settings.with_wind(Vec3::X * bad), body), "`wind`");
         assert_says(refusal(settings.with_gravity(Vec3::X * bad), body), "`gravity`");
         assert_says(refusal(settings.with_frequency(bad), body), "`frequency`");
     }
-    assert_eq!(refusal(settings, body.with_motion(Affine3A::ZERO)), Error::BadMotion);
-    assert_says(refusal(settings, Body::new(&[], &[])), "positions has length 0");
+    assert_eq!(refusal(settings, body.with_motion(Affine3A::ZERO)), Error::InvalidMotion);
+    assert_says(refusal(settings, FurInput::new(&[], &[])), "positions has length 0");
     assert_says(refusal(settings, body.with_capsules(&[(Vec3::X, Vec3::Y, -1.0)])), "negative");
     let crowd = [(Vec3::X, Vec3::Y, 0.1); MAX_CAPSULES + 1];
     assert_says(refusal(settings, body.with_capsules(&crowd)), "129 capsules");
@@ -130,7 +140,7 @@ fn fur_made_for_another_groom_is_refused() {
         let mut fur = Scene::ball(other).fur;
         let before = fur.clone();
         let result =
-            fur.step(&groom, &settings, &Body::new(&shape.positions, &shape.normals), FRAME);
+            fur.step(&groom, &settings, &FurInput::new(&shape.positions, &shape.normals), FRAME);
         assert!(matches!(result, Err(Error::LengthMismatch { .. })));
         assert!(fur == before);
     }
@@ -143,7 +153,7 @@ fn interpolation_names_a_bad_guide() {
     let mut points = fur.points().to_vec();
     let result =
         interpolate(groom.view(), &shape.positions, &guides, fur.guide_axes(), &mut points);
-    assert_eq!(result, Err(Error::BadGuide { guide: 150 }));
+    assert_eq!(result, Err(Error::InvalidGuide { guide: 150 }));
     assert!(points == fur.points());
 }
 
@@ -209,11 +219,11 @@ proptest! {
         triangles in prop::collection::vec([0..8_u32, 0..8_u32, 0..8_u32], 1..12),
     ) {
         let look = small().with_guide_count(20).with_strand_count(40);
-        match Groom::grow(&Skin::new(&positions, &normals, &triangles), &look) {
+        match Groom::grow(&GroomSkin::new(&positions, &normals, &triangles), &look) {
             Ok(groom) => {
                 GroomView::new(groom.as_bytes()).unwrap();
                 let mut fur = Fur::new(&groom);
-                fur.step(&groom, &Default::default(), &Body::new(&positions, &normals), FRAME).unwrap();
+                fur.step(&groom, &Default::default(), &FurInput::new(&positions, &normals), FRAME).unwrap();
                 prop_assert!(fur.points().iter().all(|point| point.is_finite()));
             }
             Err(error) => prop_assert_eq!(error, Error::NowhereToGrow),

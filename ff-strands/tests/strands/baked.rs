@@ -1,7 +1,7 @@
 //! The baked form: round trips, the documented layout, and damage.
 
 use ff_strands::glam::Vec3;
-use ff_strands::{Body, Detail, Error, Fur, Groom, GroomView, GuideState, SimulationSettings};
+use ff_strands::{Detail, Error, Fur, FurInput, Groom, GroomView, GuideState, SimulationSettings};
 use ff_strands::{include_baked, interpolate, simulate};
 
 use crate::scene::{FRAME, Scene, small};
@@ -25,12 +25,12 @@ fn sign(bytes: &mut [u8]) {
 
 /// The render strands after a few steps in the wind on the groom's own skin.
 fn blow_on(view: GroomView<'_>) -> Result<Vec<Vec3>, Error> {
-    let mut state = GuideState::new(vec![0.0; view.state_len()]);
+    let mut state = GuideState::in_buffer(vec![0.0; view.state_len()]);
     let mut guides = vec![Vec3::ZERO; view.guide_point_count()];
     let mut axes = vec![[Vec3::ZERO; 2]; view.guide_count()];
     let mut points = vec![Vec3::NAN; view.strand_point_count()];
     let normals = vec![Vec3::Y; view.vertex_count()];
-    let body = Body::new(view.rest_positions(), &normals).with_capsules(&CAPSULE);
+    let body = FurInput::new(view.rest_positions(), &normals).with_capsules(&CAPSULE);
     let settings = SimulationSettings::default().with_wind(Vec3::X * 3.0);
     for _ in 0..3 {
         simulate(&mut state, view, &settings, &body, FRAME, &mut guides, &mut axes)?;
@@ -117,7 +117,7 @@ fn every_changed_byte_and_every_cut_is_refused_with_a_reason() {
         let error = Groom::from_bytes(&changed).unwrap_err();
         match at {
             0..8 => assert_eq!(error, Error::NotBaked),
-            8..12 => assert!(matches!(error, Error::Version { supported: 1, .. })),
+            8..12 => assert!(matches!(error, Error::UnsupportedVersion { supported: 1, .. })),
             _ => assert!(matches!(error, Error::Damaged { .. })),
         }
         let error = GroomView::new(&bytes[..at]).unwrap_err();

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use ff_strands::glam::{Affine3A, Quat, Vec3};
-use ff_strands::{Body, Detail, Fur, Groom, GuideState, interpolate, simulate};
+use ff_strands::{Detail, Fur, FurInput, Groom, GuideState, interpolate, simulate};
 
 use crate::scene::{FRAME, Scene, furthest, mean, small};
 use crate::shapes::Shape;
@@ -173,10 +173,10 @@ fn guides_that_wake_on_a_moving_body_are_not_kicked_and_rejoin_the_rest() {
 #[test]
 fn a_far_character_leaves_most_guides_untouched() {
     let Scene { shape, groom, settings, .. } = &*BALL;
-    let body = Body::new(&shape.positions, &shape.normals);
+    let body = FurInput::new(&shape.positions, &shape.normals);
     for (fraction, per_family) in [(1.0 / 32.0, 16), (0.125, 64), (0.2, 256)] {
         let view = groom.view().with_detail(Detail::new(fraction)).unwrap();
-        let mut state = GuideState::new(vec![0.0; view.state_len()]);
+        let mut state = GuideState::in_buffer(vec![0.0; view.state_len()]);
         let (mut guides, mut axes) = (vec![Vec3::NAN; 1100 * 8], vec![[Vec3::NAN; 2]; 1100]);
         let mut points = vec![Vec3::NAN; view.strand_point_count()];
         simulate(&mut state, view, settings, &body, FRAME, &mut guides, &mut axes).unwrap();

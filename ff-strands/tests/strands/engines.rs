@@ -74,7 +74,7 @@ fn a_bad_layout_or_a_short_buffer_is_refused_by_name() {
         assert!(error.to_string().contains(name), "{error}");
     }
     let error = fur.prepare_vertices(groom, &shape.positions, good, &mut buffer[1..]).unwrap_err();
-    assert!(matches!(error, Error::LengthMismatch { what: "vertices", .. }));
+    assert!(matches!(error, Error::LengthMismatch { name: "vertices", .. }));
 }
 
 /// What an engine uploads, as bare words. The README is all that says what they mean.

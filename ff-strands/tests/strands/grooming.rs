@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use ff_strands::glam::{Affine3A, Quat, Vec3};
-use ff_strands::{Groom, GroomSettings, Root};
+use ff_strands::{Groom, GroomSettings, StrandRoot};
 
 use crate::scene::{Scene, length, mean, small};
 use crate::shapes::Shape;
@@ -93,7 +93,7 @@ fn length_and_width_follow_their_masks() {
 #[test]
 fn colour_comes_from_the_root_and_runs_to_the_tip() {
     let shape = Shape::sheet(1.0, 2);
-    let paint = |root: Root| root.sample(&shape.triangles, &shape.positions);
+    let paint = |root: StrandRoot| root.sample(&shape.triangles, &shape.positions);
     let look = plain().with_root_colour(Vec3::splat(0.5)).with_tip_colour(Vec3::ONE);
     let groom = Groom::grow(&shape.skin().with_colour(&paint), &look).unwrap();
     let scene = Scene::with_groom(shape, groom);

@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use ff_strands::glam::Vec3;
-use ff_strands::{Error, Groom, GroomSettings, Paint, Root, Skin};
+use ff_strands::{Error, Groom, GroomSettings, GroomSkin, Paint, StrandRoot};
 
 use crate::scene::{Scene, furthest, length, mean, small};
 use crate::shapes::Shape;
@@ -19,12 +19,12 @@ fn two_sheets() -> Shape {
     Shape::sheet(0.1, 2).join(&far)
 }
 
-fn grown(shape: &Shape, skin: Skin<'_>, look: GroomSettings) -> Scene {
+fn grown(shape: &Shape, skin: GroomSkin<'_>, look: GroomSettings) -> Scene {
     Scene::with_groom(shape.clone(), Groom::grow(&skin, &look).unwrap())
 }
 
 type Setting = fn(GroomSettings, f32) -> GroomSettings;
-type Mask = for<'a> fn(Skin<'a>, &'a [f32]) -> Skin<'a>;
+type Mask = for<'a> fn(GroomSkin<'a>, &'a [f32]) -> GroomSkin<'a>;
 type Brush = fn(Paint, f32) -> Paint;
 
 #[test]
@@ -44,7 +44,7 @@ fn a_mask_or_paint_does_locally_what_its_setting_does_everywhere() {
         let [low, high] = [0.1, 0.8].map(|value| grown(&shape, shape.skin(), setting(base, value)));
         assert!(furthest(low.fur.points(), high.fur.points()) > 0.005, "case {index}");
         let values = shape.per_vertex(factor);
-        let paint = |root: Root| {
+        let paint = |root: StrandRoot| {
             brush(Paint::default(), factor(root.sample(&shape.triangles, &shape.positions)))
         };
         for skin in [mask(shape.skin(), &values), shape.skin().with_paint(&paint)] {
@@ -75,7 +75,7 @@ fn root_and_tip_colours_have_their_own_masks() {
 fn paint_is_finer_than_the_triangles() {
     let shape = Shape::sheet(1.0, 1);
     let stripe = |at: Vec3| (at.x * 4.0) as usize;
-    let paint = |root: Root| match stripe(root.sample(&shape.triangles, &shape.positions)) {
+    let paint = |root: StrandRoot| match stripe(root.sample(&shape.triangles, &shape.positions)) {
         0 => Paint::default().with_length(0.0),
         1 => Paint::default().with_density(0.25).with_width(3.0),
         2 => Paint::default().with_comb(Some(Vec3::X)),
@@ -98,7 +98,7 @@ fn paint_is_finer_than_the_triangles() {
 #[test]
 fn fur_painted_onto_a_speck_of_the_skin_still_has_its_full_count() {
     let shape = Shape::sheet(1.0, 40);
-    let paint = |root: Root| {
+    let paint = |root: StrandRoot| {
         let at = root.sample(&shape.triangles, &shape.positions);
         Paint::default().with_length(f32::from(at.distance(Vec3::new(0.3, 0.0, 0.6)) < 0.02))
     };
@@ -135,11 +135,11 @@ fn flat_curly_frizzy_fur_stays_above_the_skin() {
 #[test]
 fn a_bad_mask_or_paint_is_named() {
     let shape = Shape::sheet(1.0, 1);
-    let refusal = |skin: Skin<'_>| Groom::grow(&skin, &small()).unwrap_err();
+    let refusal = |skin: GroomSkin<'_>| Groom::grow(&skin, &small()).unwrap_err();
     for bad in [f32::NAN, -1.0, 1e4] {
         let (mask, colours) =
             ([1.0, 1.0, bad, 1.0], [1.0, 1.0, bad, 1.0].map(|z| Vec3::ONE.with_z(z)));
-        for (skin, what) in [
+        for (skin, name) in [
             (shape.skin().with_lift(&mask), "lift"),
             (shape.skin().with_clump(&mask), "clump"),
             (shape.skin().with_curl(&mask), "curl"),
@@ -148,12 +148,13 @@ fn a_bad_mask_or_paint_is_named() {
             (shape.skin().with_root_colour(&colours), "root_colour"),
             (shape.skin().with_tip_colour(&colours), "tip_colour"),
         ] {
-            assert_eq!(refusal(skin), Error::BadMask { what, vertex: 2 });
+            assert_eq!(refusal(skin), Error::InvalidMask { name, vertex: 2 });
         }
-        let paint = |root: Root| Paint::default().with_curl([1.0, bad][root.triangle as usize]);
+        let paint =
+            |root: StrandRoot| Paint::default().with_curl([1.0, bad][root.triangle as usize]);
         assert_eq!(
             refusal(shape.skin().with_paint(&paint)),
-            Error::BadPaint { what: "curl", triangle: 1 }
+            Error::InvalidPaint { name: "curl", triangle: 1 }
         );
     }
     let bald = |_| Paint::default().with_density(0.0);

@@ -1,7 +1,7 @@
 //! The rules that every Furfiend crate keeps.
 
 use ff_strands::glam::{Affine3A, Mat3, Vec3};
-use ff_strands::{Body, Detail, GroomView, GuideState, SimdLevel, interpolate, simulate};
+use ff_strands::{Detail, FurInput, GroomView, GuideState, SimdLevel, interpolate, simulate};
 
 use crate::scene::{FRAME, Scene, furthest, length, mean, mean_shift, small};
 use crate::shapes::Shape;
@@ -46,7 +46,7 @@ fn no_step_allocates() {
     let allocations = allocation_counter::measure(|| {
         scene.step_moving(sway(1), FRAME * 3);
         let Scene { shape, groom, fur, settings, .. } = &mut scene;
-        let body = Body::new(&shape.positions, &shape.normals);
+        let body = FurInput::new(&shape.positions, &shape.normals);
         fur.teleport();
         fur.prepare_simulation(groom, settings, &body, FRAME)
             .unwrap()
@@ -69,7 +69,7 @@ fn every_simd_level_and_split_gives_the_same_bits() {
         for (level, parts) in levels().into_iter().flat_map(|l| [0, 2, 7, 1000].map(|p| (l, p))) {
             let Scene { shape, groom, mut fur, settings, .. } = start.clone();
             for frame in 0..12 {
-                let body = Body::new(&shape.positions, &shape.normals).with_capsules(&CAPSULES);
+                let body = FurInput::new(&shape.positions, &shape.normals).with_capsules(&CAPSULES);
                 let body = body.with_motion(sway(frame));
                 let job = fur.prepare_simulation(&groom, &settings, &body, FRAME * (frame % 3));
                 let jobs: Vec<_> = job.unwrap().split(parts).collect();
@@ -93,7 +93,7 @@ fn every_simd_level_and_split_gives_the_same_bits_as_the_detail_changes() {
         let Scene { shape, groom, mut fur, settings, .. } = start.clone();
         for frame in 0..28 {
             let detail = Detail::new([0.5, 0.02, 0.02, 0.1, 0.1, 0.7, 0.03][frame as usize / 4]);
-            let body = Body::new(&shape.positions, &shape.normals).with_capsules(&CAPSULES);
+            let body = FurInput::new(&shape.positions, &shape.normals).with_capsules(&CAPSULES);
             let (body, time_step) = (body.with_motion(sway(frame)), FRAME * (frame % 4 * 3));
             let allocations = allocation_counter::measure(|| {
                 fur.set_detail(&groom, detail).unwrap();
@@ -118,7 +118,7 @@ fn jobs_run_on_other_threads() {
     let mut expected = windy(8);
     let Scene { shape, groom, mut fur, settings, .. } = expected.clone();
     expected.step(FRAME);
-    let body = Body::new(&shape.positions, &shape.normals).with_capsules(&CAPSULES);
+    let body = FurInput::new(&shape.positions, &shape.normals).with_capsules(&CAPSULES);
     let jobs = fur.prepare_simulation(&groom, &settings, &body, FRAME).unwrap().split(2);
     std::thread::scope(|scope| jobs.for_each(|job| drop(scope.spawn(|| job.run()))));
     let jobs = fur.prepare_interpolation(&groom, body.positions).unwrap().split(2);
@@ -150,13 +150,14 @@ fn a_view_and_plain_buffers_give_what_the_owning_types_do() {
     let groom = scene.groom.clone();
     let view = GroomView::new(groom.as_bytes()).unwrap();
     let mut buffer = vec![f32::NAN; view.state_len()];
-    let mut state = GuideState::new(buffer.as_mut_slice());
+    let mut state = GuideState::in_buffer(buffer.as_mut_slice());
     let (mut guides, mut axes) = ([Vec3::NAN; 203 * 8], [[Vec3::NAN; 2]; 203]);
     let mut points = [Vec3::NAN; 601 * 8];
     scene.fur.reset();
     for _ in 0..5 {
         scene.step(FRAME);
-        let body = Body::new(&scene.shape.positions, &scene.shape.normals).with_capsules(&CAPSULES);
+        let body =
+            FurInput::new(&scene.shape.positions, &scene.shape.normals).with_capsules(&CAPSULES);
         simulate(&mut state, view, &scene.settings, &body, FRAME, &mut guides, &mut axes).unwrap();
         interpolate(view, body.positions, &guides, &axes, &mut points).unwrap();
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ff_strands::glam::{Affine3A, Vec3};
-use ff_strands::{Body, Detail, Fur, Groom, GroomSettings, SimulationSettings};
+use ff_strands::{Detail, Fur, FurInput, Groom, GroomSettings, SimulationSettings};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::shapes::Shape;
@@ -48,7 +48,7 @@ impl Scene {
     }
 
     pub(crate) fn step_moving(&mut self, motion: Affine3A, time_step: Duration) {
-        let body = Body::new(&self.shape.positions, &self.shape.normals)
+        let body = FurInput::new(&self.shape.positions, &self.shape.normals)
             .with_capsules(&self.capsules)
             .with_motion(motion);
         self.fur.step(&self.groom, &self.settings, &body, time_step).unwrap();

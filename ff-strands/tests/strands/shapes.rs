@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use ff_strands::Skin;
+use ff_strands::GroomSkin;
 use ff_strands::glam::{Affine3A, Vec3};
 
 #[derive(Clone, Debug, Default)]
@@ -82,8 +82,8 @@ impl Shape {
         }
     }
 
-    pub(crate) fn skin(&self) -> Skin<'_> {
-        Skin::new(&self.positions, &self.normals, &self.triangles)
+    pub(crate) fn skin(&self) -> GroomSkin<'_> {
+        GroomSkin::new(&self.positions, &self.normals, &self.triangles)
     }
 
     pub(crate) fn per_vertex<T>(&self, value: impl Fn(Vec3) -> T) -> Vec<T> {

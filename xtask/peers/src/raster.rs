@@ -75,7 +75,7 @@ fn checked() -> Result<(Film, Theirs, Ours)> {
     let picture = film.picture(0)?;
     let mut theirs = Theirs::new(llvmpipe, &picture);
     let settings = Film::settings().with_shading(Shading::Unlit).with_supersample(1);
-    let mut ours = Ours(Renderer::new(settings.with_highlight_roll_off(0.0))?);
+    let mut ours = Ours(Renderer::new(&settings.with_highlight_roll_off(0.0))?);
     compare(
         &blocks(|background| Ok(ours.draw(&picture, background)?.to_vec()))?,
         &blocks(|background| Ok(theirs.draw(&picture, background)?.to_vec()))?,

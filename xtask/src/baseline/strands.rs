@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::time::Duration;
 
-use ff_strands::{Body, GroomView, Guide, SimulationSettings};
+use ff_strands::{FurInput, GroomView, Guide, SimulationSettings};
 use glam::{Mat3, Vec2, Vec3};
 
 /// The guides of one groom, stepped one by one against every capsule.
@@ -86,7 +86,12 @@ impl Solver {
     }
 
     /// One step of at least a millisecond, with gusts that do not repeat.
-    pub fn step(&mut self, settings: &SimulationSettings, body: &Body<'_>, time_step: Duration) {
+    pub fn step(
+        &mut self,
+        settings: &SimulationSettings,
+        body: &FurInput<'_>,
+        time_step: Duration,
+    ) {
         self.elapsed += time_step;
         let seconds = time_step.as_secs_f32();
         let substeps = time_step.as_nanos().div_ceil(settings.max_substep.as_nanos()) as u32;
@@ -137,7 +142,12 @@ impl Solver {
 }
 
 impl<'a> Substep<'a> {
-    fn new(settings: &'a SimulationSettings, body: &Body<'_>, points: usize, seconds: f32) -> Self {
+    fn new(
+        settings: &'a SimulationSettings,
+        body: &FurInput<'_>,
+        points: usize,
+        seconds: f32,
+    ) -> Self {
         let spring = |point| {
             let along = point as f32 / (points - 1) as f32;
             let angle = TAU * settings.frequency / along * seconds;
@@ -155,7 +165,7 @@ impl<'a> Substep<'a> {
 }
 
 impl Hair {
-    fn root_frame(&self, body: &Body<'_>) -> (Vec3, Mat3) {
+    fn root_frame(&self, body: &FurInput<'_>) -> (Vec3, Mat3) {
         let [u, v, w] = self.guide.root.weights();
         let [a, b, c] = self.corners.map(|vertex| body.positions[vertex]);
         let [na, nb, nc] = self.corners.map(|vertex| body.normals[vertex]);

@@ -93,7 +93,7 @@ impl Projector {
     /// Starts the threads.
     pub fn new(threads: usize) -> Result<Self> {
         let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
-        Ok(Self { pool, renderer: Renderer::new(Film::settings())?, frame: 0 })
+        Ok(Self { pool, renderer: Renderer::new(&Film::settings())?, frame: 0 })
     }
 
     /// Draws the next frame, and returns its pixels.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use ff_strands::{Body, Detail, Fur, SimulationSettings};
+use ff_strands::{Detail, Fur, FurInput, SimulationSettings};
 use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::{Contest, Sides};
@@ -40,8 +40,8 @@ struct Frame {
 }
 
 impl Frame {
-    fn body(&self) -> Body<'_> {
-        Body::new(&self.positions, &self.normals)
+    fn body(&self) -> FurInput<'_> {
+        FurInput::new(&self.positions, &self.normals)
             .with_capsules(&self.capsules)
             .with_motion(self.motion)
     }

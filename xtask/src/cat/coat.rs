@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ff_raster::HairMaterial;
-use ff_strands::{Groom, GroomSettings, Paint, Root, SimulationSettings, Skin};
+use ff_strands::{Groom, GroomSettings, GroomSkin, Paint, SimulationSettings, StrandRoot};
 use glam::{FloatExt, Vec3, vec3};
 
 use super::bones::{SKULL, Side, from_face, to_left_face};
@@ -46,12 +46,12 @@ fn layer(
     simulation: SimulationSettings,
 ) -> Result<Coat> {
     let (mesh, triangles) = (cat.skin.mesh(), &cat.parts[0].triangles);
-    let place = |root: Root| root.sample(triangles, &mesh.positions);
+    let place = |root: StrandRoot| root.sample(triangles, &mesh.positions);
     let paint = |root| paint_at(place(root)).with_comb(Some(comb(place(root))));
     let colour = |root| pattern::fur_colour(place(root), root.sample(triangles, &mesh.normals));
     let density: Vec<_> = mesh.positions.iter().map(|&at| density(at, paint_at(at))).collect();
     let capsules = cat.resting_capsules()?;
-    let skin = Skin::new(&mesh.positions, &mesh.normals, triangles)
+    let skin = GroomSkin::new(&mesh.positions, &mesh.normals, triangles)
         .with_density(&density)
         .with_paint(&paint)
         .with_capsules(&capsules)

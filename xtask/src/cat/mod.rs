@@ -25,7 +25,7 @@ use glam::{Vec3, vec3};
 pub use bones::{Bone, Side};
 pub use walker::{Locomotion, Walker};
 
-use crate::model::{self, Growth, Model, Part};
+use crate::model::{Growth, Model, Part};
 
 /// From the nose to the tip of the tail, in metres.
 pub const LENGTH: f32 = 1.97;
@@ -37,7 +37,7 @@ const CAPSULES: usize = 29;
 pub fn build(fur: Option<Growth>) -> Result<Model> {
     let skeleton = skeleton()?;
     let (mesh, parts) = surface()?;
-    let skin = Skin::bind(mesh, &model::rest_in_model_space(&skeleton)?)?;
+    let skin = Skin::bind(mesh, &skeleton.model_rest()?)?;
     let mut cat = Model::new(skeleton, skin, parts, CAPSULES)?;
     cat.idle = with_slanted_blinks(&cat.idle)?;
     cat.clips = gaits::clips(&cat)?;

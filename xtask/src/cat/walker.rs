@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use ff_kinematics::{Feet, FeetInput, FeetSettings, FeetState, IkPose};
 use ff_motionmatch::{
-    AdjustSettings, ClipSettings, Database, DatabaseSettings, Goal, Matcher, Playhead, Root,
-    RootSource, Schema, Steering, Step, Trajectory, adjust_root,
+    AdjustSettings, ClipSettings, Controller, ControllerInput, ControllerSettings, Database,
+    DatabaseSettings, Playhead, RootSource, Schema, Step, Trajectory,
 };
 use ff_rig::{Inertializer, Playback, Pose};
 use glam::{Affine3A, Vec3};
@@ -15,8 +15,8 @@ use super::{Bone, gaits};
 use crate::character::{Character, Controls};
 use crate::model::Model;
 
-/// How quickly the jump at a transition fades.
-const BLEND_HALF_LIFE: Duration = Duration::from_millis(90);
+/// Seconds until the jump at a transition has half faded.
+const BLEND_HALF_LIFE: f32 = 0.09;
 /// The time over which joint velocities are measured at a transition.
 const SPAN: Duration = Duration::from_millis(5);
 
@@ -24,6 +24,7 @@ const SPAN: Duration = Duration::from_millis(5);
 #[derive(Debug)]
 pub struct Locomotion {
     database: Database,
+    settings: ControllerSettings,
     feet: Feet,
 }
 
@@ -46,36 +47,31 @@ impl Locomotion {
         let mut pose = cat.skeleton.rest().clone();
         let database = Database::build(&schema, &clips, &settings, |at, joints| -> Result<()> {
             cat.clips[at.clip].sample(&cat.skeleton, at.time, Playback::Clamp, &mut pose)?;
-            Ok(ff_kinematics::local_to_model(
-                parents,
-                &pose.translations,
-                &pose.rotations,
-                &pose.scales,
-                joints,
-            )?)
+            Ok(cat.skeleton.to_model(&pose, joints)?)
         })?;
         let feet = Feet::new(
             parents,
             &cat.rest,
             Bone::Pelvis.joint(),
             &gaits::legs(cat)?,
-            FeetSettings::default(),
+            &FeetSettings::default(),
         )?
         .with_toes(parents, &cat.rest, &paws)?;
-        Ok(Self { database, feet })
+        // Planted paws matter more than keeping up with the stick.
+        let unleashed = AdjustSettings::default()
+            .with_max_distance(f32::INFINITY)
+            .with_max_angle(f32::INFINITY);
+        Ok(Self { database, settings: ControllerSettings::default().with_adjust(unleashed), feet })
     }
 }
 
 /// One cat's way through the world. The cat itself stays at the origin of its model space.
 #[derive(Clone, Debug)]
 pub struct Walker {
-    /// Where the stick is taking it.
-    pub steering: Steering,
-    /// Where it is in the world.
-    pub root: Root,
+    /// Where it is in the world, and where the stick is taking it.
+    pub controller: Controller,
     /// Where it means to be, in the world.
     pub trajectory: Trajectory,
-    matcher: Matcher,
     inertializer: Inertializer,
     feet: FeetState,
     /// Both sides of a transition, at two times each.
@@ -85,12 +81,10 @@ pub struct Walker {
 impl Walker {
     /// At rest at the world's origin.
     pub fn new(cat: &Model) -> Result<Self> {
-        let steering = Steering::default();
+        let controller = Controller::default();
         Ok(Self {
-            trajectory: steering.predict(&[])?,
-            steering,
-            root: Root::IDENTITY,
-            matcher: Matcher::default(),
+            trajectory: controller.predict(&[])?,
+            controller,
             inertializer: Inertializer::new(cat.rest.len()),
             feet: FeetState::default(),
             samples: std::array::from_fn(|_| cat.skeleton.rest().clone()),
@@ -106,22 +100,19 @@ impl Walker {
         controls: &mut Controls,
         character: &mut Character,
     ) -> Result<Step> {
-        let (database, before) = (locomotion.database.view(), self.root);
-        self.steering.step(stick, None, time_step)?;
-        self.trajectory = self.steering.predict(database.trajectory_times())?;
-        let step =
-            self.matcher.step(database, &Goal::new(self.root, &self.trajectory), time_step)?;
-        self.root = step.root;
-        adjust_root(
-            &mut self.root,
-            &AdjustSettings::default(),
-            self.steering.root(),
-            step.motion,
-            time_step,
-        )?;
-        controls.motion = (before.inverse() * self.root).to_affine();
+        let (database, input) = (&locomotion.database, ControllerInput::new(stick));
+        let step = self.controller.step(database, &locomotion.settings, &input, time_step)?;
+        self.trajectory = self.controller.predict(database.view().trajectory_times())?;
+        controls.motion = step.motion.to_affine();
 
-        self.play(cat, &step, time_step, &mut character.pose)?;
+        sample_in_place(cat, step.jumped_from.unwrap_or(step.playhead), &mut character.pose)?;
+        self.inertializer.step(BLEND_HALF_LIFE, time_step, &mut character.pose)?;
+        if let Some(playheads) = step.around_jump(database, SPAN)? {
+            for (at, sample) in playheads.into_iter().zip(&mut self.samples) {
+                sample_in_place(cat, at, sample)?;
+            }
+            self.inertializer.transition(self.samples.each_ref(), SPAN)?;
+        }
         character.time += time_step;
         character.add_idle(cat, controls, time_step)?;
 
@@ -141,30 +132,7 @@ impl Walker {
 
     /// From the cat's model space to the world.
     pub fn model_to_world(&self) -> Affine3A {
-        self.root.to_affine()
-    }
-
-    fn play(
-        &mut self,
-        cat: &Model,
-        step: &Step,
-        time_step: Duration,
-        pose: &mut Pose,
-    ) -> Result<()> {
-        sample_in_place(cat, step.playhead, pose)?;
-        self.inertializer.step(BLEND_HALF_LIFE, time_step, &mut *pose)?;
-        let Some(old) = step.jumped_from else { return Ok(()) };
-
-        let earlier = Playhead { time: old.time.saturating_sub(SPAN), ..old };
-        let later = Playhead { time: step.playhead.time + SPAN, ..step.playhead };
-        for (at, sample) in [earlier, old, step.playhead, later].into_iter().zip(&mut self.samples)
-        {
-            sample_in_place(cat, at, sample)?;
-        }
-        let [earlier, old, new, later] = &self.samples;
-        self.inertializer.transition([earlier, old], [new, later], SPAN)?;
-        sample_in_place(cat, step.playhead, pose)?;
-        Ok(self.inertializer.step(BLEND_HALF_LIFE, Duration::ZERO, pose)?)
+        self.controller.root().to_affine()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ff_raster::HairMaterial;
-use ff_strands::{Groom, GroomSettings, GuideCurves, SimulationSettings, Skin};
+use ff_strands::{Groom, GroomSettings, GroomSkin, GuideCurves, SimulationSettings};
 use glam::{Vec3, vec3};
 
 use super::bones::{Side, from_face};
@@ -39,7 +39,7 @@ pub(super) fn bind(cat: &Model) -> Result<Coat> {
         .with_root_colour(vec3(0.42, 0.38, 0.31))
         .with_tip_colour(vec3(0.45, 0.43, 0.38));
     let mesh = cat.skin.mesh();
-    let skin = Skin::new(&mesh.positions, &mesh.normals, &cat.parts[0].triangles);
+    let skin = GroomSkin::new(&mesh.positions, &mesh.normals, &cat.parts[0].triangles);
     let curves = GuideCurves::new(&points, &counts).with_spread(Some(0.0));
     Ok(Coat {
         name: "whiskers".into(),

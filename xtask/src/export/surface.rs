@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use ff_mesh::Mesh;
-use ff_strands::Root;
+use ff_strands::StrandRoot;
 use glam::{Vec2, Vec3};
 
 use crate::model::{Model, Part};
@@ -47,7 +47,7 @@ impl Surface {
     }
 
     /// The UV at a root of a groom with these triangles. Zero if it is on none of the parts.
-    pub(super) fn uv_at(&self, triangles: &[[u32; 3]], root: Root) -> Vec2 {
+    pub(super) fn uv_at(&self, triangles: &[[u32; 3]], root: StrandRoot) -> Vec2 {
         let corners = self.corner_uvs.get(&triangles[root.triangle as usize]);
         corners.into_iter().flatten().zip(root.weights()).map(|(&uv, weight)| uv * weight).sum()
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use ff_mesh::{Mesh, SkinnedSurface};
-use ff_strands::{Body, Fur, GroomView, Root};
+use ff_strands::{Fur, FurInput, GroomView, StrandRoot};
 use glam::{Vec2, Vec3};
 use serde::Deserialize;
 
@@ -101,7 +101,7 @@ impl Expected {
         let mut surface = SkinnedSurface::new(&model.skin);
         surface.update(&model.skin, &model.rest)?;
         let (mut fur, body) =
-            (Fur::new(&coat.groom), Body::new(surface.positions(), surface.normals()));
+            (Fur::new(&coat.groom), FurInput::new(surface.positions(), surface.normals()));
         fur.step(&coat.groom, &coat.simulation.with_gravity(Vec3::ZERO), &body, Duration::ZERO)?;
         let points = fur.guide_points().iter().chain(fur.points()).map(|&point| point * scale);
 
@@ -183,11 +183,11 @@ impl Expected {
 fn root_uvs(model: &Model, view: GroomView<'_>, mesh: &Mesh) -> Result<Vec<Vec2>> {
     let own = model.skin.mesh();
     let indices: HashMap<_, _> = own.triangles.iter().zip(0..).collect();
-    let uv = |root: Root| {
+    let uv = |root: StrandRoot| {
         let place = root.sample(view.triangles(), &own.positions);
         let triangle = indices.get(&view.triangles()[root.triangle as usize]).copied();
         let in_file = triangle.filter(|&triangle| (triangle as usize) < mesh.triangles.len());
-        let in_file = in_file.map(|triangle| Root { triangle, ..root }).filter(|root| {
+        let in_file = in_file.map(|triangle| StrandRoot { triangle, ..root }).filter(|root| {
             root.sample(&mesh.triangles, &mesh.positions).abs_diff_eq(place, 1e-5 * model.size)
         });
         let root = in_file.with_context(|| format!("the glTF file has no triangle at {place}"))?;

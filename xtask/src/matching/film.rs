@@ -38,7 +38,7 @@ pub(super) fn gif(
     let axes = Mat3::from_cols(space.left, space.up, space.forward).transpose() / space.metre;
     let to_stage = Affine3A::from_mat3_translation(axes, Vec3::NEG_Y * space.floor / space.metre);
     let film = Film { library, moments, poses, to_stage };
-    let mut renderer = Renderer::new(RenderSettings::new(SIZE[0], SIZE[1]).with_supersample(1))?;
+    let mut renderer = Renderer::new(&RenderSettings::new(SIZE[0], SIZE[1]).with_supersample(1))?;
     let rate = (FRAME * STRIDE as u32).as_secs_f64().recip();
 
     // The palette comes from one picture, which needs a good patch of every colour.

@@ -247,6 +247,6 @@ fn feet(actor: &Actor, space: &Space, standing: &[Affine3A]) -> Result<Feet> {
         .with_floor(space.floor)
         .with_max_pelvis_shift(LUNGE)
         .with_max_lock_distance(LEASH);
-    let feet = Feet::new(parents, standing, body.trunk, &[leg(0)?, leg(1)?], settings)?;
+    let feet = Feet::new(parents, standing, body.trunk, &[leg(0)?, leg(1)?], &settings)?;
     Ok(feet.with_toes(parents, standing, &body.toes)?)
 }

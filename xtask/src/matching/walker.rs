@@ -25,8 +25,8 @@ const LEFT_BEHIND: f32 = 1.0;
 const MOST_ASKEW: f32 = 0.35;
 /// The share of the cost, and the cost on top, that a jump must save.
 const RELUCTANCE: f32 = 0.15;
-/// How soon a transition has half faded.
-const HALF_LIFE: Duration = Duration::from_millis(100);
+/// Seconds until a transition has half faded.
+const HALF_LIFE: f32 = 0.1;
 /// Velocities at a transition are measured over this time.
 const SPAN: Duration = Duration::from_millis(10);
 
@@ -66,13 +66,10 @@ pub struct Walker {
 impl Walker {
     /// Stands at the origin.
     pub fn new(library: &Library) -> Self {
-        let (skeleton, space) = (&library.actor.skeleton, &library.space);
-        let steering = SteeringSettings::default().with_up(space.up).with_forward(space.forward);
-        let matcher =
-            MatcherSettings::default().with_keep_share(RELUCTANCE).with_keep_bias(RELUCTANCE);
+        let skeleton = &library.actor.skeleton;
         Self {
-            steering: Steering::new(steering),
-            matcher: Matcher::new(matcher),
+            steering: Steering::default(),
+            matcher: Matcher::default(),
             root: Root::IDENTITY,
             allowance: 0.0,
             inertializer: Inertializer::new(skeleton.joint_count()),
@@ -91,19 +88,22 @@ impl Walker {
         pose: &mut Pose,
     ) -> Result<Moment> {
         let (database, before) = (library.database.view(), self.root);
-        self.steering.step(stick, None, dt)?;
+        let space = &library.space;
+        let axes = SteeringSettings::default().with_up(space.up).with_forward(space.forward);
+        self.steering.step(&axes, stick, None, dt)?;
         let trajectory = self.steering.predict(database.trajectory_times())?;
         // No take closes a wide gap within a second, and asking for that picks wild ones.
         let gap = self.steering.root().position - before.position;
         let excess = gap - gap.clamp_length_max(WITHIN_REACH * library.space.metre);
         let mut wanted = trajectory.clone();
         wanted.iter_mut().for_each(|point| point.position -= excess);
-        let step = self.matcher.step(database, &Goal::new(before, &wanted), dt)?;
+        let reluctant =
+            MatcherSettings::default().with_keep_share(RELUCTANCE).with_keep_bias(RELUCTANCE);
+        let step = self.matcher.step(database, &reluctant, &Goal::new(before, &wanted), dt)?;
         let correction = self.move_root(library, &step, dt)?;
         let planted = [0, 1].map(|foot| step.contacts.is_planted(foot));
 
-        library.sample(step.playhead, step.playhead.time, pose)?;
-        self.inertialize(library, &step, dt, pose)?;
+        self.play(library, &step, dt, pose)?;
         let motion = (before.inverse() * self.root).to_affine();
         let input = FeetInput::default().with_contacts(&planted).with_motion(motion);
         let Pose { translations, rotations, scales } = pose;
@@ -138,25 +138,25 @@ impl Walker {
         Ok(correction)
     }
 
-    /// Adds what is left of the transitions, after beginning one if the matcher has jumped.
-    fn inertialize(
+    /// Samples the clip and adds the transitions. One that begins now starts from the old clip.
+    fn play(
         &mut self,
         library: &Library,
         step: &Step,
         dt: Duration,
         pose: &mut Pose,
     ) -> Result<()> {
-        let Some(old) = step.jumped_from else {
-            return Ok(self.inertializer.step(HALF_LIFE, dt, pose)?);
-        };
-        let [before, from, after, shown] = &mut self.samples;
-        library.sample(old, old.time.saturating_sub(SPAN), before)?;
-        library.sample(old, old.time, from)?;
-        library.sample(step.playhead, step.playhead.time + SPAN, after)?;
-        // The jump is at the end of the step, so earlier transitions fade first.
-        library.sample(old, old.time, shown)?;
-        self.inertializer.step(HALF_LIFE, dt, shown)?;
-        self.inertializer.transition([&*before, &*from], [&*pose, &*after], SPAN)?;
-        Ok(self.inertializer.step(HALF_LIFE, Duration::ZERO, pose)?)
+        let (new, shown) = (step.playhead, step.jumped_from.unwrap_or(step.playhead));
+        library.sample(shown, shown.time, pose)?;
+        self.inertializer.step(HALF_LIFE, dt, pose)?;
+        let Some(old) = step.jumped_from else { return Ok(()) };
+
+        // Each side is seen from its root at the jump, so that a change of speed is smoothed too.
+        let (before, after) = (old.time.saturating_sub(SPAN), new.time + SPAN);
+        let moments = [(old, before), (old, old.time), (new, new.time), (new, after)];
+        for ((at, time), sample) in moments.into_iter().zip(&mut self.samples) {
+            library.sample(at, time, sample)?;
+        }
+        Ok(self.inertializer.transition(self.samples.each_ref(), SPAN)?)
     }
 }

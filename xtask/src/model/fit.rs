@@ -1,6 +1,6 @@
 //! How fur suits a body, judged from its joints and its build alone.
 
-use ff_strands::{Paint, Root};
+use ff_strands::{Paint, StrandRoot};
 use glam::{FloatExt, Vec3, vec3};
 
 use super::Model;
@@ -61,7 +61,7 @@ impl<'a> Fit<'a> {
     }
 
     /// Read at each root, since a model's vertices may be too far apart to outline a nose or a paw.
-    pub(super) fn paint(&self, root: Root) -> Paint {
+    pub(super) fn paint(&self, root: StrandRoot) -> Paint {
         let (triangles, size) = (self.hide.triangles, self.hide.model.size);
         let at = root.sample(triangles, self.hide.surface.positions());
         let [head, neck, tail] =

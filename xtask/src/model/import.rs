@@ -27,7 +27,7 @@ pub(super) fn open_with(
 ) -> Result<Model> {
     let context = || format!("cannot use {}", path.display());
     let (file, model) = read(path).with_context(context)?;
-    let colour = |root: ff_strands::Root| {
+    let colour = |root: ff_strands::StrandRoot| {
         file.colour_at(root.triangle as usize, root.weights().into()).unwrap_or_default()
     };
     let coats = grow(&Hide::new(&model, &file.mesh.triangles, &colour).with_context(context)?)?;

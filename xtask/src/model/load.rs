@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use ff_strands::Root;
+use ff_strands::StrandRoot;
 use glam::Vec3;
 
 use super::hide::Hide;
@@ -39,7 +39,7 @@ pub fn load(model: Option<&Path>, groom: Option<&Path>, fur: Option<Growth>) -> 
     Ok(Model { coats, ..cat })
 }
 
-fn first_part_colour(model: &Model, root: Root) -> Vec3 {
+fn first_part_colour(model: &Model, root: StrandRoot) -> Vec3 {
     let part = &model.parts[0];
     let painted = if part.colours.is_empty() {
         Vec3::ONE

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use ff_idle::{BindingTable, RigSettings, Roles};
+use ff_idle::{BindingSettings, BindingTable, Roles};
 use ff_mesh::{CapsuleSettings, JointCapsule, Skin};
 use ff_raster::{HairMaterial, Material};
 use ff_rig::{Clip, Playback, Pose, Skeleton};
@@ -117,7 +117,7 @@ impl Model {
         parts: Vec<Part>,
         max_capsules: usize,
     ) -> Result<Self> {
-        let rest = rest_in_model_space(&skeleton)?;
+        let rest = skeleton.model_rest()?;
         let (low, high) = skin.mesh().bounds().unwrap_or_default();
         let size = (high - low).max_element();
         if !size.is_normal() {
@@ -132,7 +132,7 @@ impl Model {
             skeleton.parents(),
             &rest,
             &roles,
-            &RigSettings::default().with_size(size),
+            &BindingSettings::default().with_size(size),
         )?;
         let (clips, pinned, coats) = Default::default();
         let mut model = Self {
@@ -223,16 +223,4 @@ impl Model {
         ff_mesh::pose_capsules(&self.capsules, &self.rest, &mut posed)?;
         Ok(posed)
     }
-}
-
-pub(crate) fn rest_in_model_space(skeleton: &Skeleton) -> Result<Vec<Affine3A>> {
-    let (local, mut model) = (skeleton.rest(), vec![Affine3A::IDENTITY; skeleton.joint_count()]);
-    ff_kinematics::local_to_model(
-        skeleton.parents(),
-        &local.translations,
-        &local.rotations,
-        &local.scales,
-        &mut model,
-    )?;
-    Ok(model)
 }

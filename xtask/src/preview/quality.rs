@@ -146,7 +146,7 @@ mod tests {
     #[test]
     fn every_rung_can_be_drawn_in_the_smallest_window() {
         for quality in LADDER {
-            ff_raster::Renderer::new(quality.settings([1, 1], 4)).unwrap();
+            ff_raster::Renderer::new(&quality.settings([1, 1], 4)).unwrap();
         }
     }
 }

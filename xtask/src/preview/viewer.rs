@@ -60,7 +60,7 @@ impl Viewer {
     pub fn new(args: &Args) -> Result<Self> {
         Ok(Self {
             stagehand: Stagehand::new(args)?,
-            renderer: Renderer::new(Quality::BEST.settings([1, 1], 1))?,
+            renderer: Renderer::new(&Quality::BEST.settings([1, 1], 1))?,
             governor: Governor::new(args.fps),
             hud: Hud::new(args.size),
             keys: Keys::default(),
@@ -243,7 +243,8 @@ impl Viewer {
         picture.lines.append(&mut lines);
         // Widths are in pixels, and would grow as the picture is scaled up.
         picture.lines.iter_mut().for_each(|line| line.width *= quality.resolution);
-        self.renderer.set_settings(quality.settings(self.size, self.stagehand.args.supersample))?;
+        self.renderer
+            .set_settings(&quality.settings(self.size, self.stagehand.args.supersample))?;
         picture.draw(&mut self.renderer)?;
         Ok(())
     }

@@ -92,7 +92,7 @@ pub fn film_scene(
 ) -> Result<()> {
     let [width, height] = args.size;
     let mut renderer =
-        Renderer::new(RenderSettings::new(width, height).with_supersample(args.supersample))?;
+        Renderer::new(&RenderSettings::new(width, height).with_supersample(args.supersample))?;
     args.on_threads(|| {
         let mut scene = build(args)?;
         for frame in 0..args.frames {

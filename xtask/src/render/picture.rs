@@ -1,7 +1,7 @@
 //! Gathers what one frame shows, in the renderer's terms.
 
 use anyhow::Result;
-use ff_raster::{Line, Mesh, RenderJob, Renderer, Scene, Strands, Texture};
+use ff_raster::{Line, MeshView, RenderJob, Renderer, Scene, Strands, Texture};
 
 use super::Stage;
 use crate::character::{Character, run_jobs};
@@ -16,7 +16,7 @@ pub struct Picture<'a> {
     /// The camera, the lights and the floor.
     pub stage: Stage,
     /// Surfaces.
-    pub meshes: Vec<Mesh<'a>>,
+    pub meshes: Vec<MeshView<'a>>,
     /// Fur.
     pub strands: Vec<Strands<'a>>,
     /// Debug lines.
@@ -34,7 +34,7 @@ impl<'a> Picture<'a> {
         for part in &model.parts {
             let positions = &character.surface.positions()[part.vertices.clone()];
             let normals = &character.surface.normals()[part.vertices.clone()];
-            let mut mesh = Mesh::new(positions, normals, &part.triangles)
+            let mut mesh = MeshView::new(positions, normals, &part.triangles)
                 .with_colours(&part.colours)
                 .with_material(part.material);
             if let Some(image) = &part.image {

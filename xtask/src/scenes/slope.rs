@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use ff_kinematics::{Feet, FeetInput, FeetSettings, FeetState, IkPose, LookAt, LookAtSettings};
-use ff_raster::{Line, Mesh};
+use ff_raster::{Line, MeshView};
 use ff_rig::Pose;
 use glam::{Affine3A, Quat, Vec3, vec3};
 use libm::{cosf, sinf};
@@ -55,14 +55,14 @@ impl Slope {
             parents,
             &model.rest,
             &neck,
-            LookAtSettings::default().with_forward(forward),
+            &LookAtSettings::default().with_forward(forward),
         )?;
         Ok(Self {
             stage: Stage::around(model, actor.controls.clip, args.shot, args.size)?,
             hill,
             ground,
             ground_colours,
-            feet: Feet::new(parents, &model.rest, legs.pelvis, &legs.limbs, settings)?,
+            feet: Feet::new(parents, &model.rest, legs.pelvis, &legs.limbs, &settings)?,
             feet_state: FeetState::default(),
             look_at: look_at.with_joint(head, 1.5, 0.9)?,
             head_joint: head,
@@ -129,7 +129,7 @@ impl Act for Slope {
         let mut picture = Picture::new(self.stage);
         let ff_mesh::Mesh { positions, normals, triangles, .. } = &self.ground;
         let mut ground =
-            Mesh::new(positions, normals, triangles).with_colours(&self.ground_colours);
+            MeshView::new(positions, normals, triangles).with_colours(&self.ground_colours);
         (ground.casts_shadows, ground.material.specular) = (false, 0.0);
         picture.meshes.push(ground);
 

@@ -98,7 +98,7 @@ impl Walk {
 
     /// The floor's grid and the wanted trajectory, in the world.
     fn lines(&self) -> impl Iterator<Item = Line> {
-        let here = self.walker.root.position;
+        let here = self.walker.controller.root().position;
         let corner = (here / TILE).round() * TILE;
         let crossings = (-5..=5).flat_map(move |x| {
             (-5..=5).map(move |z| corner + TILE * vec3(x as f32, 0.0, z as f32))
@@ -111,7 +111,9 @@ impl Walk {
             cross.into_iter().filter(move |_| arm > 0.0)
         });
         let path = || {
-            [self.walker.steering.root()].into_iter().chain(self.walker.trajectory.iter().copied())
+            [self.walker.controller.steered_root()]
+                .into_iter()
+                .chain(self.walker.trajectory.iter().copied())
         };
         let path = path()
             .zip(path().skip(1))
@@ -135,7 +137,7 @@ impl Act for Walk {
 
     /// Everything is drawn in the cat's model space, so the world is brought to it.
     fn set(&self, _: &Actor) -> Picture<'_> {
-        let to_model = self.walker.root.inverse();
+        let to_model = self.walker.controller.root().inverse();
         let mut stage = self.stage;
         if self.shot == Shot::Full {
             stage.camera.eye = to_model.rotation * stage.camera.eye;
@@ -154,7 +156,7 @@ impl Act for Walk {
     }
 
     fn to_model(&self, direction: Vec3) -> Vec3 {
-        self.walker.root.rotation.inverse() * direction
+        self.walker.controller.root().rotation.inverse() * direction
     }
 
     fn stick(&mut self) -> Option<&mut Vec3> {

@@ -94,7 +94,7 @@ fn fur_covers_the_forehead() {
     stage.lighting = Lighting::OFF;
 
     // In the dark, only the glowing skin shows.
-    let mut renderer = Renderer::new(RenderSettings::new(size[0], size[1])).unwrap();
+    let mut renderer = Renderer::new(&RenderSettings::new(size[0], size[1])).unwrap();
     let mut picture = Picture::new(stage).with_character(&CAT, &cat).unwrap();
     let glow = Material::default().with_emission(Vec3::splat(0.2));
     picture.meshes[0] = picture.meshes[0].with_colours(&[]).with_material(glow);

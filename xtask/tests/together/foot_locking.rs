@@ -25,7 +25,7 @@ fn planted_toes_slide_less_than_1_mm_a_second() {
     let legs = sides.map(|side| ["UpLeg", "Leg", "Foot"].map(|part| joint(side, part)));
     let legs = legs.map(|joints| Limb::two_bone(parents, rest, joints, forward).unwrap());
     let toes = sides.map(|side| joint(side, "ToeBase"));
-    let feet = Feet::new(parents, rest, 0, &legs, FeetSettings::default().with_forward(forward));
+    let feet = Feet::new(parents, rest, 0, &legs, &FeetSettings::default().with_forward(forward));
     let feet = feet.unwrap().with_toes(parents, rest, &toes).unwrap();
 
     for take in

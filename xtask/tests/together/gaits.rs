@@ -140,7 +140,11 @@ fn it_stands_walks_trots_and_turns_as_steered() {
             }
 
             let playing = CAT.clips[step.playhead.clip].name();
-            let behind = walker.root.position.distance(walker.steering.root().position);
+            let behind = walker
+                .controller
+                .root()
+                .position
+                .distance(walker.controller.steered_root().position);
             assert!(behind < 0.5, "{behind} m from the stick's position, in {playing}");
             if frame == 239 {
                 let pace = 60.0 * step.motion.position.length();

@@ -35,15 +35,8 @@ fn model_pose(rig: &GltfRig, moment: Moment) -> Outcome<Vec<Affine3A>> {
         let time = Duration::from_secs_f32(seconds);
         rig.clips[clip].sample(&rig.skeleton, time, Playback::Clamp, &mut pose)?;
     }
-    let parents = rig.skeleton.parents();
-    let mut model = vec![Affine3A::IDENTITY; parents.len()];
-    ff_kinematics::local_to_model(
-        parents,
-        &pose.translations,
-        &pose.rotations,
-        &pose.scales,
-        &mut model,
-    )?;
+    let mut model = rig.skeleton.model_rest()?;
+    rig.skeleton.to_model(&pose, &mut model)?;
     Ok(model)
 }
 
@@ -200,7 +193,7 @@ fn files_outside_the_models_folder_are_not_read() {
     let text = source.to_gltf("../a.bin");
     assert!(GltfRig::from_bytes(text.as_bytes()).unwrap_err().to_string().contains("a.bin"));
     let own_loader = |name: &str| fs::read(folder.path().join("models").join(name));
-    assert!(GltfRig::from_bytes_with(text.as_bytes(), own_loader).is_ok());
+    assert!(GltfRig::from_bytes_with_loader(text.as_bytes(), own_loader).is_ok());
 }
 
 #[test]

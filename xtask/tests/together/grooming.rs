@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use ff_strands::{Body, Fur};
+use ff_strands::{Fur, FurInput};
 use glam::{Vec2, Vec3};
 use tempfile::TempDir;
 use xtask::character::Character;
@@ -68,31 +68,32 @@ impl Hair {
 fn hairs(model: &Model, coat: &Coat) -> Vec<Hair> {
     let (mut character, mut fur) = (Character::bare(model, 1).unwrap(), Fur::new(&coat.groom));
     character.skin(model).unwrap();
-    let body = Body::new(character.surface.positions(), character.surface.normals());
+    let body = FurInput::new(character.surface.positions(), character.surface.normals());
     fur.step(&coat.groom, &coat.simulation, &body, Duration::ZERO).unwrap();
     let (view, mesh) = (coat.groom.view(), model.skin.mesh());
     let strands =
         view.strands().iter().zip(view.looks()).zip(fur.points().chunks(view.points_per_guide()));
-    let hair = |((strand, look), points): ((&ff_strands::Strand, &ff_strands::Look), &[Vec3])| {
-        let mut shares = vec![0.0_f32; model.rest.len()];
-        for (vertex, weight) in
-            mesh.triangles[strand.root.triangle as usize].into_iter().zip(strand.root.weights())
-        {
-            for (joint, share) in
-                mesh.joints[vertex as usize].into_iter().zip(mesh.weights[vertex as usize])
+    let hair =
+        |((strand, look), points): ((&ff_strands::Strand, &ff_strands::StrandLook), &[Vec3])| {
+            let mut shares = vec![0.0_f32; model.rest.len()];
+            for (vertex, weight) in
+                mesh.triangles[strand.root.triangle as usize].into_iter().zip(strand.root.weights())
             {
-                shares[model.skin.pose_indices()[usize::from(joint)]] += weight * share;
+                for (joint, share) in
+                    mesh.joints[vertex as usize].into_iter().zip(mesh.weights[vertex as usize])
+                {
+                    shares[model.skin.pose_indices()[usize::from(joint)]] += weight * share;
+                }
             }
-        }
-        Hair {
-            root: points[0],
-            tip: points[points.len() - 1],
-            uv: strand.root.sample(&mesh.triangles, &mesh.uvs),
-            joint: shares.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap(),
-            width: look.widths[0],
-            colours: look.colours,
-        }
-    };
+            Hair {
+                root: points[0],
+                tip: points[points.len() - 1],
+                uv: strand.root.sample(&mesh.triangles, &mesh.uvs),
+                joint: shares.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap(),
+                width: look.widths[0],
+                colours: look.colours,
+            }
+        };
     strands.map(hair).collect()
 }
 

@@ -3,7 +3,7 @@
 use std::process::{Command, Output};
 use std::time::Duration;
 
-use ff_idle::{BindingTable, Director, IdleSettings, RigSettings, Roles};
+use ff_idle::{BindingSettings, BindingTable, Director, IdleSettings, Roles};
 use ff_kinematics::{local_to_model, pin_joints};
 use ff_rig::{GltfRig, Pose};
 use glam::{Affine3A, Vec3};
@@ -91,7 +91,7 @@ fn the_fox_idles_from_its_names_alone_and_its_paws_stay_put() {
     let mut rest = vec![Affine3A::IDENTITY; parents.len()];
     let Pose { translations, rotations, scales } = skeleton.rest();
     local_to_model(parents, translations, rotations, scales, &mut rest).unwrap();
-    let settings = RigSettings::default().with_size(155.0);
+    let settings = BindingSettings::default().with_size(155.0);
     let table = BindingTable::for_rig(parents, &rest, &roles, &settings).unwrap();
 
     let mut director = Director::new(1, &IdleSettings::default()).unwrap();

@@ -70,7 +70,7 @@ fn every_foot_keeps_its_height_above_a_slope_through_every_clip() {
         let (parents, legs) = (model.skeleton.parents(), Legs::find(&model).unwrap());
         let settings =
             FeetSettings::default().with_floor(legs.floor).with_forward(legs.facing * Vec3::Z);
-        let feet = Feet::new(parents, &model.rest, legs.pelvis, &legs.limbs, settings).unwrap();
+        let feet = Feet::new(parents, &model.rest, legs.pelvis, &legs.limbs, &settings).unwrap();
         let mut state = FeetState::default();
         let hits = vec![Some((Vec3::Y * legs.floor, vec3(0.15, 1.0, -0.25))); legs.limbs.len()];
         each_frame(&model, |Character { pose, model_pose, .. }| {

@@ -1,7 +1,10 @@
 //! Tests that need two crates or real data.
 
+mod abuse;
 mod bvh;
 mod cat;
+mod crowd;
+mod endurance;
 mod export;
 mod fabrik;
 mod foot_locking;

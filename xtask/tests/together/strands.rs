@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use ff_strands::{Body, Fur};
+use ff_strands::{Fur, FurInput};
 use glam::{Affine3A, Quat, Vec3};
 use xtask::baseline::strands::{Interpolator, Solver};
 use xtask::character::{Character, Controls};
@@ -37,7 +37,7 @@ fn assert_matches_the_baselines(model: &Model, clip: Option<usize>) {
             let mut capsules = character.capsules.clone();
             let touched = fur.guide_points()[view.guide_point_count() / 2 - 1];
             capsules.push((touched, touched, 0.03 * metre));
-            let body = Body::new(character.surface.positions(), character.surface.normals());
+            let body = FurInput::new(character.surface.positions(), character.surface.normals());
             let body = body.with_capsules(&capsules).with_motion(motion);
             fur.step(&coat.groom, &settings, &body, time_step).unwrap();
             solver.step(&settings, &body, time_step);
@@ -60,7 +60,7 @@ fn assert_matches_the_baselines(model: &Model, clip: Option<usize>) {
 fn assert_rests_as_groomed(model: &Model) {
     let mut character = Character::bare(model, 1).unwrap();
     character.skin(model).unwrap();
-    let free = Body::new(character.surface.positions(), character.surface.normals());
+    let free = FurInput::new(character.surface.positions(), character.surface.normals());
     let colliding = free.with_capsules(&character.capsules);
     for coat in &model.coats {
         let run = |fur: &mut Fur, body, steps| {

@@ -16,16 +16,8 @@ pub(crate) fn read(path: &Path) -> (Bvh, Vec<Vec<Affine3A>>) {
     let mut pose = bvh.skeleton.rest().clone();
     let frames = (0..bvh.frame_count as u32).map(|frame| {
         bvh.clip.sample(&bvh.skeleton, bvh.frame_time * frame, Playback::Clamp, &mut pose).unwrap();
-        let (parents, mut model) =
-            (bvh.skeleton.parents(), vec![Affine3A::ZERO; pose.rotations.len()]);
-        ff_kinematics::local_to_model(
-            parents,
-            &pose.translations,
-            &pose.rotations,
-            &pose.scales,
-            &mut model,
-        )
-        .unwrap();
+        let mut model = vec![Affine3A::ZERO; pose.rotations.len()];
+        bvh.skeleton.to_model(&pose, &mut model).unwrap();
         model
     });
     let frames = frames.collect();

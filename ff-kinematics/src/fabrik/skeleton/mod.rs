@@ -81,7 +81,7 @@ impl<const N: usize> SkeletonChains<N> {
 
         let above = parent_index(parents[root]);
         let from_rest = inverse(above.map_or(Mat3::IDENTITY, |above| rest[above].matrix3.into()))
-            .ok_or(crate::Error::Collapsed { joint: above.unwrap_or(root) })?;
+            .ok_or(crate::Error::CollapsedJoint { joint: above.unwrap_or(root) })?;
         let mut chains = Self { members: Vec::new(), tips: Vec::new(), from_rest };
         for (joint, chain) in joints.clone() {
             check::model_transform(joint, &rest[joint])?;

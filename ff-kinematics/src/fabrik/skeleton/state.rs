@@ -57,7 +57,11 @@ impl<const N: usize> SkeletonState<N> {
         settings.check()?;
         check::share("weight", weight)?;
         if targets.len() != chains.tips.len() {
-            return Err(Error::TargetCount { expected: chains.tips.len(), found: targets.len() });
+            return Err(Error::LengthMismatch {
+                name: "targets",
+                expected: chains.tips.len(),
+                found: targets.len(),
+            });
         }
         let shape = (self.turns.len(), self.goals.len());
         if shape != (0, 0) && shape != (chains.members.len(), targets.len()) {

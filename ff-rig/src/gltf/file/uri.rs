@@ -62,7 +62,7 @@ pub(in crate::gltf) fn load_beside(path: &Path) -> impl Fn(&str) -> io::Result<V
 
 /// The loader for a model that was given as bytes.
 pub(in crate::gltf) fn load_nothing(_name: &str) -> io::Result<Vec<u8>> {
-    let reason = "the model was given as bytes; use `open` or `from_bytes_with`";
+    let reason = "the model was given as bytes; use `open` or `from_bytes_with_loader`";
     Err(io::Error::new(io::ErrorKind::NotFound, reason))
 }
 

@@ -38,7 +38,7 @@ impl Species {
                 scales: vec![Vec3::ONE; parents.len()],
             },
             idle: assets::idle_table()?,
-            feet: Feet::new(parents, rest, bones::HIPS, &[left?, right?], FeetSettings::default())?,
+            feet: Feet::new(parents, rest, bones::HIPS, &[left?, right?], &FeetSettings::default())?,
             ragdoll: Ragdoll::new(parents, rest, shapes, &RagdollSettings::default())?,
             groom: assets::groom(&body)?,
             skin: body.skin,

@@ -8,7 +8,7 @@ use bevy_time::Time;
 use bevy_transform::{TransformSystems, components::Transform};
 use ff_kinematics::physical::{Hit, PhysicalInput, PhysicalSettings};
 use ff_kinematics::{FeetInput, IkPose, model_to_local};
-use ff_strands::{Body, SimulationSettings};
+use ff_strands::{FurInput, SimulationSettings};
 
 use crate::character::Character;
 
@@ -80,7 +80,7 @@ fn step_fur(time: Res<Time>, wind: Res<Wind>, all: Query<(&mut Character, &Trans
         let me = character.into_inner();
         me.surface.update(&me.species.skin, &me.model)?;
         ff_mesh::pose_capsules(&me.species.capsules, &me.model, &mut me.capsules)?;
-        let body = Body::new(me.surface.positions(), me.surface.normals());
+        let body = FurInput::new(me.surface.positions(), me.surface.normals());
         let body = body.with_capsules(&me.capsules).with_motion(me.motion);
         let settings =
             SimulationSettings::default().with_wind(transform.rotation.inverse() * wind.0);

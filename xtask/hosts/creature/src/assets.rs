@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use ff_idle::{BindingTable, RigSettings, Roles};
+use ff_idle::{BindingTable, BindingSettings, Roles};
 use ff_kinematics::local_to_model;
 use ff_mesh::{CapsuleSettings, FuseSettings, JointCapsule, Knot, Sculpt, Shape, Skin};
 use ff_motionmatch::{ClipSettings, Database, DatabaseSettings, Playhead, RootSource, Schema};
@@ -46,7 +46,7 @@ pub fn body() -> Result<Body> {
 
 pub fn groom(body: &Body) -> Result<Groom> {
     let mesh = body.skin.mesh();
-    let skin = ff_strands::Skin::new(&mesh.positions, &mesh.normals, &mesh.triangles);
+    let skin = ff_strands::GroomSkin::new(&mesh.positions, &mesh.normals, &mesh.triangles);
     // Odd counts leave SIMD blocks part full.
     let look = GroomSettings::default()
         .with_guide_count(37)
@@ -59,7 +59,7 @@ pub fn groom(body: &Body) -> Result<Groom> {
 
 pub fn idle_table() -> Result<BindingTable> {
     let roles = Roles::guess(NAMES, &PARENTS)?;
-    Ok(BindingTable::for_rig(&PARENTS, &REST, &roles, &RigSettings::default().with_size(1.7))?)
+    Ok(BindingTable::for_rig(&PARENTS, &REST, &roles, &BindingSettings::default().with_size(1.7))?)
 }
 
 pub fn database() -> Result<Database> {

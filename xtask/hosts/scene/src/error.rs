@@ -30,8 +30,6 @@ errors! {
     Rig(ff_rig::Error),
     Idle(ff_idle::Error),
     Kinematics(ff_kinematics::Error),
-    Fabrik(ff_kinematics::fabrik::Error),
-    Physical(ff_kinematics::physical::Error),
     Mesh(ff_mesh::Error),
     Strands(ff_strands::Error),
     Raster(ff_raster::Error),

@@ -1,7 +1,7 @@
 //! A ragdoll's bodies, limits and drives in `rapier3d`: the glue that a host writes once.
 
 use ff_kinematics::glam::{Affine3A, Quat, Vec3};
-use ff_kinematics::physical::{Body, Limit, PhysicalSettings, RagdollView, Space, Target};
+use ff_kinematics::physical::{Body, Limit, PhysicalSettings, RagdollView, Space, BodyTarget};
 use rapier3d::prelude::*;
 
 use super::{FRAME, Places};
@@ -57,7 +57,7 @@ impl Engine {
     pub(super) fn drive(
         &mut self,
         ragdoll: RagdollView<'_>,
-        targets: impl Iterator<Item = Target>,
+        targets: impl Iterator<Item = BodyTarget>,
     ) {
         let seconds = FRAME.as_secs_f32();
         for (index, target) in targets.enumerate() {

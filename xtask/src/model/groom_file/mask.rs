@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use ff_strands::{Paint, Root};
+use ff_strands::{Paint, StrandRoot};
 use glam::{Vec3, vec3};
 
 use super::Folder;
@@ -176,7 +176,7 @@ pub(super) struct PlacedMask<'a> {
 
 impl PlacedMask<'_> {
     /// From 0 to 1.
-    fn strength(&self, hide: &Hide<'_>, root: Root) -> f32 {
+    fn strength(&self, hide: &Hide<'_>, root: StrandRoot) -> f32 {
         let Mask { texture, model_texture, channel, range: [low, high], invert, .. } = self.mask;
         let texel = match texture {
             Some((image, _)) => {
@@ -193,7 +193,7 @@ impl PlacedMask<'_> {
     }
 
     /// Adds its effect at a root. The paint has a comb.
-    pub(super) fn apply(&self, hide: &Hide<'_>, root: Root, paint: &mut Paint) {
+    pub(super) fn apply(&self, hide: &Hide<'_>, root: StrandRoot, paint: &mut Paint) {
         let (strength, mut effect) = (self.strength(hide, root), self.mask.effect);
         let peak_density = effect.density.max(1.0);
         let blend = |factor: f32| (1.0 - strength) + factor * strength;

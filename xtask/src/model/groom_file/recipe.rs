@@ -178,10 +178,10 @@ fn is_file_stem(name: &str) -> bool {
 /// Puts the library's complaint about a setting on that setting's line.
 fn blame(table: &Table<'_>, outcome: Result<(), Error>) -> Result<()> {
     outcome.map_err(|error| match error {
-        Error::BadSetting { name: "lift", .. } => {
+        Error::InvalidInput { name: "lift", .. } => {
             table.must_be("lift", "from 0 to 1.57, in radians")
         }
-        Error::BadSetting { name, expected } => table.must_be(name, expected),
+        Error::InvalidInput { name, expected } => table.must_be(name, expected),
         other => table.line.error(other),
     })
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use ff_kinematics::fabrik::{FabrikSettings, Posture, Target};
 use ff_kinematics::{Tracking, UpperBody, UpperBodySettings, UpperBodyState};
-use ff_raster::{Camera, Lighting, Line, Mesh};
+use ff_raster::{Camera, Lighting, Line, MeshView};
 use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::Scene;
@@ -152,7 +152,7 @@ impl Gallery {
 fn draw_upper_body(body: &UpperBody, solids: &mut Solids, line: &mut impl FnMut(Vec3, Vec3, Vec3)) {
     // The waist stands on the plinth.
     let lower = |point: Vec3| point - Vec3::Y * 0.9;
-    body.lines(|from, to, colour| line(lower(from), lower(to), colour));
+    body.debug_lines(|from, to, colour| line(lower(from), lower(to), colour));
     solids.ball(lower(body.head.0) - body.head.1 * Vec3::Z * 0.05, 0.07, CHAIN_COLOURS[0]);
     solids.bone(Vec3::ZERO, lower(body.chest), body.chest_rotation * Vec3::Z, CHAIN_COLOURS[0]);
     for (arm, colour) in [(&body.left, CHAIN_COLOURS[1]), (&body.right, CHAIN_COLOURS[3])] {
@@ -180,7 +180,7 @@ impl Scene for Gallery {
     fn picture(&self) -> Result<Picture<'_>> {
         let Solids { positions, triangles, colours, .. } = &self.solids;
         let mut picture = Picture::new(self.stage);
-        picture.meshes.push(Mesh::new(positions, &[], triangles).with_colours(colours));
+        picture.meshes.push(MeshView::new(positions, &[], triangles).with_colours(colours));
         picture.lines.clone_from(&self.lines);
         Ok(picture)
     }

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
-use ff_idle::{BindingTable, Channel, RigSettings, Roles};
+use ff_idle::{BindingTable, Channel, BindingSettings, Roles};
 
 use super::{FfIdle, FfIdleFrame};
 use crate::array::{FfInput, FfOutput, list};
@@ -40,7 +40,7 @@ pub struct FfIdleRigSettings {
     pub reserved: [u32; 8],
 }
 
-mirror!(FfIdleRigSettings, RigSettings: up, forward, size, lid_angle);
+mirror!(FfIdleRigSettings, BindingSettings: up, forward, size, lid_angle);
 
 /// Which joints the idle moves, and how. Characters can share one.
 #[derive(Clone)]
@@ -54,7 +54,7 @@ impl Object for FfIdleRig {}
 /// A character one metre long.
 #[unsafe(no_mangle)]
 pub extern "C" fn ff_idle_rig_settings_default(space: FfSpace) -> FfIdleRigSettings {
-    let settings = RigSettings::default().scaled(space.units_per_metre);
+    let settings = BindingSettings::default().scaled(space.units_per_metre);
     Mirror::from_rust(settings.with_up(space.up.into()).with_forward(space.forward.into()))
 }
 

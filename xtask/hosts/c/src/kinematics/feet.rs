@@ -111,7 +111,7 @@ pub unsafe extern "C" fn ff_feet_create(
             let (legs, settings) =
                 (legs.collect::<Result<Vec<_>>>()?, settings.to_rust("settings")?);
             let mut feet =
-                Feet::new(&rest.parents, &rest.now.model, pelvis as usize, &legs, settings)?;
+                Feet::new(&rest.parents, &rest.now.model, pelvis as usize, &legs, &settings)?;
             let toes = toes.to_optional_vec("toes", leg_count)?;
             if !toes.is_empty() {
                 feet = feet.with_toes(&rest.parents, &rest.now.model, &toes)?;

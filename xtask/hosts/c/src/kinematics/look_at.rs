@@ -63,7 +63,7 @@ pub extern "C" fn ff_look_at_create(
             let (joints, settings) =
                 (joints.to_vec::<usize>("joints")?, settings.to_rust("settings")?);
             let shares: Vec<[f32; 2]> = shares.to_optional_vec("shares", joints.len())?;
-            let mut look_at = LookAt::new(&rest.parents, &rest.now.model, &joints, settings)?;
+            let mut look_at = LookAt::new(&rest.parents, &rest.now.model, &joints, &settings)?;
             for (joint, [share, max_angle]) in joints.into_iter().zip(shares) {
                 look_at = look_at.with_joint(joint, share, max_angle)?;
             }

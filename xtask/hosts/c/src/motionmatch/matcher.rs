@@ -140,8 +140,8 @@ pub extern "C" fn ff_matcher_step(
         goal.custom.read("custom", custom)?;
         let wanted = Goal::new(goal.root.into(), trajectory).with_custom(custom);
         let wanted = wanted.with_filter(goal.filter.into());
-        matcher.settings = settings.to_rust("settings")?;
-        let step = matcher.step(view, &wanted, duration("seconds", seconds)?)?;
+        let settings = settings.to_rust("settings")?;
+        let step = matcher.step(view, &settings, &wanted, duration("seconds", seconds)?)?;
         result.write(FfMatch {
             playhead: step.playhead.into(),
             jumped_from: step.jumped_from.unwrap_or(step.playhead).into(),

@@ -1,6 +1,6 @@
 //! What a motion database measures.
 
-use ff_motionmatch::{Channel, Feature, RootSource, Schema};
+use ff_motionmatch::{FeatureChannel, Feature, RootSource, Schema};
 
 use crate::convert::check_reserved;
 use crate::status::{Failure, Result};
@@ -77,7 +77,7 @@ impl FfSchema {
             contact_count: preset.contacts.len() as u32,
             reserved: [0; 16],
         };
-        for (slot, &Channel { feature, weight, .. }) in
+        for (slot, &FeatureChannel { feature, weight, .. }) in
             schema.features.iter_mut().zip(&preset.channels)
         {
             let (kind, joint, time) = match feature {
@@ -115,7 +115,7 @@ impl FfSchema {
                 FF_FEATURE_CUSTOM => Feature::Custom { columns: wanted.columns as usize },
                 other => return Err(Failure::unknown("features.kind", other, "FF_FEATURE_*")),
             };
-            schema.channels.push(Channel::new(feature, wanted.weight));
+            schema.channels.push(FeatureChannel::new(feature, wanted.weight));
         }
         let contacts = used("contact_count", &self.contacts, self.contact_count)?;
         schema.contacts.extend(contacts.iter().map(|&joint| joint as usize));

@@ -56,12 +56,13 @@ mirror!(FfAdjustSettings, AdjustSettings:
 #[derive(Clone)]
 pub struct FfSteering {
     steering: Steering,
+    settings: SteeringSettings,
 }
 
 impl Object for FfSteering {
     fn reset(&mut self) {
         // Its own place has passed the same checks already.
-        _ = self.steering.teleport(self.steering.root());
+        _ = self.steering.teleport(&self.settings, self.steering.root());
     }
 }
 
@@ -81,9 +82,9 @@ pub extern "C" fn ff_steering_create(
     guard(|| {
         create(result, || {
             require!(settings);
-            let mut steering = Steering::new(settings.to_rust("settings")?);
-            steering.teleport(root.into())?;
-            Ok(FfSteering { steering })
+            let (mut steering, settings) = (Steering::default(), settings.to_rust("settings")?);
+            steering.teleport(&settings, root.into())?;
+            Ok(FfSteering { steering, settings })
         })
     })
 }
@@ -101,7 +102,7 @@ pub extern "C" fn ff_steering_step(
     guard(|| {
         require!(steering, root);
         let facing = facing.map(|&facing| facing.into());
-        steering.steering.step(velocity.into(), facing, duration("seconds", seconds)?)?;
+        steering.steering.step(&steering.settings, velocity.into(), facing, duration("seconds", seconds)?)?;
         root.write(steering.steering.root().into());
         Ok(())
     })

@@ -6,7 +6,7 @@ use std::slice;
 use std::sync::Arc;
 
 use ff_strands::{
-    Body, Detail, Fur, Groom, InterpolationJob, SimulationJob, SimulationSettings, VertexLayout,
+    FurInput, Detail, Fur, Groom, InterpolationJob, SimulationJob, SimulationSettings, VertexLayout,
 };
 use glam::Vec3;
 
@@ -201,7 +201,7 @@ pub extern "C" fn ff_fur_step(
         body.positions.read_exactly("positions", vertex_count, next_positions)?;
         body.normals.read_exactly("normals", vertex_count, normals)?;
         body.capsules.read("capsules", capsules)?;
-        let posed = Body::new(next_positions, normals).with_capsules(capsules);
+        let posed = FurInput::new(next_positions, normals).with_capsules(capsules);
         let posed = posed.with_motion(motion_from(body.motion));
         let job = fur.prepare_simulation(groom, &settings, &posed, time_step)?;
         threads.run(job.split(threads.job_count()), SimulationJob::run)?;

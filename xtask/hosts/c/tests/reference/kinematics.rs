@@ -26,9 +26,9 @@ pub fn inverse_kinematics(tour: &mut Tour) -> Result {
     let arm = Limb::two_bone(&PARENTS, &rest, RIGHT_ARM, tour.direction(Vec3::NEG_Z))?;
     let footing = FeetSettings::default().scaled(unit).with_up(up).with_forward(forward);
     let (feet, mut footholds) =
-        (Feet::new(&PARENTS, &rest, HIPS, &legs, footing)?, FeetState::default());
+        (Feet::new(&PARENTS, &rest, HIPS, &legs, &footing)?, FeetState::default());
     let gaze = LookAtSettings::default().scaled(unit).with_up(up).with_forward(forward);
-    let look_at = LookAt::new(&PARENTS, &rest, &[NECK, HEAD], gaze)?;
+    let look_at = LookAt::new(&PARENTS, &rest, &[NECK, HEAD], &gaze)?;
     let tail = SkeletonChains::<2>::new(&PARENTS, &rest, TAIL[0], &[TAIL[2]])?;
     let (tail, mut curl) = (tail.with_limits(TAIL[1], Joint::cone(1.2))?, SkeletonState::default());
 

@@ -9,10 +9,10 @@ use crate::creature::*;
 use crate::{DT, FRAMES, Result, Tour};
 
 pub fn idle(tour: &mut Tour) -> Result {
-    use ff_idle::{BindingTable, Channel, Director, IdleSettings, RigSettings, Roles};
+    use ff_idle::{BindingTable, Channel, Director, IdleSettings, BindingSettings, Roles};
 
     let roles = Roles::guess(SKELETON.map(|(name, _)| name), &PARENTS)?;
-    let rig = RigSettings::default().with_size(1.75 * tour.unit());
+    let rig = BindingSettings::default().with_size(1.75 * tour.unit());
     let rig = rig.with_up(tour.up()).with_forward(tour.forward());
     let table = BindingTable::for_rig(&PARENTS, &tour.rest_model(), &roles, &rig)?;
     tour.say(format!("idle.tail_joints {}", roles.tail.len()));
@@ -65,16 +65,18 @@ pub fn motion_matching(tour: &mut Tour) -> Result {
     let Playhead { clip, time, .. } = database.playhead_of(best.row)?;
     tour.say(format!("motionmatch.found {clip} at {:.4} for {:.4}", time.as_secs_f64(), best.cost));
 
-    let mut steering = Steering::new(SteeringSettings::default().with_up(up).with_forward(forward));
+    let axes = SteeringSettings::default().with_up(up).with_forward(forward);
+    let mut steering = Steering::default();
     let (mut matcher, mut root) = (Matcher::default(), Root::IDENTITY);
     let leash = AdjustSettings::default().scaled(unit);
-    steering.teleport(root)?;
+    steering.teleport(&axes, root)?;
     steering.correct(root.position, tour.place([0.0, 0.0, 0.2]))?;
     matcher.play(standing);
     for _ in 0..FRAMES {
-        steering.step(tour.place([0.2, 0.0, 1.3]), None, DT)?;
+        steering.step(&axes, tour.place([0.2, 0.0, 1.3]), None, DT)?;
         let trajectory = steering.predict(database.trajectory_times())?;
-        let step = matcher.step(database, &Goal::new(root, &trajectory), DT)?;
+        let goal = Goal::new(root, &trajectory);
+let step = matcher.step(database, &MatcherSettings::default(), &goal, DT)?;
         root = step.root;
         adjust_root(&mut root, &leash, steering.root(), step.motion, DT)?;
         clamp_root(&mut root, &leash, steering.root())?;

@@ -72,10 +72,10 @@ impl Stage for Kinematics {
         let capsules = CAPSULES.iter().map(|fit| fit.joint).zip(RESTING_CAPSULES.iter().copied());
         let bodies = fit_bodies(parents, rest, capsules, &RagdollSettings::default(), bodies)?;
         let solvers = Solvers {
-            feet: Feet::new(parents, rest, HIPS, &[left?, right?], FeetSettings::default())?,
+            feet: Feet::new(parents, rest, HIPS, &[left?, right?], &FeetSettings::default())?,
             upper_body: UpperBodyRig::new(parents, rest, &joints, &UpperBodySettings::default())?,
             right_arm: Limb::two_bone(parents, rest, ARMS[1], Vec3::NEG_Z)?,
-            look_at: LookAt::new(parents, rest, &[CHEST, HEAD], LookAtSettings::default())?,
+            look_at: LookAt::new(parents, rest, &[CHEST, HEAD], &LookAtSettings::default())?,
             tail: SkeletonChains::new(parents, rest, TAIL[0], &[TAIL[3]])?
                 .with_limits(TAIL[1], Joint::cone(1.0))?
                 .with_limits(TAIL[2], Joint::hinge(Vec3::X, Vec3::NEG_Z, -1.5..=1.5))?,

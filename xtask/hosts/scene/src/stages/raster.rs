@@ -1,7 +1,7 @@
 //! `ff-raster`: a small picture of skin, fur and lines, lit and shadowed.
 
 use ff_raster::glam::{Vec3, vec3};
-use ff_raster::{Camera, Ground, Line, Material, Mesh, RenderSettings, Scene, Strands};
+use ff_raster::{Camera, Ground, Line, Material, MeshView, RenderSettings, Scene, Strands};
 
 use super::{Buffer, Cue, Frame, Hash, NoTables, Stage, out_of_order};
 use crate::{Error, baked};
@@ -42,7 +42,7 @@ impl Stage for Raster {
         frame: &mut Frame,
     ) -> Result<(), Error> {
         let Frame { pose, surface, fur, picture, .. } = frame;
-        let meshes = [Mesh::new(&surface.positions, &surface.normals, baked::TRIANGLES)
+        let meshes = [MeshView::new(&surface.positions, &surface.normals, baked::TRIANGLES)
             .with_material(Material::new(vec3(0.8, 0.3, 0.05)))];
         let strands =
             [Strands::new(&fur.points, baked::POINT_COUNTS, baked::FUR_WIDTHS, baked::FUR_COLOURS)];

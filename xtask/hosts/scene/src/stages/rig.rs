@@ -1,7 +1,5 @@
 //! `ff-rig`: samples, mirrors, inertializes and blends.
 
-use core::time::Duration;
-
 use creature::bones::{self, ARMS, HIPS, JOINTS};
 use creature::clips;
 use ff_motionmatch::Playhead;
@@ -12,7 +10,8 @@ use ff_rig::{Playback, PoseMut, PoseView, RootMotion, SkeletonView};
 use super::{Cue, Frame, Hash, Stage};
 use crate::{Error, TIME_STEP};
 
-const HALF_LIFE: Duration = Duration::from_millis(100);
+/// In seconds.
+const HALF_LIFE: f32 = 0.1;
 
 #[derive(Clone)]
 pub struct Rig(Inertializer<[JointOffset; JOINTS]>);
@@ -50,25 +49,20 @@ impl Stage for Rig {
             root: RootMotion::new(skeleton, HIPS, Vec3::Y)?,
         };
         skeleton.set_mask(ARMS[0][0], 1.0, &mut clips.left_arm)?;
-        Ok((clips, Self(Inertializer::with_offsets(Default::default()))))
+        Ok((clips, Self(Inertializer::in_buffer(Default::default()))))
     }
 
     fn step(&mut self, clips: &Clips, cue: Cue, frame: &mut Frame) -> Result<(), Error> {
-        let (new, pose, mut elapsed) = (frame.choice.playhead, &mut frame.local, TIME_STEP);
-        let mut others: [LocalPose; 3] = Default::default();
-        let [earlier, left, later] = &mut others;
-        clips.sample(new, new.time, pose)?;
-        if let Some(old) = frame.choice.jumped_from {
-            // The fade under way catches up with this frame, in which the next one starts.
-            clips.sample(old, old.time, left)?;
-            self.0.step(HALF_LIFE, core::mem::take(&mut elapsed), left.view_mut())?;
-            clips.sample(old, old.time + clips::DURATION - TIME_STEP, earlier)?;
-            clips.sample(old, old.time, left)?;
-            clips.sample(new, new.time + TIME_STEP, later)?;
-            let (from, to) = ([earlier.view(), left.view()], [pose.view(), later.view()]);
-            self.0.transition(from, to, TIME_STEP)?;
+        let (choice, pose) = (&frame.choice, &mut frame.local);
+        let mut others: [LocalPose; 4] = Default::default();
+        clips.sample(choice.around_jump.map_or(choice.playhead, |[_, old, ..]| old), pose)?;
+        self.0.step(HALF_LIFE, TIME_STEP, pose.view_mut())?;
+        if let Some(playheads) = choice.around_jump {
+            for (at, sample) in playheads.into_iter().zip(&mut others) {
+                clips.sample(at, sample)?;
+            }
+            self.0.transition(others.each_ref().map(LocalPose::view), TIME_STEP)?;
         }
-        self.0.step(HALF_LIFE, elapsed, pose.view_mut())?;
 
         let (waving, time) = (&mut others[0], TIME_STEP * cue.number);
         clips.wave.sample(clips.skeleton, time, Playback::Loop, waving.view_mut())?;
@@ -82,8 +76,8 @@ impl Stage for Rig {
 
 impl Clips<'_> {
     /// On the spot, since the matcher moves the root.
-    fn sample(&self, at: Playhead, time: Duration, pose: &mut LocalPose) -> Result<(), Error> {
-        self.gaits[at.clip].sample(self.skeleton, time, Playback::Loop, pose.view_mut())?;
+    fn sample(&self, at: Playhead, pose: &mut LocalPose) -> Result<(), Error> {
+        self.gaits[at.clip].sample(self.skeleton, at.time, Playback::Loop, pose.view_mut())?;
         self.root.extract(self.skeleton, pose.view_mut())?;
         if at.mirrored {
             self.mirror.apply(pose.view_mut())?;

@@ -1,7 +1,7 @@
 //! `ff-strands`: guides in a gusting wind, and the render strands that follow them.
 
 use ff_strands::glam::{Vec3, vec3};
-use ff_strands::{Body, GroomView, GuideState, SimulationSettings};
+use ff_strands::{FurInput, GroomView, GuideState, SimulationSettings};
 
 use super::{Buffer, Cue, Frame, Hash, NoTables, Stage, out_of_order};
 use crate::baked::{self, FUR_STATE_LEN, GUIDE_POINTS, GUIDES, STRAND_POINTS};
@@ -23,7 +23,7 @@ impl Stage for Strands {
     const BUFFER_BYTES: usize = size_of::<Fur>();
 
     fn open(_: &mut NoTables) -> Result<(GroomView<'_>, Self), Error> {
-        Ok((GroomView::new(baked::GROOM)?, Self(GuideState::new([0.0; _]))))
+        Ok((GroomView::new(baked::GROOM)?, Self(GuideState::in_buffer([0.0; _]))))
     }
 
     fn step(&mut self, &groom: &GroomView, cue: Cue, frame: &mut Frame) -> Result<(), Error> {
@@ -31,7 +31,7 @@ impl Stage for Strands {
             (&frame.surface, &mut frame.fur);
         let speed = if cue.plan.nudge { 4f32.next_up() } else { 4.0 };
         let settings = SimulationSettings::default().with_wind(vec3(speed, 0.0, -1.0));
-        let body = Body::new(&surface.positions, &surface.normals)
+        let body = FurInput::new(&surface.positions, &surface.normals)
             .with_capsules(&surface.capsules)
             .with_motion(frame.choice.motion);
         let state = &mut self.0;

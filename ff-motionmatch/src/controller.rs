@@ -1,0 +1,182 @@
+//! Steering, matching and root correction in one call.
+
+use core::time::Duration;
+
+use glam::{Quat, Vec3};
+
+use crate::setters::setters;
+use crate::{AdjustSettings, DatabaseView, Error, Goal, Matcher, MatcherSettings, Root, Steering};
+use crate::{SteeringSettings, Step, TagFilter, Trajectory, adjust_root, check, clamp_root};
+
+/// The settings of a [`Controller`]'s three parts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct ControllerSettings {
+    /// How quickly it answers the stick. Its `up` and `forward` are replaced by the database's.
+    pub steering: SteeringSettings,
+    /// How eagerly it searches and jumps.
+    pub matcher: MatcherSettings,
+    /// How the animation is kept near the steered place.
+    pub adjust: AdjustSettings,
+}
+
+impl ControllerSettings {
+    setters! {
+        with_steering => steering: SteeringSettings,
+        with_matcher => matcher: MatcherSettings,
+        with_adjust => adjust: AdjustSettings,
+    }
+
+    /// Multiplies every length by `factor`: 100 for centimetres.
+    #[must_use]
+    pub fn scaled(self, factor: f32) -> Self {
+        self.with_adjust(self.adjust.scaled(factor))
+    }
+}
+
+/// What the game wants of one [`Controller::step`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ControllerInput<'a> {
+    /// The wanted velocity in world space.
+    pub velocity: Vec3,
+    /// The way to face in world space. Default `None`, for the way of the velocity.
+    pub facing: Option<Vec3>,
+    /// As [`Goal::custom`]. Default empty.
+    pub custom: &'a [f32],
+    /// Which rows may be played. Default all.
+    pub filter: TagFilter,
+}
+
+impl<'a> ControllerInput<'a> {
+    /// A velocity to reach, with any row.
+    pub fn new(velocity: Vec3) -> Self {
+        Self { velocity, facing: None, custom: &[], filter: TagFilter::default() }
+    }
+
+    setters! {
+        with_facing => facing: Option<Vec3>,
+        with_custom => custom: &'a [f32],
+        with_filter => filter: TagFilter,
+    }
+}
+
+/// One character, steered by a stick. It is plain data: a copy is a snapshot.
+///
+/// It works in coordinates centred on the character, and adds up its travel in `f64`, so it moves
+/// the same however far it is from the world's origin.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Controller {
+    /// Chooses what plays. Use it to start a clip of your choice, or to force a search.
+    pub matcher: Matcher,
+    /// In the world's axes, with the character at the origin.
+    steering: Steering,
+    position: [f64; 3],
+    rotation: Quat,
+}
+
+impl Controller {
+    /// Moves on by `time_step`. The step's `root` and `motion` include the correction toward the
+    /// steered place, so that `motion` is what fur, feet and physics should be given.
+    pub fn step<'d>(
+        &mut self,
+        database: impl Into<DatabaseView<'d>>,
+        settings: &ControllerSettings,
+        input: &ControllerInput<'_>,
+        time_step: Duration,
+    ) -> Result<Step, Error> {
+        let mut next = self.clone();
+        let step = next.advance(database.into(), settings, input, time_step)?;
+        *self = next;
+        Ok(step)
+    }
+
+    /// Where the animated character is in the world, to the nearest `f32`.
+    pub fn root(&self) -> Root {
+        Root::new(Vec3::from(self.position.map(|part| part as f32)), self.rotation)
+    }
+
+    /// The same position in full, for a world that `f32` cannot hold.
+    pub fn position(&self) -> [f64; 3] {
+        self.position
+    }
+
+    /// Where the stick has taken the game's own idea of the character, in the world.
+    pub fn steered_root(&self) -> Root {
+        self.in_world(self.steering.root())
+    }
+
+    /// As [`Steering::predict`].
+    pub fn predict(&self, times: &[f32]) -> Result<Trajectory, Error> {
+        let mut trajectory = self.steering.predict(times)?;
+        trajectory.iter_mut().for_each(|point| *point = self.in_world(*point));
+        Ok(trajectory)
+    }
+
+    /// The velocity of the steered place, in world space.
+    pub fn velocity(&self) -> Vec3 {
+        self.steering.velocity()
+    }
+
+    /// Takes the `offset` by which the game's collisions pushed the steered place, and the velocity
+    /// that they left. The character follows as [`AdjustSettings`] allows.
+    pub fn push(&mut self, offset: Vec3, velocity: Vec3) -> Result<(), Error> {
+        check::vector("the offset", offset)?;
+        self.steering.correct(self.steering.root().position + offset, velocity)
+    }
+
+    /// Puts it at rest at `root`, in the axes of `database`. The clip plays on.
+    pub fn teleport<'d>(
+        &mut self,
+        database: impl Into<DatabaseView<'d>>,
+        root: Root,
+    ) -> Result<(), Error> {
+        root.check("the root")?;
+        let settings = in_axes_of(&database.into(), SteeringSettings::default());
+        self.steering.teleport(&settings, Root::new(Vec3::ZERO, root.rotation))?;
+        self.position = root.position.to_array().map(f64::from);
+        self.rotation = root.rotation.normalize();
+        Ok(())
+    }
+
+    fn advance(
+        &mut self,
+        database: DatabaseView<'_>,
+        settings: &ControllerSettings,
+        input: &ControllerInput<'_>,
+        time_step: Duration,
+    ) -> Result<Step, Error> {
+        let steering = in_axes_of(&database, settings.steering);
+        self.steering.step(&steering, input.velocity, input.facing, time_step)?;
+        let trajectory = self.steering.predict(database.trajectory_times())?;
+        let before = Root::new(Vec3::ZERO, self.rotation);
+        let goal = Goal::new(before, &trajectory).with_custom(input.custom);
+        let goal = goal.with_filter(input.filter);
+        let mut step = self.matcher.step(database, &settings.matcher, &goal, time_step)?;
+
+        let (mut after, target) = (step.root, self.steering.root());
+        adjust_root(&mut after, &settings.adjust, target, step.motion, time_step)?;
+        clamp_root(&mut after, &settings.adjust, target)?;
+        self.steering.shift(-after.position)?;
+        for (position, travel) in self.position.iter_mut().zip(after.position.to_array()) {
+            *position += f64::from(travel);
+        }
+        self.rotation = after.rotation;
+        (step.root, step.motion) = (self.root(), before.inverse() * after);
+        step.root.check("the root reached")?;
+        Ok(step)
+    }
+
+    fn in_world(&self, root: Root) -> Root {
+        let part = |axis: usize| (self.position[axis] + f64::from(root.position[axis])) as f32;
+        Root::new(Vec3::new(part(0), part(1), part(2)), root.rotation)
+    }
+}
+
+fn in_axes_of(database: &DatabaseView<'_>, settings: SteeringSettings) -> SteeringSettings {
+    let ground = database.ground();
+    settings.with_up(ground.up).with_forward(ground.forward)
+}

@@ -1,0 +1,1 @@
+//! Files past the limits, awkward names, and writes that fail.

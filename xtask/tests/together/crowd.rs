@@ -1,0 +1,1 @@
+//! Many characters on one set of assets.

@@ -1,0 +1,1 @@
+//! Long runs, far from the origin.
