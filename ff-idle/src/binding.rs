@@ -125,7 +125,10 @@ impl Binding {
             }
             (Effect::Translation(offset), _) => *translation += offset * value,
             (Effect::Scale(growth), Some(scale)) => {
-                *scale *= (growth * value).map(|x| if x < 0.0 { 1.0 / (1.0 - x) } else { 1.0 + x });
+                let factor =
+                    (growth * value).map(|x| if x < 0.0 { 1.0 / (1.0 - x) } else { 1.0 + x });
+                // Enough bindings on one joint would multiply up to infinity.
+                *scale = (*scale * factor).map(|x| x.clamp(-LARGEST, LARGEST));
             }
             (Effect::Scale(_), None) => {}
         }

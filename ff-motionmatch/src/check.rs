@@ -25,6 +25,11 @@ pub(crate) fn vector(name: &'static str, vector: Vec3) -> Result<(), Error> {
     require(is_usable_vector(vector), name, USABLE)
 }
 
+/// Far enough under [`LARGEST`] that the slowest spring cannot coast out of range.
+pub(crate) fn velocity(velocity: Vec3) -> Result<(), Error> {
+    require(velocity.abs().cmple(Vec3::splat(1e6)).all(), "the velocity", "finite and at most 1e6")
+}
+
 /// Lets infinity through, which switches a limit off.
 pub(crate) fn not_negative(name: &'static str, value: f32) -> Result<(), Error> {
     require(value >= 0.0, name, "zero or more")

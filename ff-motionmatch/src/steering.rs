@@ -83,7 +83,7 @@ impl Steering {
     ) -> Result<(), Error> {
         let ground = settings.check()?;
         let facing = facing.unwrap_or(velocity);
-        check::vector("the velocity", velocity)?;
+        check::velocity(velocity)?;
         check::vector("the facing", facing)?;
         let mut next = Self { settings: *settings, ..self.clone() };
         next.velocity.goal = velocity;
@@ -121,7 +121,7 @@ impl Steering {
     /// Takes the position and velocity that the game's collisions left.
     pub fn correct(&mut self, position: Vec3, velocity: Vec3) -> Result<(), Error> {
         check::vector("the position", position)?;
-        check::vector("the velocity", velocity)?;
+        check::velocity(velocity)?;
         (self.position, self.velocity.value) = (position, velocity);
         Ok(())
     }

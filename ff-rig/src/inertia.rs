@@ -42,11 +42,14 @@ impl Spring {
     /// The exact path of a critically damped spring, so any steps reach the same place.
     fn decayed(self, rate: f32, seconds: f32, remaining: f32) -> Self {
         let drift = (self.velocity + self.value * rate) * (seconds * remaining);
-        // Left alone, the values would sink into subnormal numbers, which are slow.
-        let flush = |v: Vec3| Vec3::select(v.abs().cmplt(Vec3::splat(1e-15)), Vec3::ZERO, v);
+        // Subnormal numbers are slow, and a spring that swung out of range could not step again.
+        let held = |v: Vec3| {
+            let limit = Vec3::splat(check::MAX_MAGNITUDE);
+            Vec3::select(v.abs().cmplt(Vec3::splat(1e-15)), Vec3::ZERO, v.clamp(-limit, limit))
+        };
         Self {
-            value: flush(self.value * remaining + drift),
-            velocity: flush(self.velocity * remaining - drift * rate),
+            value: held(self.value * remaining + drift),
+            velocity: held(self.velocity * remaining - drift * rate),
         }
     }
 

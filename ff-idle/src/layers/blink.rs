@@ -81,7 +81,7 @@ impl Repeat for Blink {
     }
 
     fn mean_interval(settings: &BlinkSettings) -> Nanos {
-        (to_nanos(settings.min_interval) + to_nanos(settings.max_interval)) / 2
+        Timer::mean(settings.min_interval, settings.max_interval)
     }
 
     fn draw(&mut self, settings: &BlinkSettings, _: u16, _: &Self) -> Drawn {

@@ -59,7 +59,7 @@ impl Repeat for Ear {
     }
 
     fn mean_interval(settings: &EarSettings) -> Nanos {
-        (to_nanos(settings.min_interval) + to_nanos(settings.max_interval)) / 2
+        Timer::mean(settings.min_interval, settings.max_interval)
     }
 
     fn draw(&mut self, settings: &EarSettings, _: u16, _: &Self) -> Drawn {

@@ -97,7 +97,7 @@ impl Repeat for Shift {
     }
 
     fn mean_interval(settings: &ShiftSettings) -> Nanos {
-        (to_nanos(settings.min_interval) + to_nanos(settings.max_interval)) / 2
+        Timer::mean(settings.min_interval, settings.max_interval)
     }
 
     fn draw(&mut self, settings: &ShiftSettings, left: u16, home: &Self) -> Drawn {

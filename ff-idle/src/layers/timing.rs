@@ -72,6 +72,11 @@ impl Timer {
         Self { start, due: start, length: 0, wait: Fixed::ZERO }
     }
 
+    /// The mean of an interval that is drawn from `min` to `max` seconds.
+    pub(super) fn mean(min: f32, max: f32) -> Nanos {
+        (to_nanos(min) + to_nanos(max)) / 2
+    }
+
     pub(super) fn begin(&mut self, stream: &mut Stream, length: Nanos, min: f32, max: f32) {
         *self = Self { start: self.due, due: self.due, length, wait: stream.unit() };
         self.retune(self.start, min, max);

@@ -4,6 +4,8 @@
 mod bindings;
 mod common;
 mod defaults;
+mod endurance;
+mod extremes;
 mod looping;
 mod retuning;
 #[cfg(feature = "alloc")]

@@ -10,21 +10,31 @@ use super::{SkinMatrix, SkinView};
 use crate::{Error, SimdLevel, check};
 
 /// Moves a skin's vertices to a model pose: [`prepare_skinning`], then [`SkinJob::run`].
-pub fn skin(
-    skin: SkinView<'_>,
+pub fn skin<'s>(
+    skin: impl Into<SkinView<'s>>,
     pose: &[Affine3A],
     positions: &mut [Vec3],
     normals: &mut [Vec3],
     scratch: &mut [SkinMatrix],
 ) -> Result<(), Error> {
-    prepare_skinning(skin, pose, positions, normals, scratch).map(SkinJob::run)
+    prepare(skin.into(), pose, positions, normals, scratch).map(SkinJob::run)
 }
 
 /// Checks a model pose and the buffers, and gives the job that skins every vertex.
 ///
 /// `positions` has one element per vertex, and `normals` the same or none. `scratch` has at least
 /// [`SkinView::joint_count`].
-pub fn prepare_skinning<'a>(
+pub fn prepare_skinning<'a, 's: 'a>(
+    skin: impl Into<SkinView<'s>>,
+    pose: &[Affine3A],
+    positions: &'a mut [Vec3],
+    normals: &'a mut [Vec3],
+    scratch: &'a mut [SkinMatrix],
+) -> Result<SkinJob<'a>, Error> {
+    prepare(skin.into(), pose, positions, normals, scratch)
+}
+
+fn prepare<'a>(
     skin: SkinView<'a>,
     pose: &[Affine3A],
     positions: &'a mut [Vec3],

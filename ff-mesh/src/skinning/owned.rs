@@ -40,7 +40,7 @@ impl Skin {
         Self::new(mesh, inverse_binds, (0..bind_pose.len()).collect())
     }
 
-    /// The borrowed form, which [`skin`](crate::skin) and [`prepare_skinning`] take.
+    /// Borrows the skin, with no further check.
     pub fn view(&self) -> SkinView<'_> {
         let table = Table::from_words(&self.table, self.mesh.positions.len());
         SkinView { source: self.source(), table }
@@ -70,6 +70,12 @@ impl Skin {
             inverse_binds: &self.inverse_binds,
             pose_indices: &self.pose_indices,
         }
+    }
+}
+
+impl<'a> From<&'a Skin> for SkinView<'a> {
+    fn from(skin: &'a Skin) -> Self {
+        skin.view()
     }
 }
 
@@ -110,7 +116,7 @@ impl SkinnedSurface {
         pose: &[Affine3A],
     ) -> Result<SkinJob<'a>, Error> {
         let Self { positions, normals, scratch } = self;
-        prepare_skinning(skin.view(), pose, positions, normals, scratch)
+        prepare_skinning(skin, pose, positions, normals, scratch)
     }
 
     /// One per vertex, in model space.

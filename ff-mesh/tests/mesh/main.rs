@@ -5,6 +5,7 @@ mod atlas;
 mod capsules;
 mod common;
 mod editing;
+mod extremes;
 #[cfg(feature = "gltf")]
 mod gltf;
 #[cfg(feature = "gltf")]

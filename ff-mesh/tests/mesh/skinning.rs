@@ -227,8 +227,7 @@ fn errors_name_the_joint_vertex_or_buffer() {
     {
         let [mut positions, mut normals] = [positions, normals].map(|n| vec![Vec3::ZERO; n]);
         let scratch = &mut vec![SkinMatrix::default(); scratch];
-        let result =
-            ff_mesh::skin(skin.view(), &[identity; 3], &mut positions, &mut normals, scratch);
+        let result = ff_mesh::skin(&skin, &[identity; 3], &mut positions, &mut normals, scratch);
         assert!(result.unwrap_err().to_string().contains(name));
     }
     let short_table = SkinView::new(skin.view().source(), &mut [0; 8]).unwrap_err();

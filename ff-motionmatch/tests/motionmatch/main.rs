@@ -3,6 +3,7 @@
 mod baked;
 mod controller;
 mod database;
+mod extremes;
 mod index;
 mod matcher;
 mod refusals;

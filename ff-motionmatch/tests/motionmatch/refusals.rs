@@ -4,14 +4,12 @@ use core::time::Duration;
 
 use ff_motionmatch::glam::{Affine3A, Quat, Vec3};
 use ff_motionmatch::{
-    AdjustSettings, ClipSettings, Database, DatabaseSettings, Error, Feature, Goal, Index, Matcher,
-    MatcherSettings, Playhead, Query, Root, RootSource, Rows, Schema, Span, Steering,
-    SteeringSettings, adjust_root, clamp_root,
+    ClipSettings, Database, DatabaseSettings, Error, Feature, Goal, Index, Matcher,
+    MatcherSettings, Playhead, Query, Root, RootSource, Rows, Schema, Span,
 };
-use proptest::prelude::*;
 
+use crate::seconds;
 use crate::walker::*;
-use crate::{seconds, seeded};
 
 #[track_caller]
 fn assert_refused<T>(result: Result<T, Error>, words: &str) {
@@ -132,55 +130,4 @@ fn bad_goals_and_playheads() {
     );
     matcher.reset();
     assert!(matcher.step(database, &MatcherSettings::default(), &goal, dt).is_ok());
-}
-
-fn wild() -> impl Strategy<Value = f32> {
-    let awkward = &[f32::NAN, f32::INFINITY, f32::MIN, 1e12, 1e-40, 0.0, -0.0, -1.0][..];
-    prop_oneof![5 => 0.0_f32..1.0, 1 => prop::sample::select(awkward)]
-}
-
-fn is_finite(root: Root) -> bool {
-    root.position.is_finite() && root.rotation.is_finite()
-}
-
-proptest! {
-    #![proptest_config(seeded(3000))]
-
-    #[test]
-    fn any_input_gives_a_finite_result_or_an_error_that_changes_nothing(
-        [a, b, c, d, e, f, g, h] in prop::array::uniform8(wild()),
-        dt in prop::sample::select(vec![Duration::ZERO, seconds(0.02), seconds(1e6), Duration::MAX]),
-        clip in 0..GAITS.len(),
-    ) {
-        let place = Root::new(Vec3::new(a, b, c), Quat::from_rotation_y(d));
-        let still = [Root::IDENTITY; 3];
-
-        let settings = MatcherSettings::default().with_keep_bias(e).with_skip_behind(f);
-        let settings = settings.with_settle_time(g).with_sharp_change(h);
-        let mut matcher = Matcher::default();
-        matcher.play(at(clip, 0.5));
-        let before = format!("{matcher:?}");
-        match matcher.step(LOOPS.view(), &settings, &Goal::new(place, &still), dt) {
-            Ok(step) => prop_assert!(is_finite(step.root) && step.cost.is_finite()),
-            Err(_) => prop_assert_eq!(format!("{matcher:?}"), before),
-        }
-        prop_assert!(matcher.step(LOOPS.view(), &MatcherSettings::default(), &Goal::new(still[0], &still), seconds(0.02)).is_ok());
-        prop_assert!(LOOPS.view().motion(at(clip, 0.5), dt).is_ok_and(is_finite));
-
-        let mut steering = Steering::default();
-        let settings = SteeringSettings::default().with_velocity_half_life(e);
-        let before = format!("{steering:?}");
-        match steering.step(&settings, place.position, Some(Vec3::new(f, 0.0, g)), dt) {
-            Ok(()) => prop_assert!(steering.predict(&[-h, h]).iter().all(|t| t.iter().copied().all(is_finite))),
-            Err(_) => prop_assert_eq!(format!("{steering:?}"), before),
-        }
-        prop_assert!(steering.step(&SteeringSettings::default(), Vec3::X, None, seconds(0.02)).is_ok() && is_finite(steering.root()));
-
-        let settings = AdjustSettings::default().with_position_half_life(e).with_move_share(f);
-        let settings = settings.with_turn_radius(g).with_max_distance(h);
-        let mut root = Root::IDENTITY;
-        let adjusted = adjust_root(&mut root, &settings, place, place, dt);
-        let clamped = clamp_root(&mut root, &settings, place);
-        prop_assert!(is_finite(root) && (adjusted.is_ok() || clamped.is_ok() || root == Root::IDENTITY));
-    }
 }

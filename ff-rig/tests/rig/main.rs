@@ -5,6 +5,7 @@ mod blend;
 mod bvh;
 mod clip;
 mod common;
+mod extremes;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod inertia;
