@@ -1,5 +1,7 @@
 //! Checks of the hierarchy, poses and inputs, which name the first thing at fault.
 
+use core::iter::successors;
+
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::Error;
@@ -8,6 +10,8 @@ use crate::Error;
 pub(crate) const MAX_MAGNITUDE: f32 = 1e15;
 /// A rotation is normalised if its squared length is between this and its reciprocal.
 pub(crate) const MAX_LENGTH_SQUARED: f32 = 1e12;
+/// The most that the scales along a chain multiply to. No pose then overflows, however it turns.
+const MAX_GROWTH: f32 = 1e18;
 
 /// The index of a joint's parent, or `None` for a root.
 #[inline(always)]
@@ -63,6 +67,35 @@ pub(crate) fn local_pose(
         Some(joint) => Err(Error::InvalidScale { joint }),
         None => Ok(()),
     }
+}
+
+/// Whether `count` scales, of which this is the largest, need [`growth`] to look at them.
+#[inline(always)]
+pub(crate) fn may_overflow(count: usize, largest_scale: f32) -> bool {
+    // A chain grows by at most sⁿ ≤ exp(n (s − 1)).
+    count as f32 * (largest_scale - 1.0) > 40.0
+}
+
+/// Checks what the scales along each chain of a checked hierarchy multiply to.
+#[inline(never)]
+pub(crate) fn growth(parents: &[i16], scale: impl Fn(usize) -> Vec3) -> Result<(), Error> {
+    let stretch = |joint| f64::from(scale(joint).abs().max_element());
+    let most = f64::from(MAX_GROWTH);
+    if (0..parents.len()).map(|joint| stretch(joint).max(1.0)).product::<f64>() <= most {
+        return Ok(());
+    }
+    let mut latest = 1.0;
+    for (joint, &parent) in parents.iter().enumerate() {
+        if joint.checked_sub(1) != parent_index(parent) {
+            let above = successors(parent_index(parent), |&above| parent_index(parents[above]));
+            latest = above.map(stretch).product();
+        }
+        latest *= stretch(joint);
+        if !(0.0..=most).contains(&latest) {
+            return Err(Error::Overflow { joint });
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn model_transform(joint: usize, transform: &Affine3A) -> Result<(), Error> {

@@ -32,7 +32,7 @@ impl Local {
             axes.y_axis.dot(matrix.y_axis),
             axes.z_axis.dot(matrix.z_axis),
         );
-        Some(Self { translation, rotation, scale })
+        in_range(scale).then_some(Self { translation, rotation, scale })
     }
 
     /// Whether leaving out the scale loses no more than rounding.

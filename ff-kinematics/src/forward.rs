@@ -18,8 +18,8 @@ use crate::{Error, SimdLevel};
 ///
 /// # Errors
 ///
-/// If a length differs from that of `parents`, a parent follows its child, or a value is not
-/// finite. `model` is then untouched, except after [`Error::Overflow`].
+/// If a length differs from that of `parents`, a parent follows its child, a value is not finite,
+/// or the scales along a chain multiply to more than 10¹⁸. `model` is then untouched.
 pub fn local_to_model(
     parents: &[i16],
     translations: &[Vec3],
@@ -46,17 +46,10 @@ pub fn local_to_model_at(
 ) -> Result<(), Error> {
     check::pose_lengths(parents, translations, rotations, scales, model)?;
     let pose = LocalPose { parents, translations, rotations, scales };
-    let largest_scale = match dispatch!(level, simd => compose_in_blocks(simd, &pose, model)) {
-        Some(largest_scale) => largest_scale,
-        None => compose_one_by_one(&pose, model)?,
-    };
-
-    // A chain grows by at most sⁿ ≤ exp(n (s − 1)), so most poses need no look at the result.
-    let may_overflow = parents.len() as f32 * (largest_scale - 1.0) > 30.0;
-    if may_overflow && let Some(joint) = model.iter().position(|joint| !joint.is_finite()) {
-        return Err(Error::Overflow { joint });
+    match dispatch!(level, simd => compose_in_blocks(simd, &pose, model)) {
+        Some(()) => Ok(()),
+        None => compose_one_by_one(&pose, model),
     }
-    Ok(())
 }
 
 /// Slices of one length, except that `scales` may be empty.
@@ -68,18 +61,28 @@ struct LocalPose<'a> {
     scales: &'a [Vec3],
 }
 
-/// The plain way, for small or doubtful poses and where there is no SIMD. Returns the largest scale.
+impl LocalPose<'_> {
+    fn check_growth(&self) -> Result<(), Error> {
+        if self.scales.is_empty() {
+            return Ok(());
+        }
+        check::growth(self.parents, |joint| self.scales[joint])
+    }
+}
+
+/// The plain way, for small or doubtful poses and where there is no SIMD.
 #[inline(never)]
-fn compose_one_by_one(pose: &LocalPose, model: &mut [Affine3A]) -> Result<f32, Error> {
+fn compose_one_by_one(pose: &LocalPose, model: &mut [Affine3A]) -> Result<(), Error> {
     let &LocalPose { parents, translations, rotations, scales } = pose;
     check::hierarchy(parents)?;
     check::local_pose(translations, rotations, scales)?;
+    pose.check_growth()?;
     for (joint, &parent) in parents.iter().enumerate() {
         let parent = parent_of(model, parent);
         model[joint] =
             child_transform(parent, translations[joint], rotations[joint], scales.get(joint));
     }
-    Ok(scales.iter().map(|scale| scale.abs().max_element()).fold(0.0, f32::max))
+    Ok(())
 }
 
 /// One number, or one in each lane.
@@ -129,7 +132,7 @@ fn carry<T: Add<Output = T> + Mul<f32, Output = T>>([a, b, c]: [T; 3], [x, y, z]
 }
 
 #[inline(always)]
-fn parent_of(model: &[Affine3A], parent: i16) -> &Affine3A {
+pub(crate) fn parent_of(model: &[Affine3A], parent: i16) -> &Affine3A {
     // A root's −1 wraps round to an index that no slice has.
     model.get(parent as usize).unwrap_or(&Affine3A::IDENTITY)
 }
@@ -143,9 +146,9 @@ const BATCH: usize = 24;
 /// The scaled local axes of one block, with a joint in each lane.
 type Axes<S> = [[f32x4<S>; 3]; 3];
 
-/// Returns the largest scale, or `None`, with `model` untouched, unless the pose is plainly valid.
+/// Returns `None`, with `model` untouched, unless the pose is plainly valid.
 #[inline(always)]
-fn compose_in_blocks<S: Simd>(simd: S, pose: &LocalPose, model: &mut [Affine3A]) -> Option<f32> {
+fn compose_in_blocks<S: Simd>(simd: S, pose: &LocalPose, model: &mut [Affine3A]) -> Option<()> {
     if simd.level().is_fallback() || !plainly_ordered(simd, pose.parents) {
         return None;
     }
@@ -169,8 +172,11 @@ fn compose_in_blocks<S: Simd>(simd: S, pose: &LocalPose, model: &mut [Affine3A])
             let first = first_joint(start + batch.len());
             let _ = batch.push(local_axes(simd, pose, first, &mut extremes));
         }
-        if start == 0 && !extremes.plainly_valid() {
-            return None;
+        if start == 0 {
+            extremes.plainly_valid().then_some(())?;
+            if check::may_overflow(count, extremes.scale.get()) {
+                pose.check_growth().ok()?;
+            }
         }
         let mut latest = (-1, lanes::load_columns(simd, &Affine3A::IDENTITY));
         for axes in &batch {
@@ -178,7 +184,7 @@ fn compose_in_blocks<S: Simd>(simd: S, pose: &LocalPose, model: &mut [Affine3A])
             start += 1;
         }
     }
-    Some(extremes.scale.get())
+    Some(())
 }
 
 #[inline(always)]

@@ -32,6 +32,13 @@ pub(crate) fn direction(vector: Vec3) -> Option<Vec3> {
     (vector / vector.abs().max_element()).try_normalize()
 }
 
+/// The distance between two points of a pose, even if its square is beyond `f32`.
+pub(crate) fn distance(a: Vec3, b: Vec3) -> f32 {
+    const SHRINK: f32 = 1e-20;
+    let plain = a.distance(b);
+    if plain.is_finite() { plain } else { ((a - b) * SHRINK).length() / SHRINK }
+}
+
 /// Unlike an arc cosine, this is accurate near 0 and π.
 pub(crate) fn angle_between(a: Vec3, b: Vec3) -> f32 {
     let (a, b) = (a.normalize_or_zero(), b.normalize_or_zero());

@@ -33,7 +33,7 @@ impl fmt::Display for Error {
                 write!(f, "the model transform of joint {joint} is NaN, infinite or too large")
             }
             Self::Overflow { joint } => {
-                write!(f, "the scales above joint {joint} multiply to more than an f32 holds")
+                write!(f, "the scales of joint {joint} and those above it multiply to over 1e18")
             }
             Self::CollapsedJoint { joint } => {
                 write!(f, "joint {joint} has zero scale on some axis, so it cannot be inverted")

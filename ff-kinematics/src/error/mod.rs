@@ -51,7 +51,7 @@ pub enum Error {
         /// The joint that has it.
         joint: usize,
     },
-    /// Scales that are each valid multiply to more than an `f32` holds.
+    /// The scales along a chain are each valid, but multiply to more than 10¹⁸.
     Overflow {
         /// The first joint affected.
         joint: usize,

@@ -138,9 +138,10 @@ impl<const N: usize> Posture<N> {
         if !in_range(position) || !normalisable.contains(&rotation.length_squared()) {
             return Err(Error::InvalidBase { chain });
         }
-        // A free base has been dragged this far from its origin.
-        let dragged = self.shown[group.bones.start].start;
-        self.stand(structure, found.tree, Vec3A::from(position) - dragged, rotation.normalize());
+        if group.free_base {
+            self.recentre(structure, found.tree);
+        }
+        self.stand(structure, found.tree, position.into(), rotation.normalize());
         for later in found.tree + 1..self.stands.len() {
             self.ride(structure, later);
         }
@@ -252,6 +253,21 @@ impl<const N: usize> Posture<N> {
         let report = stand.progress.follow::<N>(&tree, settings, moved, poses, prepare);
         stand.residual = report.residual;
         report.iterations
+    }
+
+    /// Counts a free tree's positions from where its base has been dragged to. Far from its origin
+    /// they are coarse, so the bones are placed afresh.
+    fn recentre(&mut self, structure: &Structure<N>, index: usize) {
+        let bones = structure.groups[index].bones.clone();
+        let dragged = self.shown[bones.start].start;
+        for pose in [&mut self.shown[bones.clone()], &mut self.answers[bones]] {
+            pose[0].start -= dragged;
+            tree_of(structure, index, self.stands[index].anchor).place(pose);
+        }
+        let tips = self.tips.iter_mut().zip(&structure.chains);
+        for (tip, _) in tips.filter(|(_, chain)| chain.tree == index) {
+            tip.solved_for = tip.solved_for.map(|target| target - Vec3::from(dragged));
+        }
     }
 
     /// Puts a tree on its host, if it has one.

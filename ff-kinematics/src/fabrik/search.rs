@@ -6,6 +6,8 @@ use super::least_squares::Model;
 use super::tree::{Miss, Placed, Tree};
 use super::{FabrikSettings, passes, rope};
 
+/// Whatever the settings, a solve ends within about a second.
+const MAX_ITERATIONS: u32 = 100_000;
 /// FABRIK passes before least squares takes over, for a tree with limits.
 const PASSES: u32 = 2;
 /// The damping is the caution times the miss, so that it fades as the tips arrive. It starts here.
@@ -54,8 +56,12 @@ impl<'a, const N: usize> Search<'a, N> {
         Self { tree, settings, iterations: 0, first_caution, cut_short: None }
     }
 
+    fn budget(&self) -> u32 {
+        self.settings.max_iterations.min(MAX_ITERATIONS)
+    }
+
     fn left(&self) -> u32 {
-        self.settings.max_iterations - self.iterations
+        self.budget() - self.iterations
     }
 
     fn has_arrived(&self, miss: Miss) -> bool {
@@ -122,7 +128,7 @@ impl<'a, const N: usize> Search<'a, N> {
         let worth_a_change =
             if matches!(start, Start::Cold) { 0.05 * WORTH_A_CHANGE } else { WORTH_A_CHANGE };
         // Kept back for finishing the best pose, should no attempt arrive.
-        let reserve = self.settings.max_iterations / 10;
+        let reserve = self.budget() / 10;
         let mut trial = [Placed::default(); N];
         for restart in 0..restarts {
             if self.has_arrived(miss) || miss.worst < ROUNDING * tree.size || self.left() <= reserve

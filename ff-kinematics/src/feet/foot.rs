@@ -47,16 +47,16 @@ impl Lock {
     pub(super) fn advance(&mut self, step: &Step<'_>, foot: &Animated, contact: bool) {
         let Step { settings, seconds, .. } = *step;
         let leash = settings.max_lock_distance * foot.leg_length;
+        let fastest = leash / settings.release_half_life;
         let carried = |vector| settings.level(step.carry.transform_vector3(vector));
-        self.slip =
-            Fading { offset: carried(self.slip.offset), velocity: carried(self.slip.velocity) };
+        let velocity = shorten(carried(self.slip.velocity), fastest);
+        self.slip = Fading { offset: shorten(carried(self.slip.offset), 2.0 * leash), velocity };
 
         if let Some((anchor, rotation)) = self.anchor.filter(|_| contact) {
             let offset = settings.level(step.carry.transform_point3(anchor) - foot.point);
             let offset = shorten(offset, leash);
             // The release starts with this velocity, so that the foot sets off from rest.
             if seconds > 0.0 {
-                let fastest = leash / settings.release_half_life;
                 self.slip.velocity = shorten((offset - self.slip.offset) / seconds, fastest);
             }
             self.slip.offset = offset;
@@ -118,6 +118,9 @@ impl Ground {
             let last =
                 self.hit.map(|(point, normal)| (carry.transform_point3(point), carried(normal)));
             self.gap.offset += up * (height_of(last) - height);
+            // A frame of a giant's size must not leave a gap that takes seconds to close.
+            self.gap.offset = shorten(self.gap.offset, 4.0 * reach);
+            self.gap.velocity = shorten(self.gap.velocity, 4.0 * reach / settings.ground_half_life);
             self.gap.advance(settings.ground_half_life, seconds);
             let last_normal = if last.is_some() { carried(self.normal) } else { self.normal };
             lagging_normal =

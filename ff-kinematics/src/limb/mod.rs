@@ -9,7 +9,7 @@ pub use goal::LimbGoal;
 use shape::{CLEAR_BEND, Shape, soften};
 
 use crate::ik_pose::{Space, vector_in_joint};
-use crate::turn::{arc, direction, try_perpendicular};
+use crate::turn::{arc, direction, distance, try_perpendicular};
 use crate::{Error, IkPose, SolveReport, check};
 
 /// A tip has arrived within this share of the limb's length.
@@ -106,7 +106,7 @@ impl Limb {
     /// The summed length of the segments in a model pose.
     pub(crate) fn length(&self, model: &[Affine3A]) -> f32 {
         let [a, b, c, d] = self.joints.map(|joint| Vec3::from(model[joint].translation));
-        a.distance(b) + b.distance(c) + c.distance(d)
+        distance(a, b) + distance(b, c) + distance(c, d)
     }
 
     /// Turns the limb's joints toward `goal`, keeping each bone's twist.
@@ -166,7 +166,7 @@ impl Limb {
     }
 
     pub(crate) fn report(&self, target: Vec3, iterations: u32, pose: &IkPose<'_>) -> SolveReport {
-        let residual = pose.position(self.tip()).distance(target);
+        let residual = distance(pose.position(self.tip()), target);
         let arrived = residual <= TOLERANCE * self.length(pose.model);
         SolveReport { arrived, residual, iterations }
     }

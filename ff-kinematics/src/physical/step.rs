@@ -15,6 +15,9 @@ use super::{
 };
 use crate::Error;
 
+/// A body that its drive carries is put back on the animation from this far away, in sizes.
+const LOST: f32 = 10.0;
+
 impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> PhysicalState<S> {
     /// Simulates one frame, and writes the model pose: the animated one with the bodies mixed in.
     /// `scratch` has at least one entry for each body.
@@ -66,8 +69,10 @@ fn simulate(whole: &mut Whole, mut solver: Solver<'_>, time_step: Duration) {
         solver.run(substeps, end, whole.half_life);
     }
 
-    // Inputs that are each in range may still overflow together. The animation is then the way back.
-    let sound = solver.states.iter().all(|state| is_sound(&state.rigid));
+    // Inputs that are each in range may still overflow together, or fling the bodies far away. The
+    // animation is then the way back.
+    let sound =
+        solver.states.iter().all(|state| is_sound(&state.rigid) && !is_lost(state, ragdoll));
     if active && sound {
         doze(whole, solver, time_step);
     } else {
@@ -106,6 +111,15 @@ fn is_sound(rigid: &Rigid) -> bool {
     (rigid.position + rigid.velocity + rigid.travel + rigid.spin).length_squared().is_finite()
         && rigid.momentum.is_finite()
         && rigid.rotation.is_finite()
+}
+
+fn is_lost(
+    BodyState { rigid, animation, control, .. }: &BodyState,
+    ragdoll: RagdollView<'_>,
+) -> bool {
+    let is_carried = control.acting.position > 0.0 && control.acting.support >= 1.0;
+    let far = LOST * ragdoll.size;
+    is_carried && rigid.position.distance_squared(animation.model.position) > far * far
 }
 
 /// A number that changes when gravity, the friction, or anything that a body could touch does.

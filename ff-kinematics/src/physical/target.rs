@@ -92,14 +92,18 @@ pub(super) struct Animation {
     pub(super) allowed: (Quat, Vec3A),
 }
 
-/// A rotation about the origin, then a translation.
+/// A rotation about one point, and a move from there to another. Kept apart, two far points do not
+/// round away the offsets from them.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Move(pub(super) Quat, pub(super) Vec3A);
+pub(super) struct Move {
+    rotation: Quat,
+    from: Vec3A,
+    to: Vec3A,
+}
 
 impl Move {
     pub(super) fn between(from: (Vec3A, Quat), to: (Vec3A, Quat)) -> Self {
-        let rotation = (to.1 * from.1.conjugate()).normalize();
-        Self(rotation, to.0 - rotation * from.0)
+        Self { rotation: (to.1 * from.1.conjugate()).normalize(), from: from.0, to: to.0 }
     }
 
     pub(super) fn carry(self, rigid: &mut Rigid) {
@@ -109,13 +113,14 @@ impl Move {
         for touch in
             rigid.touches.iter_mut().chain(&mut rigid.rubs).filter(|touch| touch.load > 0.0)
         {
-            touch.strain = self.0 * touch.strain;
+            touch.strain = self.rotation * touch.strain;
         }
     }
 
     fn apply<const N: usize>(self, point: &mut Vec3A, rotation: &mut Quat, rates: [&mut Vec3A; N]) {
-        (*point, *rotation) = (self.0 * *point + self.1, (self.0 * *rotation).normalize());
-        rates.into_iter().for_each(|rate| *rate = self.0 * *rate);
+        *point = self.rotation * (*point - self.from) + self.to;
+        *rotation = (self.rotation * *rotation).normalize();
+        rates.into_iter().for_each(|rate| *rate = self.rotation * *rate);
     }
 }
 
@@ -245,7 +250,7 @@ fn take_impulse(state: &mut BodyState, body: &Body) {
 /// Leaves everything where it is in the world, as the model's axes move on.
 fn enter_new_model_space(states: &mut [BodyState], motion: &Affine3A) {
     let rotation = maths::orientation(motion).conjugate();
-    let back = Move(rotation, rotation * -motion.translation);
+    let back = Move { rotation, from: motion.translation, to: Vec3A::ZERO };
     for state in states {
         let Path { position, rotation, velocity, spin } = &mut state.animation.model;
         back.apply(position, rotation, [velocity, spin]);

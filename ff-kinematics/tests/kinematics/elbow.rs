@@ -156,5 +156,5 @@ fn a_fault_in_a_batch_names_the_limb_and_writes_nothing() {
         check(&|limbs| limbs.lengths[0][limb] = -1.0, &format!("upper_lengths[{limb}]"));
         check(&|limbs| limbs.lengths[1][limb] = f32::INFINITY, &format!("lower_lengths[{limb}]"));
     }
-    check(&|limbs| limbs.points[2].clear(), "`poles` has 0 entries, but there are 10 limbs");
+    check(&|limbs| limbs.points[2].clear(), "`poles` has 0 entries, but needs 10");
 }

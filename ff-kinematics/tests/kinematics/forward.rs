@@ -75,17 +75,25 @@ fn a_fault_in_any_joint_is_named_and_nothing_is_written() {
 fn a_short_slice_is_named() {
     let mut rig = Rig::chain(3);
     let error = rig.write_model(&mut [Affine3A::ZERO; 2]).unwrap_err();
-    assert_eq!(error.to_string(), "`model` has 2 entries, but the hierarchy has 3 joints");
+    assert_eq!(error.to_string(), "`model` has 2 entries, but needs 3");
     rig.scales.pop();
     let expected = Error::LengthMismatch { name: "scales", expected: 3, found: 2 };
     assert_eq!(rig.write_model(&mut rig.blank_model()), Err(expected));
 }
 
 #[test]
-fn scales_that_multiply_past_f32_are_an_error() {
-    let mut rig = Rig::chain(8);
-    rig.scales.fill(Vec3::splat(1e10));
-    assert_eq!(rig.write_model(&mut rig.blank_model()), Err(Error::Overflow { joint: 3 }));
+fn scales_that_multiply_too_far_along_a_chain_are_an_error() {
+    let mut rig = Rig::chain(12);
+    rig.scales.fill(Vec3::new(1.0, -1e5, 1.0));
+    let mut model = rig.blank_model();
+    assert_eq!(rig.write_model(&mut model), Err(Error::Overflow { joint: 3 }));
+    assert_eq!(model, rig.blank_model());
+    rig.parents[2..].fill(1);
+    assert_eq!(rig.write_model(&mut model), Ok(()));
+    rig.parents[11] = 4;
+    assert_eq!(rig.write_model(&mut model), Err(Error::Overflow { joint: 11 }));
+    rig.scales[4] = Vec3::splat(1e-5);
+    assert_eq!(rig.write_model(&mut model), Ok(()));
 }
 
 #[test]

@@ -13,3 +13,4 @@ mod rig;
 mod turn;
 mod upper_body;
 mod upper_body_rig;
+mod wild;

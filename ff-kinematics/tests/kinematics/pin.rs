@@ -21,7 +21,7 @@ proptest! {
     #[test]
     fn pinned_joints_keep_their_place_and_both_poses_agree(
         mut rig in rigs(),
-        picks in prop::collection::vec(any::<Index>(), 0..5),
+        picks in prop::collection::vec(any::<Index>(), 0..14),
         sway in vector(0.5),
     ) {
         let joints: Vec<_> = picks.iter().map(|pick| pick.index(rig.parents.len())).collect();

@@ -50,7 +50,7 @@ fn a_nan_impulse_is_an_error_that_changes_nothing() {
 
 #[test]
 fn an_unknown_bone_is_an_error_that_changes_nothing() {
-    let unknown = "there is no joint 99: the skeleton has 20";
+    let unknown = "there is no joint 99 in a hierarchy of 20";
     check_refusal(unknown, |c, view| c.state.hit(view, &Hit::new(99, Vec3::Y, Vec3::Y)));
     check_refusal(unknown, |c, view| c.state.apply_impulse(view, 99, Vec3::Y, Vec3::Y));
     check_refusal(unknown, |c, view| c.state.set_profile(view, Profile::BelowBone(99)));
@@ -110,7 +110,7 @@ fn a_bad_rig_is_refused() {
         ("joint 1 is repeated", |rig| rig.capsules.push(rig.capsules[0])),
         ("no joint 50", |rig| rig.capsules[2].0 = 50),
         ("joint 3 needs a radius", |rig| rig.capsules[2].1.2 = 0.0),
-        ("parent of joint 4", |rig| rig.parents[4] = 9),
+        ("joint 4 has parent 9", |rig| rig.parents[4] = 9),
         ("transform of joint 4", |rig| rig.rest[4] = Affine3A::NAN),
     ];
     for (words, spoil) in cases {

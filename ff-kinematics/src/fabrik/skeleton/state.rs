@@ -8,6 +8,7 @@ use crate::fabrik::glide::{Progress, relax};
 use crate::fabrik::rotation::turn_between;
 use crate::fabrik::tree::{Goal, Placed, Tree};
 use crate::fabrik::{Error, FabrikSettings, MAX_TREE_CHAINS};
+use crate::turn::distance;
 use crate::{IkPose, SolveReport, check};
 
 /// How fast a correction fades back into the animation, per tree's size that things move.
@@ -86,7 +87,7 @@ impl<const N: usize> SkeletonState<N> {
             problem.write(&tree, &shown, weight, pose);
         }
         let miss = |(&(tip, _), target): (&(usize, usize), &Option<Vec3>)| {
-            Some(pose.position(tip).distance((*target)?))
+            Some(distance(pose.position(tip), (*target)?))
         };
         let residual = chains.tips.iter().zip(targets).filter_map(miss).fold(0.0, f32::max);
         Ok(SolveReport { arrived: residual <= settings.tolerance, residual, iterations })
