@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use crate::families::TIERS;
 use crate::{Error, MAX_CAPSULES};
 
 /// The largest magnitude of any input, so that no product in the kernels overflows.
@@ -24,6 +25,17 @@ pub(crate) fn is_sound(vector: Vec3) -> bool {
 
 pub(crate) fn length(name: &'static str, found: usize, expected: usize) -> Result<(), Error> {
     if found == expected { Ok(()) } else { Err(Error::LengthMismatch { name, expected, found }) }
+}
+
+/// How many tiers of guides a buffer holds, which must be `least` or more.
+pub(crate) fn room(
+    name: &'static str,
+    found: usize,
+    least: usize,
+    length_for: impl Fn(usize) -> usize,
+) -> Result<usize, Error> {
+    let tiers = (least..=TIERS).rfind(|&tiers| length_for(tiers) == found);
+    tiers.ok_or_else(|| Error::LengthMismatch { name, expected: length_for(least), found })
 }
 
 pub(crate) fn setting(name: &'static str, ok: bool, expected: &'static str) -> Result<(), Error> {

@@ -4,23 +4,13 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::Error;
 use crate::check::setting;
+use crate::families::{FAMILY, TIER_ENDS};
 use crate::setters::setters;
-
-/// Guides come in families of this many neighbours. Only the last family may be smaller.
-pub(crate) const FAMILY: usize = 256;
-/// A family is in tiers, and each is spread over the gaps that the earlier ones leave.
-pub(crate) const TIERS: usize = 3;
-/// Where each tier ends in its family.
-pub(crate) const TIER_ENDS: [usize; TIERS] = [16, 64, FAMILY];
 
 /// The share of the strands drawn that are still fading in.
 const FADING: f64 = 0.2;
 /// Strands get no wider than this many times their own width. Fewer than that, and the fur fades out.
 const MAX_GAIN: f64 = 256.0;
-
-pub(crate) fn tier_of(guide: usize) -> usize {
-    TIER_ENDS.iter().filter(|&&end| guide % FAMILY >= end).count()
-}
 
 /// How much of a groom one character uses in one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]

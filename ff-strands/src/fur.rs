@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use glam::Vec3;
 
 use crate::{
@@ -13,60 +13,129 @@ use crate::{
     prepare_vertices,
 };
 
-/// One character's copy of a [`Groom`]: its state and its output. A clone is a snapshot.
+/// One character's copy of a groom: its state and its output. A clone is a snapshot.
 ///
-/// The points are all zero until the first step, which may take no time.
+/// The points are all zero until the first step, which may take no time. A [`GroomView`]'s own level
+/// of detail is ignored, in favour of the fur's.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fur {
     state: GuideState<Vec<f32>>,
     detail: Detail,
+    /// The groom's guides, guide points and strand points, at full detail.
+    groom_size: [usize; 3],
     /// This frame's and the last, which take turns.
     guides: [Guides; 2],
     current: usize,
-    /// Zeroed floats take no memory until they are written, which most never are in a far character.
+    /// Floats, which unlike vectors take no memory until they are first written.
     points: Vec<f32>,
     /// In use only below full detail.
     widths: Vec<f32>,
     drawn_points: usize,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Guides {
     points: Vec<Vec3>,
     axes: Vec<[Vec3; 2]>,
 }
 
 impl Fur {
-    /// Fur that lies as it was groomed, at full detail.
-    pub fn new(groom: &Groom) -> Self {
-        let view = groom.view();
-        let guides = Guides {
-            points: vec![Vec3::ZERO; view.guide_point_count()],
-            axes: vec![[Vec3::ZERO; 2]; view.guide_count()],
-        };
+    /// Fur that lies as it was groomed, at full detail. It has room for any detail, so it never
+    /// allocates again.
+    pub fn new<'g>(groom: impl Into<GroomView<'g>>) -> Self {
+        let whole = groom.into().whole();
+        let mut fur = Self::empty(&whole);
+        fur.make_room(&whole, whole.strand_point_count());
+        fur
+    }
+
+    /// Fur with only the memory that a level of detail needs, for a character in a crowd.
+    ///
+    /// # Errors
+    ///
+    /// If a fraction is not from 0 to 1.
+    pub fn at_detail<'g>(groom: impl Into<GroomView<'g>>, detail: Detail) -> Result<Self, Error> {
+        let whole = groom.into().whole();
+        let mut fur = Self::empty(&whole);
+        fur.change_detail(whole, detail)?;
+        Ok(fur)
+    }
+
+    fn empty(whole: &GroomView<'_>) -> Self {
         Self {
-            state: GuideState::in_buffer(vec![0.0; view.state_len()]),
+            state: GuideState::in_buffer(Vec::new()),
             detail: Detail::default(),
-            guides: [guides.clone(), guides],
+            groom_size: [
+                whole.guide_count(),
+                whole.guide_point_count(),
+                whole.strand_point_count(),
+            ],
+            guides: Default::default(),
             current: 0,
-            points: vec![0.0; 3 * view.strand_point_count()],
-            widths: vec![0.0; view.strand_point_count()],
-            drawn_points: view.strand_point_count(),
+            points: Vec::new(),
+            widths: Vec::new(),
+            drawn_points: whole.strand_point_count(),
         }
     }
 
-    /// Sets the level of detail. Call it before a step, as often as every frame.
+    /// Sets the level of detail. Call it before a step, as often as every frame. It allocates only
+    /// if the fur has no room for that detail.
     ///
     /// # Errors
     ///
     /// If a fraction is not from 0 to 1, or this fur was made for a groom of another size.
-    pub fn set_detail(&mut self, groom: &Groom, detail: Detail) -> Result<(), Error> {
+    pub fn set_detail<'g>(
+        &mut self,
+        groom: impl Into<GroomView<'g>>,
+        detail: Detail,
+    ) -> Result<(), Error> {
+        self.change_detail(groom.into(), detail)
+    }
+
+    fn change_detail(&mut self, groom: GroomView<'_>, detail: Detail) -> Result<(), Error> {
         let view = self.view(groom)?.with_detail(detail)?;
         self.drawn_points = view.strand_point_count();
+        self.make_room(&view, if detail.strands < 1.0 { self.drawn_points } else { 0 });
         if detail.strands != self.detail.strands && detail.strands < 1.0 {
             view.write_widths(&mut self.widths[..self.drawn_points])?;
         }
         self.detail = detail;
+        Ok(())
+    }
+
+    fn make_room(&mut self, view: &GroomView<'_>, widths: usize) {
+        self.state.grow_to(view);
+        for Guides { points, axes } in &mut self.guides {
+            grow(points, view.guide_point_count());
+            grow(axes, view.guide_count());
+        }
+        // Growing by a quarter or more spares a character that walks up an allocation in every frame.
+        let [.., most] = self.groom_size;
+        let ample = |room: usize, needed: usize| match needed > room {
+            true => (room + room / 4).min(most).max(needed),
+            false => room,
+        };
+        let points = ample(self.points.len() / 3, view.strand_point_count());
+        let widths = ample(self.widths.len(), widths);
+        grow(&mut self.points, 3 * points);
+        grow(&mut self.widths, widths);
+    }
+
+    /// Frees the memory that the present level of detail does not need. Guides that are still
+    /// fading out stop at once.
+    ///
+    /// # Errors
+    ///
+    /// If this fur was made for a groom of another size.
+    pub fn shrink_to_fit<'g>(&mut self, groom: impl Into<GroomView<'g>>) -> Result<(), Error> {
+        let view = self.view(groom.into())?;
+        self.state.shrink_to(&view);
+        for Guides { points, axes } in &mut self.guides {
+            shrink(points, view.guide_point_count());
+            shrink(axes, view.guide_count());
+        }
+        shrink(&mut self.points, 3 * self.drawn_points);
+        shrink(&mut self.widths, if self.detail.strands < 1.0 { self.drawn_points } else { 0 });
         Ok(())
     }
 
@@ -75,10 +144,12 @@ impl Fur {
         self.detail
     }
 
-    fn view<'a>(&self, groom: &'a Groom) -> Result<GroomView<'a>, Error> {
-        let view = groom.view();
-        check::length("points", self.widths.len(), view.strand_point_count())?;
-        view.with_detail(self.detail)
+    fn view<'a>(&self, groom: GroomView<'a>) -> Result<GroomView<'a>, Error> {
+        let (whole, [guides, guide_points, points]) = (groom.whole(), self.groom_size);
+        check::length("guide_axes", guides, whole.guide_count())?;
+        check::length("guide_points", guide_points, whole.guide_point_count())?;
+        check::length("points", points, whole.strand_point_count())?;
+        whole.with_detail(self.detail)
     }
 
     /// Simulates the guides, then builds the render strands.
@@ -86,13 +157,14 @@ impl Fur {
     /// # Errors
     ///
     /// As [`prepare_simulation`], and if this fur was made for a groom of another size.
-    pub fn step(
+    pub fn step<'g>(
         &mut self,
-        groom: &Groom,
+        groom: impl Into<GroomView<'g>>,
         settings: &SimulationSettings,
         body: &FurInput<'_>,
         time_step: Duration,
     ) -> Result<(), Error> {
+        let groom: GroomView<'_> = groom.into();
         self.prepare_simulation(groom, settings, body, time_step)?.run();
         self.prepare_interpolation(groom, body.positions)?.run();
         Ok(())
@@ -103,15 +175,15 @@ impl Fur {
     ///
     /// # Errors
     ///
-    /// As [`prepare_simulation`].
+    /// As [`step`](Self::step).
     pub fn prepare_simulation<'a>(
         &'a mut self,
-        groom: &'a Groom,
+        groom: impl Into<GroomView<'a>>,
         settings: &SimulationSettings,
         body: &FurInput<'a>,
         time_step: Duration,
     ) -> Result<SimulationJob<'a>, Error> {
-        let view = self.view(groom)?;
+        let view = self.view(groom.into())?;
         let [first, second] = &mut self.guides;
         let (last, next) = if self.current == 0 { (first, second) } else { (second, first) };
         let (state, Guides { points, axes }) = (&mut self.state, next);
@@ -127,10 +199,10 @@ impl Fur {
     /// As [`prepare_interpolation`].
     pub fn prepare_interpolation<'a>(
         &'a mut self,
-        groom: &'a Groom,
+        groom: impl Into<GroomView<'a>>,
         positions: &'a [Vec3],
     ) -> Result<InterpolationJob<'a>, Error> {
-        let (view, guides) = (self.view(groom)?, &self.guides[self.current]);
+        let (view, guides) = (self.view(groom.into())?, &self.guides[self.current]);
         let points = cast_slice_mut(&mut self.points);
         prepare_interpolation(view, positions, &guides.points, &guides.axes, points)
     }
@@ -142,12 +214,12 @@ impl Fur {
     /// As [`prepare_vertices`].
     pub fn prepare_vertices<'a>(
         &'a self,
-        groom: &'a Groom,
+        groom: impl Into<GroomView<'a>>,
         positions: &'a [Vec3],
         layout: VertexLayout,
         vertices: &'a mut [u8],
     ) -> Result<InterpolationJob<'a>, Error> {
-        let (view, guides) = (self.view(groom)?, &self.guides[self.current]);
+        let (view, guides) = (self.view(groom.into())?, &self.guides[self.current]);
         prepare_vertices(view, positions, &guides.points, &guides.axes, layout, vertices)
     }
 
@@ -176,7 +248,7 @@ impl Fur {
     }
 
     /// The guides' points in model space, guide by guide, root first. At a low level of detail,
-    /// those that nothing needs are out of date.
+    /// those past [`GroomView::guide_point_count`] are out of date or left out.
     pub fn guide_points(&self) -> &[Vec3] {
         &self.guides[self.current].points
     }
@@ -217,6 +289,20 @@ impl Fur {
         self.state.reset();
         self.guides.swap(0, core::mem::take(&mut self.current));
     }
+}
+
+/// Lengthens a buffer with zeros, and with no spare capacity.
+pub(crate) fn grow<T: Zeroable + Copy>(values: &mut Vec<T>, length: usize) {
+    if length > values.len() {
+        let mut longer = vec![T::zeroed(); length];
+        longer[..values.len()].copy_from_slice(values);
+        *values = longer;
+    }
+}
+
+pub(crate) fn shrink<T>(values: &mut Vec<T>, length: usize) {
+    values.truncate(length);
+    values.shrink_to_fit();
 }
 
 fn prefix<T>(values: &[T], count: usize) -> &[T] {

@@ -92,6 +92,12 @@ impl Groom {
     }
 }
 
+impl<'a> From<&'a Groom> for GroomView<'a> {
+    fn from(groom: &'a Groom) -> Self {
+        groom.view()
+    }
+}
+
 impl fmt::Debug for Groom {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Groom").field(&self.view()).finish()

@@ -7,9 +7,8 @@ use fearless_simd::{dispatch, f32x4};
 use glam::{Vec2, Vec3};
 
 use crate::check::{self, HUGE, first_beyond};
-use crate::detail::{FAMILY, TIER_ENDS};
 use crate::lanes::{Run, apart, best_level, padded_at, padded_pair, padded_run};
-use crate::split::split_evenly;
+use crate::split::{split_evenly, take_up_to};
 use crate::tables::{KINK_PERIOD, LAYERS, Profiles, RUN, SHALLOW_LAYERS, Strand, column_count};
 use crate::{Error, GroomView, MAX_POINTS, SimdLevel, VertexLayout};
 
@@ -26,13 +25,14 @@ type Kinks<'a> = [[&'a [Vec3; RUN]; 2]; KINK_PERIOD];
 /// # Errors
 ///
 /// As [`prepare_interpolation`].
-pub fn interpolate(
-    groom: GroomView<'_>,
+pub fn interpolate<'g>(
+    groom: impl Into<GroomView<'g>>,
     positions: &[Vec3],
     guide_points: &[Vec3],
     guide_axes: &[[Vec3; 2]],
     points: &mut [Vec3],
 ) -> Result<(), Error> {
+    let groom: GroomView<'_> = groom.into();
     prepare_interpolation(groom, positions, guide_points, guide_axes, points)
         .map(InterpolationJob::run)
 }
@@ -47,17 +47,13 @@ pub fn interpolate(
 ///
 /// If a slice has the wrong length, or a vertex or guide is NaN, infinite or huge.
 pub fn prepare_interpolation<'a>(
-    groom: GroomView<'a>,
+    groom: impl Into<GroomView<'a>>,
     positions: &'a [Vec3],
     guide_points: &'a [Vec3],
     guide_axes: &'a [[Vec3; 2]],
     points: &'a mut [Vec3],
 ) -> Result<InterpolationJob<'a>, Error> {
-    let sources = Sources::checked(groom, positions, guide_points, guide_axes)?;
-    let needed = groom.strand_point_count();
-    let most = groom.all_strands.len().saturating_mul(groom.points_per_guide());
-    check::length("points", points.len(), points.len().clamp(needed, most))?;
-    Ok(InterpolationJob::new(sources, None, bytemuck::cast_slice_mut(&mut points[..needed])))
+    Sources::checked(groom.into(), positions, guide_points, guide_axes)?.job_for_points(points)
 }
 
 /// As [`prepare_interpolation`], but the job writes to an interleaved vertex buffer: one vertex per
@@ -70,18 +66,15 @@ pub fn prepare_interpolation<'a>(
 ///
 /// As [`prepare_interpolation`], and if the layout's attributes overlap or pass its stride.
 pub fn prepare_vertices<'a>(
-    groom: GroomView<'a>,
+    groom: impl Into<GroomView<'a>>,
     positions: &'a [Vec3],
     guide_points: &'a [Vec3],
     guide_axes: &'a [[Vec3; 2]],
     layout: VertexLayout,
     vertices: &'a mut [u8],
 ) -> Result<InterpolationJob<'a>, Error> {
-    let sources = Sources::checked(groom, positions, guide_points, guide_axes)?;
-    layout.check()?;
-    let needed = groom.strand_point_count().saturating_mul(layout.stride);
-    check::length("vertices", vertices.len().min(needed), needed)?;
-    Ok(InterpolationJob::new(sources, Some(layout), &mut vertices[..needed]))
+    Sources::checked(groom.into(), positions, guide_points, guide_axes)?
+        .job_for_vertices(layout, vertices)
 }
 
 /// The work of building some or all of a groom's render strands.
@@ -125,9 +118,7 @@ impl<'a> InterpolationJob<'a> {
     pub fn split(self, parts: usize) -> impl ExactSizeIterator<Item = Self> + Send {
         let (columns, size) = (self.column_count(), self.strand_size());
         split_evenly(self, columns, parts, move |mut rest, count| {
-            let layers = rest.layers.each_mut().map(|layer| {
-                layer.split_off_mut(..layer.len().min(count * size)).unwrap_or_default()
-            });
+            let layers = rest.layers.each_mut().map(|layer| take_up_to(layer, count * size));
             let Self { sources, layout, first_column, .. } = rest;
             rest.first_column += count;
             (Self { sources, layout, first_column, layers }, rest)
@@ -195,23 +186,36 @@ impl<'a> Sources<'a> {
         guide_axes: &'a [[Vec3; 2]],
     ) -> Result<Self, Error> {
         check::length("positions", positions.len(), groom.vertex_count())?;
-        check::length("guide_points", guide_points.len(), groom.guide_point_count())?;
-        check::length("guide_axes", guide_axes.len(), groom.guide_count())?;
+        let tiers = groom.tiers_for(groom.strand_count());
+        groom.room_for_guides(tiers, guide_points, guide_axes)?;
         check::vertices("position", positions)?;
-        let followed = TIER_ENDS[groom.tiers_for(groom.strand_count()) - 1];
-        let axes = guide_axes.as_flattened();
-        for (vectors, per_guide) in [(guide_points, groom.points_per_guide()), (axes, 2)] {
-            for (family, vectors) in vectors.chunks(FAMILY * per_guide).enumerate() {
-                let vectors = &vectors[..vectors.len().min(followed * per_guide)];
-                // Wider than the limit on vertices, so that whatever the simulation writes passes.
-                if let Some(index) = first_beyond(bytemuck::cast_slice(vectors), 1e4 * HUGE) {
-                    return Err(Error::InvalidGuide {
-                        guide: family * FAMILY + index / 3 / per_guide,
-                    });
-                }
+        let (followed, count) = (groom.families().guides_in(tiers), groom.points_per_guide());
+        for (vectors, per_guide) in [(guide_points, count), (guide_axes.as_flattened(), 2)] {
+            let floats = bytemuck::cast_slice(&vectors[..followed * per_guide]);
+            // Wider than the limit on vertices, so that whatever the simulation writes passes.
+            if let Some(index) = first_beyond(floats, 1e4 * HUGE) {
+                return Err(Error::InvalidGuide { guide: index / 3 / per_guide });
             }
         }
         Ok(Self { groom, positions, guide_points, guide_axes })
+    }
+
+    fn job_for_points(self, points: &'a mut [Vec3]) -> Result<InterpolationJob<'a>, Error> {
+        let needed = self.groom.strand_point_count();
+        let most = self.groom.all_strands.len().saturating_mul(self.groom.points_per_guide());
+        check::length("points", points.len(), points.len().clamp(needed, most))?;
+        Ok(InterpolationJob::new(self, None, bytemuck::cast_slice_mut(&mut points[..needed])))
+    }
+
+    fn job_for_vertices(
+        self,
+        layout: VertexLayout,
+        vertices: &'a mut [u8],
+    ) -> Result<InterpolationJob<'a>, Error> {
+        layout.check()?;
+        let needed = self.groom.strand_point_count().saturating_mul(layout.stride);
+        check::length("vertices", vertices.len().min(needed), needed)?;
+        Ok(InterpolationJob::new(self, Some(layout), &mut vertices[..needed]))
     }
 
     /// Fills `points` with the strands from `first` on.

@@ -12,6 +12,7 @@ mod baked;
 mod check;
 mod detail;
 mod error;
+mod families;
 #[cfg(feature = "alloc")]
 mod fur;
 #[cfg(feature = "alloc")]
@@ -48,6 +49,10 @@ pub use {
     grow::{GroomSettings, GroomSkin, GuideCurves, Paint},
 };
 
+/// The most guides that a groom can have.
+pub const MAX_GUIDES: usize = 1_000_000;
+/// The most render strands that a groom can have.
+pub const MAX_STRANDS: usize = 10_000_000;
 /// The most points that a guide, and so a render strand, can have.
 pub const MAX_POINTS: usize = 32;
 /// The most capsules that one step can take.

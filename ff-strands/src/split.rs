@@ -21,3 +21,8 @@ pub(crate) fn split_evenly<J>(
         part
     })
 }
+
+/// Takes off the first `count` items, or as many as there are.
+pub(crate) fn take_up_to<'a, T>(items: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    items.split_off_mut(..count.min(items.len())).unwrap_or_default()
+}

@@ -5,7 +5,7 @@ use core::ops::{Add, Mul};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use crate::detail::TIERS;
+use crate::families::TIERS;
 use crate::lanes::{LANES, Row, Row3};
 
 /// How many capsules a guide can overlap at rest without being pushed by them.
@@ -51,27 +51,35 @@ impl StrandRoot {
 }
 
 /// A simulated strand, as groomed.
-///
-/// Its frame has Z along the skin's interpolated normal, X along [`comb`](Self::comb) made
-/// perpendicular to that, and Y = Z × X.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Guide {
     /// Where it grows.
     pub root: StrandRoot,
+    /// Its length, which its segments share equally.
+    pub length: f32,
+}
+
+/// What the solver knows of a guide.
+///
+/// Its frame has Z along the skin's interpolated normal, X along `comb` made perpendicular to that,
+/// and Y = Z × X.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Copy)]
+pub(crate) struct GuideRecord {
+    pub(crate) root: StrandRoot,
     /// The comb direction, as weights of the edges from the triangle's first corner to the others.
-    pub comb: Vec2,
-    /// The length of each segment.
-    pub segment_length: f32,
+    pub(crate) comb: Vec2,
+    pub(crate) segment_length: f32,
     /// The unit direction from root to tip, in the guide's frame.
-    pub chord: Vec3,
+    pub(crate) chord: Vec3,
     /// How far forces bend it, relative to a guide of the groom's full length.
-    pub give: f32,
+    pub(crate) give: f32,
     /// The cosine and sine of its gust phase.
-    pub gust_phase: Vec2,
+    pub(crate) gust_phase: Vec2,
     /// The capsules that it overlaps at rest: an index, and how much thinner that capsule is to
     /// this guide. Unused entries have depth zero.
-    pub overlaps: [(u32, f32); OVERLAPS],
+    pub(crate) overlaps: [(u32, f32); OVERLAPS],
 }
 
 /// How one render strand follows the guides. The crate's front page gives the formula,
@@ -132,7 +140,7 @@ pub(crate) struct Summary {
 /// For each guide of a block, the one in its family that it follows when it is not simulated.
 pub(crate) type Leaders = [u8; LANES];
 
-/// Sixteen [`Guide`]s of one family and tier, field by field. The last block repeats its last guide.
+/// Sixteen guides of one family and tier, field by field. The last block repeats its last guide.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct GuideBlock {
@@ -151,23 +159,16 @@ pub(crate) struct GuideBlock {
 }
 
 impl GuideBlock {
-    pub(crate) fn guide(&self, lane: usize) -> Guide {
+    pub(crate) fn guide(&self, lane: usize, segments: usize) -> Guide {
         let barycentrics = self.barycentrics.map(|row| row[lane]).into();
         Guide {
             root: StrandRoot { triangle: self.triangle[lane], barycentrics },
-            comb: self.comb.map(|row| row[lane]).into(),
-            segment_length: self.segment_length[lane],
-            chord: self.chord.map(|row| row[lane]).into(),
-            give: self.give[lane],
-            gust_phase: self.gust_phase.map(|row| row[lane]).into(),
-            overlaps: core::array::from_fn(|slot| {
-                (self.overlap_capsules[slot][lane] as u32, self.overlap_depths[slot][lane])
-            }),
+            length: self.segment_length[lane] * segments as f32,
         }
     }
 
     #[cfg(feature = "alloc")]
-    pub(crate) fn set_guide(&mut self, lane: usize, guide: &Guide, triangles: &[[u32; 3]]) {
+    pub(crate) fn set_guide(&mut self, lane: usize, guide: &GuideRecord, triangles: &[[u32; 3]]) {
         use crate::lanes::set_lane;
         self.triangle[lane] = guide.root.triangle;
         set_lane(&mut self.corners, lane, triangles[guide.root.triangle as usize]);

@@ -7,12 +7,10 @@ use glam::Vec3;
 
 use crate::baked::{self, Reader, WRONG_LENGTH};
 use crate::check::{self, HUGE, first_beyond};
-use crate::detail::{FAMILY, TIER_ENDS, TIERS, tier_of};
+use crate::families::{Families, TIER_ENDS, TIERS};
 use crate::lanes::{LANES, Row3};
-use crate::tables::{
-    Guide, GuideBlock, Leaders, Profiles, RUN, Strand, StrandLook, Summary, kink_phases,
-};
-use crate::{Detail, Error, MAX_CAPSULES, MAX_POINTS, WidthFade};
+use crate::tables::{Guide, GuideBlock, Leaders, Profiles, RUN, Strand, StrandLook, Summary};
+use crate::{Detail, Error, MAX_CAPSULES, MAX_GUIDES, MAX_POINTS, MAX_STRANDS, WidthFade};
 
 /// How many sections a baked groom has.
 pub(crate) const SECTIONS: usize = 9;
@@ -57,7 +55,7 @@ impl<'a> GroomView<'a> {
     /// Finds the sections and checks their lengths, but not what they hold.
     pub(crate) fn read(bytes: &'a [u8]) -> Result<Self, Error> {
         let mut reader = Reader::new(bytes, SECTIONS)?;
-        let mut view = Self {
+        let view = Self {
             summary: reader.one()?,
             rest_positions: reader.slice()?,
             triangles: reader.slice()?,
@@ -71,17 +69,17 @@ impl<'a> GroomView<'a> {
             drawn: 0,
             simulated_tiers: TIERS,
         };
-        let (points, blocks) = (view.points_per_guide(), view.guide_count().div_ceil(LANES));
+        let (points, blocks) = (view.points_per_guide(), view.families().blocks_in(TIERS));
         check::intact((2..=MAX_POINTS).contains(&points), "the points per guide are out of range")?;
-        check::intact(blocks > 0, "they hold no guides")?;
+        let (guides, strands) = (view.summary.guide_count as usize, view.all_strands.len());
+        check::intact((1..=MAX_GUIDES).contains(&guides), "they hold no guides, or too many")?;
+        check::intact(strands <= MAX_STRANDS, "they hold too many strands")?;
         let agree = view.blocks.len() == blocks
             && view.shapes.len() == blocks * (points - 1)
             && view.leaders.len() == blocks
             && view.profiles.len() == points.div_ceil(RUN)
             && view.looks.len() == view.all_strands.len();
-        view.drawn = view.all_strands.len();
-        view.fade = WidthFade::new(view.drawn, 1.0);
-        if agree { Ok(view) } else { Err(WRONG_LENGTH) }
+        if agree { Ok(view.whole()) } else { Err(WRONG_LENGTH) }
     }
 
     fn indices_are_in_range(&self) -> bool {
@@ -90,14 +88,13 @@ impl<'a> GroomView<'a> {
             self.triangles.get(block.triangle[lane] as usize) == Some(&corners)
         };
         let follow_earlier_tiers = |(block, leaders): (usize, &Leaders)| {
-            let end = TIER_ENDS[tier_of(block * LANES).saturating_sub(1)];
+            let end = TIER_ENDS[self.families().tier_of(block * LANES).saturating_sub(1)];
             leaders.iter().all(|&leader| usize::from(leader) < end)
         };
         let is_bound = |(index, strand): (usize, &Strand)| {
-            let end = TIER_ENDS[self.tiers_for(index + 1) - 1];
-            let may_lead = |guide: usize| guide < self.guide_count() && guide % FAMILY < end;
+            let leaders = self.families().guides_in(self.tiers_for(index + 1));
             (strand.root.triangle as usize) < self.triangles.len()
-                && strand.guides.iter().all(|&guide| may_lead(guide as usize))
+                && strand.guides.iter().all(|&guide| (guide as usize) < leaders)
         };
         let [coarsest, coarse] = self.summary.coarse_strands;
         self.triangles.as_flattened().iter().all(|&vertex| (vertex as usize) < self.vertex_count())
@@ -129,7 +126,8 @@ impl<'a> GroomView<'a> {
     }
 
     /// The same groom at another level of detail, which costs nothing to make. Give it to both
-    /// halves of a step. Its strand counts, tables and widths are those of the strands drawn.
+    /// halves of a step. Its counts, tables and widths are those of the guides and strands in use,
+    /// which are the first of the groom's.
     ///
     /// # Errors
     ///
@@ -141,9 +139,38 @@ impl<'a> GroomView<'a> {
         Ok(Self { fade, drawn, simulated_tiers: detail.simulated_tiers(), ..self })
     }
 
+    /// The same groom at full detail.
+    pub(crate) fn whole(self) -> Self {
+        let drawn = self.all_strands.len();
+        Self { fade: WidthFade::new(drawn, 1.0), drawn, simulated_tiers: TIERS, ..self }
+    }
+
     /// How many tiers of guides the first so many strands follow.
     pub(crate) fn tiers_for(&self, strands: usize) -> usize {
         1 + self.summary.coarse_strands.iter().filter(|&&end| strands > end as usize).count()
+    }
+
+    /// How many tiers of guides are simulated, or followed by a strand that is drawn.
+    pub(crate) fn used_tiers(&self) -> usize {
+        self.simulated_tiers.max(self.tiers_for(self.drawn))
+    }
+
+    pub(crate) fn families(&self) -> Families {
+        Families::of(self.summary.guide_count as usize)
+    }
+
+    /// How many tiers buffers for the guides' output hold, which must be `least` or more.
+    pub(crate) fn room_for_guides(
+        &self,
+        least: usize,
+        points: &[Vec3],
+        axes: &[[Vec3; 2]],
+    ) -> Result<usize, Error> {
+        let (families, count) = (self.families(), self.points_per_guide());
+        let length = |tiers| families.guides_in(tiers) * count;
+        let tiers = check::room("guide_points", points.len(), least, length)?;
+        check::length("guide_axes", axes.len(), families.guides_in(tiers))?;
+        Ok(tiers)
     }
 
     /// What this level of detail multiplies each strand's width by.
@@ -171,9 +198,9 @@ impl<'a> GroomView<'a> {
         Ok((low - rounding - self.margin(), high + rounding + self.margin()))
     }
 
-    /// How many guides there are, at any level of detail.
+    /// How many guides are in use.
     pub fn guide_count(&self) -> usize {
-        self.summary.guide_count as usize
+        self.families().guides_in(self.used_tiers())
     }
 
     /// How many strands are drawn.
@@ -204,7 +231,11 @@ impl<'a> GroomView<'a> {
 
     /// The length of a [`GuideState`](crate::GuideState)'s buffer.
     pub fn state_len(&self) -> usize {
-        self.blocks.len() * self.points_per_guide() * 6 * LANES
+        self.state_len_for(self.simulated_tiers)
+    }
+
+    pub(crate) fn state_len_for(&self, tiers: usize) -> usize {
+        self.families().blocks_in(tiers) * self.points_per_guide() * 6 * LANES
     }
 
     /// The length of a buffer for the guides' points.
@@ -222,18 +253,11 @@ impl<'a> GroomView<'a> {
         self.triangles
     }
 
-    /// Each guide, with its groomed points in its own frame. The root, at zero, is left out.
-    pub fn guides(
-        &self,
-    ) -> impl ExactSizeIterator<Item = (Guide, impl Iterator<Item = Vec3> + use<'a>)> + use<'a>
-    {
-        let Self { blocks, shapes, .. } = *self;
-        let segments = self.points_per_guide() - 1;
-        (0..self.guide_count()).map(move |index| {
-            let (block, lane) = (index / LANES, index % LANES);
-            let shape = shapes[block * segments..][..segments].iter();
-            (blocks[block].guide(lane), shape.map(move |rows| rows.map(|row| row[lane]).into()))
-        })
+    /// The guides that are in use.
+    pub fn guides(&self) -> impl ExactSizeIterator<Item = Guide> + use<'a> {
+        let (blocks, segments) = (self.blocks, self.points_per_guide() - 1);
+        (0..self.guide_count())
+            .map(move |index| blocks[index / LANES].guide(index % LANES, segments))
     }
 
     /// The interpolation table: one record per render strand. Any prefix is spread evenly.
@@ -244,15 +268,6 @@ impl<'a> GroomView<'a> {
     /// Each render strand's widths and colours, before the [`width_fade`](Self::width_fade).
     pub fn looks(&self) -> &'a [StrandLook] {
         &self.looks[..self.drawn]
-    }
-
-    /// The values of a strand's coarse and fine kink waves at each of its points.
-    pub fn kink_waves(&self, strand: usize) -> impl Iterator<Item = [f32; 2]> + use<'a> {
-        let (profiles, [coarse, fine]) = (self.profiles, kink_phases(strand));
-        (0..self.points_per_guide()).map(move |point| {
-            let kinks = &profiles[point / RUN].kinks;
-            [kinks[0][coarse][point % RUN].x, kinks[1][fine][point % RUN].x]
-        })
     }
 
     /// Writes the width and the colour at every point of every render strand. Only the level of

@@ -46,18 +46,19 @@ impl Curves {
     /// # Errors
     ///
     /// If the groom has no guides, or the vertices are not finite or not as many as it was grown on.
-    pub fn at_rest(
-        groom: GroomView<'_>,
+    pub fn at_rest<'g>(
+        groom: impl Into<GroomView<'g>>,
         positions: &[Vec3],
         normals: &[Vec3],
         uv: impl Fn(StrandRoot) -> Vec2,
     ) -> Result<Self, AlembicError> {
+        let groom = groom.into();
         let (guide_count, strands) = (groom.guide_count(), groom.strands());
         if guide_count == 0 {
             return Err(AlembicError::NoGuides);
         }
         let guides = 0..guide_count as u32;
-        let roots = groom.guides().map(|(guide, _)| guide.root);
+        let roots = groom.guides().map(|guide| guide.root);
         // A strand of no length has no weight either.
         let usable = |weights: [f32; 3]| if weights == [0.0; 3] { ALONE } else { weights };
         let (widths, colours) = appearance(groom)?;
@@ -201,14 +202,13 @@ fn appearance(groom: GroomView<'_>) -> Result<(Vec<f32>, Vec<Vec3>), crate::Erro
         }
     }
     let starts = (0..).step_by(per_curve);
-    for ((start, follower), (guide, _)) in starts.zip(followers).zip(groom.guides()) {
+    for ((start, follower), guide) in starts.zip(followers).zip(groom.guides()) {
         if let Some((_, strand)) = follower {
             let source = guide_points + strand * per_curve;
             widths.copy_within(source..source + per_curve, start);
             colours.copy_within(source..source + per_curve, start);
         } else {
-            let length = guide.segment_length * (per_curve - 1) as f32;
-            widths[start..start + per_curve].fill(LONE_WIDTH * length);
+            widths[start..start + per_curve].fill(LONE_WIDTH * guide.length);
         }
     }
     Ok((widths, colours))

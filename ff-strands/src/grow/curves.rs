@@ -12,7 +12,7 @@ use super::scatter::{Scatter, Site};
 use super::{GroomSettings, GroomSkin};
 use crate::check::{self, HUGE, is_sound, setting};
 use crate::setters::setters;
-use crate::{Error, StrandRoot};
+use crate::{Error, MAX_GUIDES, StrandRoot};
 
 /// How far a root may be from the skin unless told, as a fraction of the skin's size.
 const TOLERANCE: f32 = 0.05;
@@ -46,7 +46,7 @@ impl<'a> GuideCurves<'a> {
 
     fn check(&self) -> Result<(), Error> {
         let count = self.point_counts.len();
-        setting("point_counts", (1..=1_000_000).contains(&count), "from 1 to 1000000 curves")?;
+        setting("point_counts", (1..=MAX_GUIDES).contains(&count), "from 1 to 1000000 curves")?;
         for (name, limit) in [("max_distance", self.max_distance), ("spread", self.spread)] {
             setting(
                 name,

@@ -13,7 +13,7 @@ use super::skin::squared_distance_to_segment;
 use super::topology::Topology;
 use super::{GroomSettings, GroomSkin};
 use crate::Error;
-use crate::tables::{Guide, OVERLAPS};
+use crate::tables::{GuideRecord, OVERLAPS};
 
 /// Even fur that is combed flat leaves the skin at this angle, in radians.
 const LEAST_LIFT: f32 = 0.06;
@@ -29,7 +29,7 @@ const TIGHTEST_CURL: f32 = 1.15;
 
 #[derive(Clone)]
 pub(super) struct GrownGuide {
-    pub(super) record: Guide,
+    pub(super) record: GuideRecord,
     /// Its points in its own frame, the root included.
     pub(super) shape: Vec<Vec3>,
     /// Its points relative to its root, in the rest pose's model space.
@@ -187,7 +187,7 @@ impl<'a> Groomer<'a> {
         // Gusts roll over the coat in waves some ten strand lengths apart, against the lie of it.
         let wave = site.position.dot(self.settings.comb.normalize_or_zero()) / self.settings.length;
         let (sine, cosine) = libm::sincosf(-0.06 * TAU * wave + 1.2 * quirks.gust);
-        let record = Guide {
+        let record = GuideRecord {
             root: site.root,
             comb: footing.edge_weights,
             segment_length,

@@ -8,7 +8,7 @@ use super::nearest::{Finder, Neighbour};
 use super::order::spread_out;
 use super::scatter::Site;
 use crate::WidthFade;
-use crate::detail::{TIER_ENDS, TIERS, tier_of};
+use crate::families::{Families, TIER_ENDS, TIERS};
 use crate::tables::{LAYERS, SHALLOW_LAYERS, column_count};
 
 /// Up to these fractions of the strands follow only the first tier of guides, and the first two.
@@ -146,7 +146,7 @@ fn coarse_guides(
     let mut suitable = near.into_iter().filter(|&(index, squared)| {
         let guide = &guides[index as usize];
         squared <= reach
-            && tier_of(index as usize) <= tier
+            && Families::of(guides.len()).tier_of(index as usize) <= tier
             && facing(guide) > facing(own) - 0.15
             && guide.heading().dot(own.heading()) > 0.5
             && (0.4..=2.5).contains(&(guide.length() / own.length()))

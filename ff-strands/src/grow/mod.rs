@@ -74,10 +74,10 @@ fn fill_in(
     skin: &GroomSkin<'_>,
     settings: &GroomSettings,
     topology: &Topology,
-    mut guides: Vec<GrownGuide>,
+    guides: Vec<GrownGuide>,
     place: impl FnOnce(&[GrownGuide], &mut Finder<'_>) -> Result<Vec<Site>, Error>,
 ) -> Result<Baked, Error> {
-    let leaders = families::arrange(&mut guides);
+    let (guides, leaders) = families::arrange(guides);
     let guide_sites: Vec<Site> = guides.iter().map(|guide| guide.site).collect();
     let mut finder = Finder::new(topology, &guide_sites);
     let sites = place(&guides, &mut finder)?.into_iter();

@@ -21,11 +21,15 @@ pub(super) fn sort_spatially<T>(items: &mut [T], leaf: usize, place: &impl Fn(&T
     if items.len() <= leaf {
         return;
     }
+    sort_along_widest_axis(items, place);
+    let (near, far) = items.split_at_mut(items.len().div_ceil(leaf) / 2 * leaf);
+    sort_spatially(near, leaf, place);
+    sort_spatially(far, leaf, place);
+}
+
+pub(super) fn sort_along_widest_axis<T>(items: &mut [T], place: &impl Fn(&T) -> Vec3) {
     let (low, high) = bounds(items.iter().map(place));
     let axis = (high - low).max_position();
     // A stable sort, because an unstable one may break ties differently on another target.
     items.sort_by(|a, b| place(a)[axis].total_cmp(&place(b)[axis]));
-    let (near, far) = items.split_at_mut(items.len().div_ceil(leaf) / 2 * leaf);
-    sort_spatially(near, leaf, place);
-    sort_spatially(far, leaf, place);
 }

@@ -9,7 +9,7 @@ use glam::Vec3;
 use super::GroomSkin;
 use super::guides::GrownGuide;
 use crate::baked::Baked;
-use crate::detail::TIERS;
+use crate::families::TIERS;
 use crate::lanes::{LANES, Row3, set_lane};
 use crate::tables::{GuideBlock, Profiles, Strand, StrandLook, Summary};
 use crate::view::SECTIONS;

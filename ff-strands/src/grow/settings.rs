@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::Paint;
 use crate::check::{is_sound, setting};
 use crate::setters::setters;
-use crate::{Error, MAX_POINTS};
+use crate::{Error, MAX_GUIDES, MAX_POINTS, MAX_STRANDS};
 
 /// What fur looks like. The defaults are a short brown coat for an animal about a metre long.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -137,8 +137,8 @@ impl GroomSettings {
     /// If one is outside its range.
     pub fn check(&self) -> Result<(), Error> {
         let counts = [
-            ("guide_count", self.guide_count, 1..=1_000_000, "from 1 to 1000000"),
-            ("strand_count", self.strand_count, 0..=10_000_000, "at most 10000000"),
+            ("guide_count", self.guide_count, 1..=MAX_GUIDES, "from 1 to 1000000"),
+            ("strand_count", self.strand_count, 0..=MAX_STRANDS, "at most 10000000"),
             ("points_per_guide", self.points_per_guide, 2..=MAX_POINTS, "from 2 to 32"),
             ("guides_per_tuft", self.guides_per_tuft, 1..=1000, "from 1 to 1000"),
         ];

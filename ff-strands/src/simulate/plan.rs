@@ -9,7 +9,7 @@ use super::SimulationSettings;
 use super::state::Clock;
 use super::tiers::{self, Role};
 use crate::check::is_sound;
-use crate::detail::TIERS;
+use crate::families::TIERS;
 use crate::{Error, GroomView, MAX_POINTS};
 
 /// Time is banked until there is this much: velocities measured over less are mostly rounding.
@@ -40,15 +40,19 @@ pub(super) struct Plan {
     /// From last frame's model space to this frame's: a linear part, then a translation.
     pub(super) carry: (Mat3, Vec3),
     pub(super) roles: [Role; TIERS],
+    /// Whether any guide needs to know what its leader did.
+    pub(super) has_followers: bool,
     /// Each gust wave's amplitude times the sine and the cosine of its phase.
     pub(super) gusts: [Vec2; 3],
 }
 
 impl Plan {
-    /// The plan, and the clock as it will be after the step.
+    /// The plan, and the clock as it will be after the step. The buffers have `room` for so many
+    /// tiers to be simulated.
     pub(super) fn new(
         clock: Clock,
         groom: &GroomView<'_>,
+        room: usize,
         settings: &SimulationSettings,
         motion: &Affine3A,
         time_step: Duration,
@@ -62,11 +66,12 @@ impl Plan {
         let substeps = if simulated { wanted.min(settings.max_substeps.into()) as u32 } else { 0 };
         let substep = (span / substeps.max(1)).clamp(SHORTEST_STEP, settings.max_substep);
 
-        let (roles, tiers) = tiers::advance(clock.tiers, groom, simulated.then_some(span));
+        let (roles, tiers) = tiers::advance(clock.tiers, groom, room, simulated.then_some(span));
         // After a jump the skin's position is new, so no earlier time may count toward its velocity.
         let banked = if roles[0].continuous && !simulated { span } else { Duration::ZERO };
         let segments = groom.points_per_guide() - 1;
         let omega = TAU * settings.frequency;
+        let follows = |role: &Role| role.is_written && (role.following > 0.0 || role.wakes);
         let plan = Self {
             settings: *settings,
             substeps,
@@ -75,14 +80,10 @@ impl Plan {
             compliance: 1.0 / (omega * omega),
             carry,
             roles,
+            has_followers: roles.iter().any(follows),
             gusts: gusts(settings, elapsed),
         };
         Ok((plan, Clock { elapsed, banked, tiers }))
-    }
-
-    /// Whether any guide needs to know what its leader did.
-    pub(super) fn has_followers(&self) -> bool {
-        self.roles.iter().any(|role| role.is_written && (role.following > 0.0 || role.wakes))
     }
 }
 

@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use crate::GroomView;
-use crate::detail::TIERS;
+use crate::families::TIERS;
 
 /// How long a tier takes to go from simulated to following, or back.
 const FADE: Duration = Duration::from_millis(400);
@@ -50,12 +50,21 @@ impl Tier {
     pub(super) fn forget(&mut self) {
         (self.history, self.was_written) = (History::Nothing, false);
     }
+
+    /// Notes that its state has been thrown away, and perhaps its output too.
+    #[cfg(feature = "alloc")]
+    pub(super) fn discard(&mut self, keeps_output: bool) {
+        let was_written = self.was_written && keeps_output;
+        *self = Self { history: History::Nothing, faded: FADE, was_written };
+    }
 }
 
-/// Each tier's role in a step that simulates `span`, if any time, and the tiers after it.
+/// Each tier's role in a step that simulates `span`, if any time, and the tiers after it. Those
+/// that there is no `room` to simulate stop at once.
 pub(super) fn advance(
     mut tiers: [Tier; TIERS],
     groom: &GroomView<'_>,
+    room: usize,
     span: Option<Duration>,
 ) -> ([Role; TIERS], [Tier; TIERS]) {
     let is_cut = tiers[0].history == History::Nothing;
@@ -65,6 +74,7 @@ pub(super) fn advance(
         let before = tiers[index];
         let faded = match index < groom.simulated_tiers {
             true => before.faded.saturating_sub(pace),
+            false if index >= room => FADE,
             false => before.faded.saturating_add(pace).min(FADE),
         };
         let is_simulated = faded < FADE;

@@ -9,13 +9,22 @@ use super::frames::{Corners, Roots};
 use super::plan::Plan;
 use super::solver::{Chains, Link};
 use super::{FurInput, forces};
-use crate::detail::{FAMILY, TIER_ENDS, TIERS, tier_of};
+use crate::families::{TIER_ENDS, TIERS};
 use crate::lanes::{LANES, Part, Row3, apart, write_by_lane};
 use crate::tables::{Leaders, RUN};
 use crate::{GroomView, MAX_POINTS};
 
 /// How many blocks of a family can lead others.
 const LEADING_BLOCKS: usize = TIER_ENDS[TIERS - 2] / LANES;
+
+/// Which block of guides to step.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub(super) index: usize,
+    pub(super) tier: usize,
+    /// How many blocks of its family come before it, in a step in which some guides follow others.
+    pub(super) rank: Option<usize>,
+}
 
 /// What one stage hands to the next. Every row starts on a cache line.
 #[derive(Zeroable)]
@@ -47,14 +56,14 @@ impl Workspace {
         plan: &Plan,
         body: &FurInput<'_>,
         groom: &GroomView<'_>,
-        index: usize,
+        Member { index, tier, rank }: Member,
         state: &mut [[Row3; 2]],
     ) {
         let Self { corners, roots, bend, axes, tips, points, links, colliders } = self;
-        let (carried, state) = state.split_at_mut(1);
-        let (block, segments) = (&groom.blocks[index], state.len());
+        let (carried, state) = state.split_at_mut(state.len().min(1));
+        let (block, segments) = (&groom.blocks[index], groom.points_per_guide() - 1);
         let shape = &groom.shapes[index * segments..][..segments];
-        let role = &plan.roles[tier_of(index * LANES)];
+        let role = &plan.roles[tier];
         let is_simulated = role.following < 1.0;
         if role.wakes {
             carried[0] = Default::default();
@@ -107,8 +116,7 @@ impl Workspace {
         if role.following > 0.0 {
             trail(simd, &chains, tips, leaders, role.following, links, points);
         }
-        if let Some(tips) = tips.get_mut(index % (FAMILY / LANES)).filter(|_| plan.has_followers())
-        {
+        if let Some(tips) = rank.and_then(|rank| tips.get_mut(rank)) {
             chains.measure_tips(simd, links, tips);
         }
     }

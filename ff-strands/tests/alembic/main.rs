@@ -1,14 +1,15 @@
-//! The Alembic writer, against a file from the Alembic library and against the groom's own tables.
+//! The Alembic writer, against a file from the Alembic library and against the groom's own fur.
 #![cfg(feature = "alembic")]
 
 mod read;
 
 use std::io::Write;
 use std::path::Path;
+use std::time::Duration;
 
 use ff_strands::alembic::{AlembicError, AlembicSettings, Curves};
 use ff_strands::glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
-use ff_strands::{Groom, GroomSettings, GroomSkin, StrandRoot};
+use ff_strands::{Fur, FurInput, Groom, GroomSettings, GroomSkin, SimulationSettings, StrandRoot};
 use read::Tree;
 
 /// What `reference-curves.abc` holds.
@@ -71,7 +72,7 @@ fn numbers<T: bytemuck::Pod>(object: &Tree, path: &str) -> Vec<T> {
 #[test]
 fn a_groom_is_written_as_groomed_and_in_centimetres() {
     let groom = groom(300);
-    let curves = Curves::at_rest(groom.view(), &POSITIONS, &NORMALS, uv).unwrap();
+    let curves = Curves::at_rest(&groom, &POSITIONS, &NORMALS, uv).unwrap();
     let file = curves.to_alembic("coat", &AlembicSettings::default().with_group_id(3)).unwrap();
     let file = Tree::of(&file);
     let object = &file.top().children()[1];
@@ -79,13 +80,11 @@ fn a_groom_is_written_as_groomed_and_in_centimetres() {
 
     let points: Vec<Vec3> = numbers(object, ".geom/P");
     assert_eq!(numbers::<i32>(object, ".geom/nVertices"), [8; 340]);
-    for ((guide, shape), written) in groom.view().guides().zip(points.chunks(8)) {
-        let root = guide.root.sample(&TRIANGLES, &POSITIONS);
-        let comb = (guide.comb.x * Vec3::Z + guide.comb.y * Vec3::X).normalize();
-        for (local, written) in shape.zip(&written[1..]) {
-            let groomed = root + local.x * comb + local.y * Vec3::Y.cross(comb) + local.z * Vec3::Y;
-            assert!(written.abs_diff_eq(100.0 * groomed, 1e-4), "{written} is not at {groomed}");
-        }
+    let (mut fur, still) =
+        (Fur::new(&groom), SimulationSettings::default().with_gravity(Vec3::ZERO));
+    fur.step(&groom, &still, &FurInput::new(&POSITIONS, &NORMALS), Duration::from_secs(1)).unwrap();
+    for (groomed, written) in fur.guide_points().iter().chain(fur.points()).zip(&points) {
+        assert!(written.abs_diff_eq(100.0 * groomed, 1e-4), "{written} is not at {groomed}");
     }
     let uvs: Vec<Vec2> = numbers(object, &attribute("groom_root_uv"));
     assert_eq!((uvs.len(), points.len()), (340, 340 * 8));

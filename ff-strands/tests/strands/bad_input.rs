@@ -151,8 +151,7 @@ fn interpolation_names_a_bad_guide() {
     let Scene { shape, groom, fur, .. } = Scene::ball(small());
     let guides = with(fur.guide_points(), 8 * 150 + 3, Vec3::NAN);
     let mut points = fur.points().to_vec();
-    let result =
-        interpolate(groom.view(), &shape.positions, &guides, fur.guide_axes(), &mut points);
+    let result = interpolate(&groom, &shape.positions, &guides, fur.guide_axes(), &mut points);
     assert_eq!(result, Err(Error::InvalidGuide { guide: 150 }));
     assert!(points == fur.points());
 }

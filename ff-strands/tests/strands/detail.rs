@@ -105,10 +105,10 @@ fn guides_that_are_not_simulated_follow_those_that_are() {
     };
     let gap = |a: &[Vec3], b: &[Vec3]| mean(a.iter().zip(b).map(|(a, b)| a.distance(*b)));
     let whole = tips(1.0);
-    for (guides, per_family) in [(0.25, 64), (0.0625, 16), (0.0, 16)] {
+    for (guides, simulated) in [(0.25, 320), (0.0625, 80), (0.0, 80)] {
         let part = tips(guides);
         for (index, (part, whole)) in part.iter().zip(&whole).enumerate() {
-            assert_eq!(part == whole, index % 256 < per_family, "guide {index}");
+            assert_eq!(part == whole, index < simulated, "guide {index}");
         }
         let miss = gap(&part, &whole) / gap(&groomed, &whole);
         assert!(miss < 0.5, "{miss} at {guides}");
@@ -174,7 +174,7 @@ fn guides_that_wake_on_a_moving_body_are_not_kicked_and_rejoin_the_rest() {
 fn a_far_character_leaves_most_guides_untouched() {
     let Scene { shape, groom, settings, .. } = &*BALL;
     let body = FurInput::new(&shape.positions, &shape.normals);
-    for (fraction, per_family) in [(1.0 / 32.0, 16), (0.125, 64), (0.2, 256)] {
+    for (fraction, used) in [(1.0 / 32.0, 80), (0.125, 320), (0.2, 1100)] {
         let view = groom.view().with_detail(Detail::new(fraction)).unwrap();
         let mut state = GuideState::in_buffer(vec![0.0; view.state_len()]);
         let (mut guides, mut axes) = (vec![Vec3::NAN; 1100 * 8], vec![[Vec3::NAN; 2]; 1100]);
@@ -183,9 +183,63 @@ fn a_far_character_leaves_most_guides_untouched() {
         interpolate(view, body.positions, &guides, &axes, &mut points).unwrap();
         assert!(points.iter().all(|point| point.is_finite()));
         for (index, guide) in guides.chunks(8).enumerate() {
-            assert_eq!(guide[7].is_finite(), index % 256 < per_family);
+            assert_eq!(guide[7].is_finite(), index < used);
         }
+        assert_eq!((view.guide_count(), view.guides().len()), (used, used));
     }
+}
+
+#[test]
+fn a_far_character_takes_little_memory_and_gives_it_back() {
+    let (groom, far) = (&BALL.groom, Detail::new(1.0 / 32.0));
+    let held = |make: &dyn Fn() -> Fur| {
+        let mut fur = None;
+        allocation_counter::measure(|| fur = Some(make())).bytes_current
+    };
+    let least = held(&|| Fur::at_detail(groom, far).unwrap());
+    assert!(16 * least < held(&|| Fur::new(groom)), "{least}");
+    let shrunk = || {
+        let mut fur = Fur::new(groom);
+        fur.set_detail(groom, far).and_then(|()| fur.shrink_to_fit(groom)).unwrap();
+        fur
+    };
+    assert_eq!(held(&shrunk), least);
+}
+
+#[test]
+fn fur_that_grows_and_shrinks_moves_as_fur_with_room_for_everything_does() {
+    let mut roomy = at(Detail::new(0.02));
+    let mut lean =
+        Scene { fur: Fur::at_detail(&roomy.groom, Detail::new(0.02)).unwrap(), ..roomy.clone() };
+    let details = [(0.02, 0.02), (0.1, 0.1), (0.6, 0.0), (1.0, 1.0), (0.1, 0.0), (0.9, 0.9)];
+    for (strands, guides) in details {
+        for frame in 0..26 {
+            for scene in [&mut roomy, &mut lean] {
+                scene.set_detail(Detail::new(strands).with_guides(guides));
+                scene.step_moving(shake(frame), FRAME);
+            }
+            let [lean, roomy] = [&lean, &roomy].map(|Scene { fur, groom, .. }| {
+                let used = groom.view().with_detail(fur.detail()).unwrap().guide_point_count();
+                (fur.points(), fur.widths(groom), &fur.previous_guide_points()[..used])
+            });
+            assert!(lean == roomy, "frame {frame} at {strands} and {guides}");
+        }
+        lean.fur.shrink_to_fit(&lean.groom).unwrap();
+    }
+}
+
+#[test]
+fn guides_whose_memory_is_freed_in_mid_fade_wake_without_a_kick() {
+    let mut scene = at(Detail::default());
+    scene.shape.positions.iter_mut().for_each(|position| position.x += 5.0);
+    scene.settings.gust_strength = 0.0;
+    scene.run(1.0, FRAME);
+    scene.set_detail(Detail::new(0.02));
+    scene.fur.shrink_to_fit(&scene.groom).unwrap();
+    scene.set_detail(Detail::default());
+    scene.step(FRAME);
+    assert!(furthest(scene.fur.previous_guide_points(), scene.fur.guide_points()) < 1e-4);
+    assert!(scene.restlessness([FRAME; 30]) < 0.002);
 }
 
 #[test]

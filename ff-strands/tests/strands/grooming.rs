@@ -156,7 +156,7 @@ fn fur_lies_along_the_comb_at_the_lift_angle_even_on_big_triangles() {
     let shape = Shape::ball(Vec3::ZERO, 1.0, 4);
     let scene = Scene::new(shape.clone(), plain().with_comb(Vec3::NEG_Z).with_lift(0.5));
     let mut crowned = 0;
-    for (points, (guide, _)) in scene.guides().zip(scene.groom.view().guides()) {
+    for (points, guide) in scene.guides().zip(scene.groom.view().guides()) {
         let normal = guide.root.sample(&shape.triangles, &shape.normals).normalize();
         let along_skin = Vec3::NEG_Z.reject_from(normal);
         if along_skin.length() > 0.4 {

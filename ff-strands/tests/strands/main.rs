@@ -1,6 +1,7 @@
 //! Tests through the public interface, on meshes made here.
 #![cfg(feature = "std")]
 
+mod abuse;
 mod bad_input;
 mod baked;
 mod collision;

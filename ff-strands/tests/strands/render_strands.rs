@@ -1,6 +1,6 @@
 //! How render strands follow their guides.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, TAU};
 use std::time::Duration;
 
 use ff_strands::Detail;
@@ -29,8 +29,12 @@ fn strands_follow_the_documented_formula() {
             let [a, b, c] = strand.guides.map(|guide| guides[guide as usize]);
             let [wa, wb, wc] = strand.weights;
             let axes = scene.fur.guide_axes()[strand.guides[0] as usize];
-            for (i, [coarse, fine]) in view.kink_waves(index).enumerate() {
+            for i in 0..count {
                 let t = i as f32 / (count - 1) as f32;
+                let [coarse, fine] =
+                    [(0.9, index), (2.1, index + index / 16)].map(|(cycles, phase)| {
+                        t * (2.0 - t) * (TAU * (cycles * t + (phase % 16) as f32 / 16.0)).sin()
+                    });
                 let own = root + (a[i] - a[0]) * wa + (b[i] - b[0]) * wb + (c[i] - c[0]) * wc;
                 let gathered = a[0] + (a[i] - a[0]) * (wa + wb + wc);
                 let wander = strand.stray * t + strand.kinks[0] * coarse + strand.kinks[1] * fine;

@@ -46,7 +46,7 @@ fn no_step_allocates() {
     let allocations = allocation_counter::measure(|| {
         scene.step_moving(sway(1), FRAME * 3);
         let Scene { shape, groom, fur, settings, .. } = &mut scene;
-        let body = FurInput::new(&shape.positions, &shape.normals);
+        let (groom, body) = (&*groom, FurInput::new(&shape.positions, &shape.normals));
         fur.teleport();
         fur.prepare_simulation(groom, settings, &body, FRAME)
             .unwrap()

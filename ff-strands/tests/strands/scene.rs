@@ -93,9 +93,9 @@ impl Scene {
     /// Every point is finite, and every segment is within 1% of its groomed length.
     pub(crate) fn assert_intact(&self) {
         assert!(self.fur.points().iter().all(|point| point.is_finite()));
-        for (points, (guide, _)) in self.guides().zip(self.groom.view().guides()) {
+        for (points, guide) in self.guides().zip(self.groom.view().guides()) {
             for pair in points.windows(2) {
-                let stretch = pair[0].distance(pair[1]) / guide.segment_length;
+                let stretch = pair[0].distance(pair[1]) * (points.len() - 1) as f32 / guide.length;
                 assert!((stretch - 1.0).abs() < 0.01, "a segment is stretched by {stretch}");
             }
         }

@@ -1,10 +1,14 @@
 //! Fur, one strand at a time.
 
+mod guides;
+
 use std::f32::consts::TAU;
 use std::time::Duration;
 
-use ff_strands::{FurInput, GroomView, Guide, SimulationSettings};
+use ff_strands::{FurInput, Groom, GroomView, SimulationSettings};
 use glam::{Mat3, Vec2, Vec3};
+
+use guides::Guide;
 
 /// The guides of one groom, stepped one by one against every capsule.
 #[derive(Clone, Debug)]
@@ -67,12 +71,13 @@ struct Substep<'a> {
 
 impl Solver {
     /// Fur that lies as it was groomed.
-    pub fn new(groom: GroomView<'_>) -> Self {
+    pub fn new(groom: &Groom) -> Self {
+        let (guides, groom) = (guides::read(groom), groom.view());
         let at_rest = |groomed| Particle { groomed, position: groomed, velocity: Vec3::ZERO };
-        let hairs = groom.guides().map(|(guide, shape)| Hair {
+        let hairs = guides.map(|(guide, shape)| Hair {
             guide,
             corners: groom.triangles()[guide.root.triangle as usize].map(|index| index as usize),
-            particles: shape.map(at_rest).collect(),
+            particles: shape.into_iter().map(at_rest).collect(),
             carried: (Vec3::ZERO, Vec3::ZERO),
         });
         Self {
@@ -203,7 +208,7 @@ impl Hair {
                 if offset.length_squared() >= capsule.radius * capsule.radius {
                     continue;
                 }
-                let overlap = self.guide.overlaps.iter().find(|o| o.0 as usize == capsule_index);
+                let overlap = self.guide.overlaps.iter().find(|o| o.0 == capsule_index);
                 let radius = capsule.radius - overlap.map_or(0.0, |overlap| overlap.1);
                 let depth = radius.min(capsule.offset_to(root).length()) - offset.length();
                 if depth > 0.0 {
@@ -238,7 +243,7 @@ fn swing(direction: Vec3, outward: Vec3, rise: f32) -> Vec3 {
 /// Builds render strands point by point, by the formula on the front page of `ff-strands`.
 #[derive(Clone, Debug)]
 pub struct Interpolator {
-    /// The kink waves, which repeat every 256 strands, looked up once.
+    /// The kink waves, which repeat every 256 strands, worked out once.
     waves: Vec<Vec<[f32; 2]>>,
     /// Every render strand's points in model space.
     pub points: Vec<Vec3>,
@@ -247,8 +252,15 @@ pub struct Interpolator {
 impl Interpolator {
     /// Sizes the output for a groom.
     pub fn new(groom: GroomView<'_>) -> Self {
+        let count = groom.points_per_guide();
+        let waves = |strand: usize, point: usize| {
+            let t = point as f32 / (count - 1) as f32;
+            [(0.9, strand), (2.1, strand + strand / 16)].map(|(cycles, phase)| {
+                t * (2.0 - t) * (TAU * (cycles * t + (phase % 16) as f32 / 16.0)).sin()
+            })
+        };
         Self {
-            waves: (0..256).map(|strand| groom.kink_waves(strand).collect()).collect(),
+            waves: (0..256).map(|strand| (0..count).map(|i| waves(strand, i)).collect()).collect(),
             points: vec![Vec3::ZERO; groom.strand_point_count()],
         }
     }

@@ -114,7 +114,7 @@ fn share_apart(ours: &[Vec3], theirs: &[Vec3], tolerance: f32) -> f64 {
 fn step() -> Result<Sides> {
     let trot = Trot::new()?;
     let mut furs = trot.per_coat(|coat| Fur::new(&coat.groom));
-    let mut solvers = trot.per_coat(|coat| Solver::new(coat.groom.view()));
+    let mut solvers = trot.per_coat(|coat| Solver::new(&coat.groom));
     for frame in 0..STRIDE_FRAMES {
         trot.simulate(&mut furs, frame)?;
         trot.simulate_plainly(&mut solvers, frame);

@@ -129,8 +129,8 @@ impl Expected {
         let per_curve = view.points_per_guide();
         let look = |point: usize| (groom.widths()[point], groom.colours()[point]);
         let mut looks = Vec::new();
-        for (index, (guide, _)) in (0..).zip(view.guides()) {
-            let alone = (0.01 * guide.segment_length * (per_curve - 1) as f32, Vec3::ONE);
+        for (index, guide) in (0..).zip(view.guides()) {
+            let alone = (0.01 * guide.length, Vec3::ONE);
             let first = heaviest.get(&index).map(|strand| strand * per_curve);
             looks.extend((0..per_curve).map(|point| first.map_or(alone, |at| look(at + point))));
         }
@@ -193,6 +193,6 @@ fn root_uvs(model: &Model, view: GroomView<'_>, mesh: &Mesh) -> Result<Vec<Vec2>
         let root = in_file.with_context(|| format!("the glTF file has no triangle at {place}"))?;
         Ok(root.sample(&mesh.triangles, &mesh.uvs))
     };
-    let guides = view.guides().map(|(guide, _)| guide.root);
+    let guides = view.guides().map(|guide| guide.root);
     guides.chain(view.strands().iter().map(|strand| strand.root)).map(uv).collect()
 }

@@ -281,10 +281,7 @@ fn lengths_follow_the_size_or_the_models_own_unit() {
             let model = load_in(&folder(), Some(&path), &format!("{unit}{keys}")).unwrap();
             let (view, scale) =
                 (model.coats[0].groom.view(), if is_relative { model.size } else { 1.0 });
-            assert!(
-                view.guides()
-                    .all(|(guide, _)| (guide.segment_length * 7.0 / scale - 0.05).abs() < 1e-5)
-            );
+            assert!(view.guides().all(|guide| (guide.length / scale - 0.05).abs() < 1e-5));
             let [root, tip] = view.looks()[0].widths;
             assert!(
                 (root / scale - 0.001).abs() < 1e-7 && (tip / model.size - 0.0001).abs() < 1e-8

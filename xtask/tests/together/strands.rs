@@ -26,7 +26,7 @@ fn assert_matches_the_baselines(model: &Model, clip: Option<usize>) {
         let (view, metre) = (coat.groom.view(), model.units_per_metre());
         let settings = coat.simulation.with_wind(Vec3::X * 3.0 * metre);
         let mut character = Character::bare(model, 1).unwrap();
-        let (mut fur, mut solver) = (Fur::new(&coat.groom), Solver::new(view));
+        let (mut fur, mut solver) = (Fur::new(&coat.groom), Solver::new(&coat.groom));
         let motion = Affine3A::from_rotation_translation(
             Quat::from_rotation_y(0.01),
             Vec3::Z * 0.02 * metre,

@@ -152,7 +152,7 @@ pub extern "C" fn ff_fur_create(
         create(result, || {
             require!(groom);
             Ok(FfFur {
-                fur: Fur::new(&groom.groom),
+                fur: Fur::new(&*groom.groom),
                 groom: groom.groom.clone(),
                 positions: Vec::with_capacity(groom.groom.view().vertex_count()),
                 next_positions: Vec::new(),
@@ -176,7 +176,7 @@ pub extern "C" fn ff_fur_set_detail(
     guard(|| {
         require!(fur);
         let detail = Detail::default().with_strands(strands).with_guides(guides);
-        fur.fur.set_detail(&fur.groom, detail)?;
+        fur.fur.set_detail(&*fur.groom, detail)?;
         put(strand_count, fur.groom.view().with_detail(detail)?.strand_count());
         Ok(())
     })
@@ -203,7 +203,7 @@ pub extern "C" fn ff_fur_step(
         body.capsules.read("capsules", capsules)?;
         let posed = FurInput::new(next_positions, normals).with_capsules(capsules);
         let posed = posed.with_motion(motion_from(body.motion));
-        let job = fur.prepare_simulation(groom, &settings, &posed, time_step)?;
+        let job = fur.prepare_simulation(groom.view(), &settings, &posed, time_step)?;
         threads.run(job.split(threads.job_count()), SimulationJob::run)?;
         swap(positions, next_positions);
         Ok(())
@@ -239,7 +239,7 @@ pub unsafe extern "C" fn ff_fur_write_strands(
             // They may be uninitialised, and the job only ever writes to them.
             _ => unsafe { slice::from_raw_parts_mut(vertices.cast::<u8>(), needed) },
         };
-        let job = fur.fur.prepare_vertices(&fur.groom, &fur.positions, layout, bytes)?;
+        let job = fur.fur.prepare_vertices(&*fur.groom, &fur.positions, layout, bytes)?;
         threads.run(job.split(threads.job_count()), InterpolationJob::run)
     })
 }
