@@ -3,7 +3,7 @@
 #[cfg(feature = "alloc")]
 use alloc::{string::String, vec, vec::Vec};
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 
 #[cfg(feature = "alloc")]
 use crate::Pose;
@@ -172,7 +172,7 @@ impl Skeleton {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
         let parents = parents.into();
         check_skeleton(names.len(), &parents, rest.view())?;
-        rest.scales.resize(parents.len(), Vec3::ONE);
+        rest.scales.resize(parents.len(), glam::Vec3::ONE);
         Ok(Self { names, parents, rest })
     }
 

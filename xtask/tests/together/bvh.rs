@@ -105,7 +105,10 @@ fn the_running_fox_mirrors() {
 
     let at_rest = inspect::describe(&path, None, None).unwrap();
     let found: Vec<Vec3> = at_rest.joints.iter().map(|joint| joint.position.into()).collect();
-    assert_eq!(found, positions(&rig.skeleton, rig.skeleton.rest()));
+    // One is ff-rig's forward kinematics and the other ff-kinematics', which rounds differently.
+    let expected = positions(&rig.skeleton, rig.skeleton.rest());
+    assert_eq!(found.len(), expected.len());
+    assert!(found.iter().zip(expected).all(|(found, expected)| found.distance(expected) < 1e-4));
 }
 
 #[test]
