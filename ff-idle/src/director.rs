@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use crate::curves::{Fixed, Nanos, SECOND};
 use crate::frame::Levels;
-use crate::layers::{Blink, Breath, Ear, Ramp, Ramps, Repeat, Shift, Stream, Tail, Turn};
+use crate::layers::{Blink, Breath, Ear, Ramp, Ramps, Repeat, Shift, Stream, Tail};
 use crate::{Channel, Error, Event, EventKind, Frame, IdleSettings};
 
 /// 250 years, which leaves the layers room to schedule ahead.
@@ -212,21 +212,28 @@ impl Director {
         while self.tail.due() <= self.now {
             self.tail.begin(&settings.tail);
         }
-        let (time, turn) = Turn::next(self.now, |turn| match turn {
-            Turn::Breath => self.breath.due(),
-            Turn::Blink => self.blink.due(),
-            Turn::Shift => self.shift.due(),
-            Turn::EarLeft => self.ear_left.due(),
-            Turn::EarRight => self.ear_right.due(),
-        })?;
-        match turn {
-            Turn::Breath => self.breath.begin(&settings.breath),
-            Turn::Blink => self.blink.begin(&settings.blink),
-            Turn::Shift => self.shift.begin(&settings.shift),
-            Turn::EarLeft => self.ear_left.begin(&settings.ears),
-            Turn::EarRight => self.ear_right.begin(&settings.ears),
+        let ears = self.ear_left.due().min(self.ear_right.due());
+        let time = self.breath.due().min(self.blink.due()).min(self.shift.due()).min(ears);
+        if time > self.now {
+            return None;
         }
-        Some((time, turn.kind(&self.blink)))
+        let kind = if time == self.breath.due() {
+            self.breath.begin(&settings.breath);
+            EventKind::Breath
+        } else if time == self.blink.due() {
+            self.blink.begin(&settings.blink);
+            self.blink.kind()
+        } else if time == self.shift.due() {
+            self.shift.begin(&settings.shift);
+            EventKind::WeightShift
+        } else if time == self.ear_left.due() {
+            self.ear_left.begin(&settings.ears);
+            EventKind::EarLeft
+        } else {
+            self.ear_right.begin(&settings.ears);
+            EventKind::EarRight
+        };
+        Some((time, kind))
     }
 
     fn write_channels(&self, frame: &mut Frame) {

@@ -5,7 +5,7 @@ use core::time::Duration;
 use crate::curves::{Fixed, Nanos, to_fixed};
 use crate::director::{CLOCK_LIMIT, advance, ramped};
 use crate::frame::Levels;
-use crate::layers::{Blink, Breath, Ear, Lap, Shift, Tail, Turn};
+use crate::layers::{Blink, Breath, Ear, Lap, Shift, Tail};
 use crate::{Error, EventKind, Frame, IdleSettings};
 
 /// An idle planned to repeat: at any time, its channels have the bits that they had one length before.
@@ -124,21 +124,28 @@ impl IdleLoop {
         while self.tail.due() <= self.now {
             self.tail.begin(seed, &settings.tail);
         }
-        let (time, turn) = Turn::next(self.now, |turn| match turn {
-            Turn::Breath => self.breath.due(),
-            Turn::Blink => self.blink.due(),
-            Turn::Shift => self.shift.due(),
-            Turn::EarLeft => self.ear_left.due(),
-            Turn::EarRight => self.ear_right.due(),
-        })?;
-        match turn {
-            Turn::Breath => self.breath.begin(seed, &settings.breath),
-            Turn::Blink => self.blink.begin(seed, &settings.blink),
-            Turn::Shift => self.shift.begin(seed, &settings.shift),
-            Turn::EarLeft => self.ear_left.begin(seed, &settings.ears),
-            Turn::EarRight => self.ear_right.begin(seed, &settings.ears),
+        let ears = self.ear_left.due().min(self.ear_right.due());
+        let time = self.breath.due().min(self.blink.due()).min(self.shift.due()).min(ears);
+        if time > self.now {
+            return None;
         }
-        Some((time, turn.kind(self.blink.layer())))
+        let kind = if time == self.breath.due() {
+            self.breath.begin(seed, &settings.breath);
+            EventKind::Breath
+        } else if time == self.blink.due() {
+            self.blink.begin(seed, &settings.blink);
+            self.blink.layer().kind()
+        } else if time == self.shift.due() {
+            self.shift.begin(seed, &settings.shift);
+            EventKind::WeightShift
+        } else if time == self.ear_left.due() {
+            self.ear_left.begin(seed, &settings.ears);
+            EventKind::EarLeft
+        } else {
+            self.ear_right.begin(seed, &settings.ears);
+            EventKind::EarRight
+        };
+        Some((time, kind))
     }
 
     fn write_channels(&self, frame: &mut Frame) {

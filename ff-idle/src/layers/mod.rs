@@ -15,7 +15,6 @@ mod shift;
 mod stream;
 mod tail;
 mod timing;
-mod turn;
 
 pub(crate) use blink::Blink;
 pub(crate) use breath::Breath;
@@ -25,4 +24,3 @@ pub(crate) use ramp::{Ramp, Ramps};
 pub(crate) use shift::Shift;
 pub(crate) use stream::Stream;
 pub(crate) use tail::Tail;
-pub(crate) use turn::Turn;
