@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use ff_idle::{BindingTable, BindingSettings, Roles};
+use ff_idle::{BindingSettings, BindingTable, Roles};
 use ff_kinematics::local_to_model;
 use ff_mesh::{CapsuleSettings, FuseSettings, JointCapsule, Knot, Sculpt, Shape, Skin};
 use ff_motionmatch::{ClipSettings, Database, DatabaseSettings, Playhead, RootSource, Schema};

@@ -29,7 +29,7 @@ impl Signs {
         let (choice, pose) = (&frame.choice, &frame.pose);
         let mirrored = u8::from(choice.playhead.mirrored);
         self.clips_played |= 1 << choice.playhead.clip | mirrored << creature::clips::GAITS.len();
-        self.jumps += u32::from(choice.jumped_from.is_some());
+        self.jumps += u32::from(choice.around_jump.is_some());
         self.planted_frames += u32::from(choice.planted.contains(&true));
         self.idle_events += frame.idle.events().len();
         for (count, report) in self.arrivals.iter_mut().zip(pose.reports) {

@@ -1,7 +1,7 @@
 //! A ragdoll's bodies, limits and drives in `rapier3d`: the glue that a host writes once.
 
 use ff_kinematics::glam::{Affine3A, Quat, Vec3};
-use ff_kinematics::physical::{Body, Limit, PhysicalSettings, RagdollView, Space, BodyTarget};
+use ff_kinematics::physical::{Body, BodyTarget, Limit, PhysicalSettings, RagdollView, Space};
 use rapier3d::prelude::*;
 
 use super::{FRAME, Places};

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
-use ff_idle::{BindingTable, Channel, BindingSettings, Roles};
+use ff_idle::{BindingSettings, BindingTable, Channel, Roles};
 
 use super::{FfIdle, FfIdleFrame};
 use crate::array::{FfInput, FfOutput, list};

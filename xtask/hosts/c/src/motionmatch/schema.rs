@@ -1,6 +1,6 @@
 //! What a motion database measures.
 
-use ff_motionmatch::{FeatureChannel, Feature, RootSource, Schema};
+use ff_motionmatch::{Feature, FeatureChannel, RootSource, Schema};
 
 use crate::convert::check_reserved;
 use crate::status::{Failure, Result};

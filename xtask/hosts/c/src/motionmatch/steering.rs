@@ -102,7 +102,12 @@ pub extern "C" fn ff_steering_step(
     guard(|| {
         require!(steering, root);
         let facing = facing.map(|&facing| facing.into());
-        steering.steering.step(&steering.settings, velocity.into(), facing, duration("seconds", seconds)?)?;
+        steering.steering.step(
+            &steering.settings,
+            velocity.into(),
+            facing,
+            duration("seconds", seconds)?,
+        )?;
         root.write(steering.steering.root().into());
         Ok(())
     })

@@ -6,7 +6,7 @@ use std::slice;
 use std::sync::Arc;
 
 use ff_strands::{
-    FurInput, Detail, Fur, Groom, InterpolationJob, SimulationJob, SimulationSettings, VertexLayout,
+    Detail, Fur, FurInput, Groom, InterpolationJob, SimulationJob, SimulationSettings, VertexLayout,
 };
 use glam::Vec3;
 

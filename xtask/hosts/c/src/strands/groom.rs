@@ -136,7 +136,8 @@ pub extern "C" fn ff_groom_grow(
             let normals = surface.normals.to_exact_vec("normals", positions.len())?;
             let triangles = surface.triangles.to_vec("triangles")?;
             let capsules = surface.capsules.to_vec("capsules")?;
-            let mut skin = GroomSkin::new(&positions, &normals, &triangles).with_capsules(&capsules);
+            let mut skin =
+                GroomSkin::new(&positions, &normals, &triangles).with_capsules(&capsules);
             macro_rules! read_masks {
                 ($($mask:ident),+) => {$(
                     let values = surface.$mask.to_optional_vec(stringify!($mask), positions.len())?;

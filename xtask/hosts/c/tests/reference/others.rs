@@ -9,7 +9,7 @@ use crate::creature::*;
 use crate::{DT, FRAMES, Result, Tour};
 
 pub fn idle(tour: &mut Tour) -> Result {
-    use ff_idle::{BindingTable, Channel, Director, IdleSettings, BindingSettings, Roles};
+    use ff_idle::{BindingSettings, BindingTable, Channel, Director, IdleSettings, Roles};
 
     let roles = Roles::guess(SKELETON.map(|(name, _)| name), &PARENTS)?;
     let rig = BindingSettings::default().with_size(1.75 * tour.unit());
@@ -76,7 +76,7 @@ pub fn motion_matching(tour: &mut Tour) -> Result {
         steering.step(&axes, tour.place([0.2, 0.0, 1.3]), None, DT)?;
         let trajectory = steering.predict(database.trajectory_times())?;
         let goal = Goal::new(root, &trajectory);
-let step = matcher.step(database, &MatcherSettings::default(), &goal, DT)?;
+        let step = matcher.step(database, &MatcherSettings::default(), &goal, DT)?;
         root = step.root;
         adjust_root(&mut root, &leash, steering.root(), step.motion, DT)?;
         clamp_root(&mut root, &leash, steering.root())?;
@@ -113,7 +113,8 @@ pub fn fur(tour: &mut Tour) -> Result {
 
     let (torso, unit) = (tour.torso(), tour.unit());
     let lengths: Vec<_> = (0..VERTICES).map(|vertex| 1.0 + (vertex / SIDES) as f32).collect();
-    let skin = Skin::new(&torso.positions, &torso.normals, &torso.triangles).with_length(&lengths);
+    let skin =
+        GroomSkin::new(&torso.positions, &torso.normals, &torso.triangles).with_length(&lengths);
     let look = GroomSettings::default().scaled(unit);
     let look = look.with_comb(tour.direction(look.comb)).with_points_per_guide(6);
     let groom = Groom::grow(&skin, &look.with_guide_count(40).with_strand_count(300))?;
@@ -125,7 +126,8 @@ pub fn fur(tour: &mut Tour) -> Result {
     let weather = weather.with_wind(Vec3::X * 2.0 * unit);
     let hand = [(tour.place([0.2, 1.0, 0.0]), tour.place([0.2, 1.3, 0.0]), 0.04 * unit)];
     let motion = Affine3A::from_translation(tour.place([0.0, 0.0, 0.02]));
-    let body = Body::new(&torso.positions, &torso.normals).with_capsules(&hand).with_motion(motion);
+    let body =
+        FurInput::new(&torso.positions, &torso.normals).with_capsules(&hand).with_motion(motion);
     for frame in 0..FRAMES {
         if frame == FRAMES * 3 / 4 {
             fur.teleport();
