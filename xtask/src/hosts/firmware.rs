@@ -49,7 +49,7 @@ fn footprint(name: Option<&str>) -> Result<Sections> {
 }
 
 fn cargo(verb: &str, image: &str) -> std::process::Command {
-    super::cargo(&format!("{verb} --profile firmware -p mcu --bin {image}"), Some(CORTEX_M))
+    super::cargo(&format!("{verb} --release -p mcu --bin {image}"), Some(CORTEX_M))
 }
 
 /// The sizes in a linked image, in bytes.
@@ -63,7 +63,7 @@ struct Sections {
 
 impl Sections {
     fn of(image: &str) -> Result<Self> {
-        let file = workspace::target().join("hosts").join(CORTEX_M).join("firmware").join(image);
+        let file = workspace::target().join("hosts").join(CORTEX_M).join("release").join(image);
         let listing = workspace::capture(std::process::Command::new("size").arg("-A").arg(file))?;
         let listing = String::from_utf8(listing)?;
         let size = |section: &str| -> Result<usize> {

@@ -60,11 +60,12 @@ pub fn lint() -> Result<()> {
     tools::require(&[Need::Target(WASM), Need::Target(CORTEX_M)])?;
     // Without `--all`, which would follow the paths to the libraries.
     workspace::run(&mut cargo("fmt --check", None))?;
-    // Together where that is sound, so that the libraries are checked as few times as possible.
+    // Each in the profile that it runs in, so that build scripts and macros are built once.
     for (packages, target) in [
-        ("-p bevy-host -p native -p scene -p creature", None),
-        ("-p wasm", Some(WASM)),
-        ("-p mcu", Some(CORTEX_M)),
+        ("-p bevy-host", None),
+        ("--release -p native -p scene -p creature", None),
+        ("--release -p wasm", Some(WASM)),
+        ("--release -p mcu", Some(CORTEX_M)),
     ] {
         let mut clippy = cargo(&format!("clippy {packages}"), target);
         workspace::run(clippy.args(["--", "-D", "warnings"]))?;
@@ -73,7 +74,7 @@ pub fn lint() -> Result<()> {
         // Each is a workspace of its own, and shares the main build folder.
         let folder = workspace::root().join("xtask/hosts").join(name);
         if folder.join("Cargo.toml").exists() {
-            for arguments in ["fmt --check", "clippy --all-targets -- -D warnings"] {
+            for arguments in ["fmt --check", "clippy --release --all-targets -- -D warnings"] {
                 let mut command = workspace::cargo(arguments);
                 command.current_dir(&folder).env("CARGO_TARGET_DIR", workspace::target());
                 workspace::run(&mut command)?;
