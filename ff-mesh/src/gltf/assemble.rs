@@ -8,7 +8,7 @@ use super::binding::{self, Binding};
 use super::file::{Document, NodeTree};
 use super::material::{self, Images, Material};
 use super::primitive::{self, Geometry};
-use super::{GltfError, GltfMesh, GltfPart};
+use super::{GltfError, GltfMesh, GltfPart, size};
 use crate::{Mesh, Winding};
 
 pub(super) fn read(document: &Document<'_>) -> Result<GltfMesh, GltfError> {
@@ -23,11 +23,12 @@ pub(super) fn read(document: &Document<'_>) -> Result<GltfMesh, GltfError> {
         images: Vec::new(),
         warnings: Vec::new(),
     };
-    let mut images = Images::default();
+    let mut images = Images::new();
     let bindings = binding::find(document, &tree, &mut model.warnings)?;
     if bindings.is_empty() {
         return Err(GltfError::Unskinned);
     }
+    size::check_claims(&document.root, &bindings)?;
     for binding in &bindings {
         let mut pieces = Vec::new();
         for instance in &binding.instances {
@@ -41,7 +42,7 @@ pub(super) fn read(document: &Document<'_>) -> Result<GltfMesh, GltfError> {
                 pieces.push(Piece { name: instance.name, material, geometry });
             }
         }
-        add_binding(&mut model, binding, &pieces, &rest)?;
+        add_binding(&mut model, binding, &pieces, &rest);
     }
     if model.parts.is_empty() {
         return Err(GltfError::invalid("meshes", "no skinned mesh has a triangle with any area"));
@@ -91,16 +92,8 @@ impl Rest {
     }
 }
 
-fn add_binding(
-    model: &mut GltfMesh,
-    binding: &Binding<'_>,
-    pieces: &[Piece<'_>],
-    rest: &Rest,
-) -> Result<(), GltfError> {
+fn add_binding(model: &mut GltfMesh, binding: &Binding<'_>, pieces: &[Piece<'_>], rest: &Rest) {
     let first_joint = model.nodes.len();
-    if first_joint + binding.nodes.len() > usize::from(u16::MAX) {
-        return Err(GltfError::invalid("skins", "they have more than 65535 joints in all"));
-    }
     let placement = rest.placement(binding, pieces);
     let inverse = placement.inverse();
     let mirrored = placement.matrix3.determinant() < 0.0;
@@ -110,9 +103,6 @@ fn add_binding(
     for Piece { name, material, geometry } in pieces {
         let mesh = &mut model.mesh;
         let (first_vertex, first_triangle) = (mesh.positions.len(), mesh.triangles.len());
-        if u32::try_from(first_vertex + geometry.vertices.len()).is_err() {
-            return Err(GltfError::invalid("meshes", "they have more than 2³² vertices in all"));
-        }
         for vertex in &geometry.vertices {
             mesh.positions.push(placement.transform_point3(vertex.position));
             mesh.normals.push((inverse.matrix3.transpose() * vertex.normal).normalize_or_zero());
@@ -135,7 +125,6 @@ fn add_binding(
             double_sided: material.double_sided,
         });
     }
-    Ok(())
 }
 
 /// Derives the normals that are zero. Doing so on the joined mesh hides the seams between parts.

@@ -9,11 +9,8 @@ use gltf_json::mesh::{Primitive, Semantic};
 use gltf_json::validation::Checked::Valid;
 use gltf_json::{Index, Root, Skin};
 
-use super::GltfError;
-use super::file::{Document, NodeTree, item};
-
-/// The most primitives that a character may have, counting each use of a mesh.
-const MAX_PARTS: usize = 1 << 16;
+use super::file::{Document, NodeTree, at_most, item};
+use super::{GltfError, GltfMesh};
 
 /// A skin and the primitives that use it. A rigid mesh has a skin of one joint: its own node.
 pub(super) struct Binding<'a> {
@@ -52,10 +49,7 @@ pub(super) fn find<'a>(
         let name = node.name.as_deref().or(mesh.name.as_deref()).unwrap_or_default();
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             count += 1;
-            if count > MAX_PARTS {
-                let problem = format!("the scene has more than {MAX_PARTS} primitives");
-                return Err(GltfError::invalid("meshes", problem));
-            }
+            at_most("meshes", count, GltfMesh::MAX_PARTS, "or more primitives")?;
             let place = format!("meshes[{mesh_index}].primitives[{number}]");
             let has_joints = primitive.attributes.contains_key(&Valid(Semantic::Joints(0)));
             let mover = match node.skin {
@@ -69,6 +63,12 @@ pub(super) fn find<'a>(
             instances.entry(mover).or_default().push(Instance { primitive, name, place });
         }
     }
+    let joint_count = |mover: &Mover| match mover {
+        Mover::Node(_) => 1,
+        Mover::Skin(index) => root.skins.get(index.value()).map_or(0, |skin| skin.joints.len()),
+    };
+    let joints: usize = instances.keys().map(joint_count).sum();
+    at_most("skins", joints as u64, GltfMesh::MAX_JOINTS, "joints")?;
     let bind = |(mover, instances)| match mover {
         Mover::Node(node) => {
             let inverse_binds = vec![Affine3A::IDENTITY];

@@ -1,7 +1,8 @@
 //! From PNG or JPEG bytes to RGBA pixels.
 
 use alloc::string::{String, ToString};
-use alloc::{format, vec, vec::Vec};
+use alloc::{format, vec::Vec};
+use core::hint::black_box;
 use std::io::Cursor;
 
 use zune_jpeg::JpegDecoder;
@@ -9,35 +10,36 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-/// The most pixels in one image: 256 MiB of them.
-const MAX_PIXELS: usize = 1 << 26;
+use super::GltfImage;
 
 /// The width and height, and four bytes a pixel.
 type Decoded = Result<([u32; 2], Vec<u8>), String>;
 
-/// Goes by the content, since stated types and file endings are often wrong.
-pub(super) fn to_rgba(bytes: &[u8], max_pixels: usize) -> Decoded {
-    // Deflate packs at most 1,032 bytes into one, and a pixel takes at least a bit.
-    let room = bytes.len().saturating_mul(1032 * 8).min(max_pixels).min(MAX_PIXELS);
+/// Goes by the content, since stated types and file endings are often wrong. The image's pixels are
+/// taken from `pixels_left`.
+pub(super) fn to_rgba(bytes: &[u8], pixels_left: &mut usize) -> Decoded {
     match bytes {
-        [0x89, b'P', b'N', b'G', ..] => from_png(bytes, room),
-        [0xff, 0xd8, 0xff, ..] => from_jpeg(bytes, room),
+        [0x89, b'P', b'N', b'G', ..] => from_png(bytes, pixels_left),
+        [0xff, 0xd8, 0xff, ..] => from_jpeg(bytes, pixels_left),
         _ => Err("it is not a PNG or JPEG image".into()),
     }
 }
 
-fn from_png(bytes: &[u8], room: usize) -> Decoded {
+fn from_png(bytes: &[u8], pixels_left: &mut usize) -> Decoded {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
     let size = decoder.read_header_info().map_err(describe)?.size().into();
-    let pixels = check_size(size, room)?;
-    let mut reader = decoder.read_info().map_err(describe)?;
-    let mut samples = vec![0; pixels * reader.output_color_type().0.samples()];
-    reader.next_frame(&mut samples).map_err(describe)?;
-    Ok((size, widen(samples, pixels)?))
+    // Deflate packs at most 1,032 bytes into one, and a pixel takes at least a bit.
+    let mut rgba = claim(size, bytes.len().saturating_mul(1032 * 8), pixels_left)?;
+    let frame = decoder.read_info().and_then(|mut reader| reader.next_frame(&mut rgba));
+    let frame = frame.map_err(describe)?;
+    widen(&mut rgba, frame.buffer_size())?;
+    Ok((size, rgba))
 }
 
-fn from_jpeg(bytes: &[u8], room: usize) -> Decoded {
+fn from_jpeg(bytes: &[u8], pixels_left: &mut usize) -> Decoded {
     let options = DecoderOptions::default()
         .set_strict_mode(false)
         .set_max_width(usize::MAX)
@@ -46,30 +48,58 @@ fn from_jpeg(bytes: &[u8], room: usize) -> Decoded {
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
     decoder.decode_headers().map_err(describe)?;
     let size = decoder.info().map_or([0; 2], |info| [info.width.into(), info.height.into()]);
-    let pixels = check_size(size, room)?;
-    Ok((size, widen(decoder.decode().map_err(describe)?, pixels)?))
+    // A block of 64 pixels takes at least a bit.
+    let mut rgba = claim(size, bytes.len().saturating_mul(64 * 8), pixels_left)?;
+    // The decoder may take two bytes for each sample, and would abort for want of them.
+    black_box(reserve(rgba.len() / 4 * 6)?);
+    let samples = decoder.output_buffer_size().unwrap_or(0);
+    decoder.decode_into(&mut rgba).map_err(describe)?;
+    widen(&mut rgba, samples)?;
+    Ok((size, rgba))
 }
 
-fn check_size([width, height]: [u32; 2], room: usize) -> Result<usize, String> {
-    let pixels = (width as usize).checked_mul(height as usize);
-    (pixels.filter(|pixels| (1..=room).contains(pixels)))
-        .ok_or_else(|| format!("its size of {width}×{height} is zero or too large"))
-}
-
-/// From one to four samples a pixel, to four.
-fn widen(samples: Vec<u8>, pixels: usize) -> Result<Vec<u8>, String> {
-    let channels = samples.len() / pixels;
-    match (channels, samples.len() % pixels) {
-        (4, 0) => Ok(samples),
-        (1..=3, 0) => {
-            let rgba = samples.chunks_exact(channels).flat_map(|pixel| match *pixel {
-                [red, green, blue] => [red, green, blue, 255],
-                _ => [pixel[0], pixel[0], pixel[0], pixel.get(1).copied().unwrap_or(255)],
-            });
-            Ok(rgba.collect())
+/// Room for the pixels that a header states, if its file `can_hold` them. They are spent even if
+/// decoding then fails, so that damaged images cannot take more time than whole ones.
+fn claim(size: [u32; 2], can_hold: usize, pixels_left: &mut usize) -> Result<Vec<u8>, String> {
+    let [width, height] = size;
+    let problem = match (width as usize).saturating_mul(height as usize) {
+        0 => "which is empty".into(),
+        pixels if pixels > GltfImage::MAX_PIXELS => "and the limit is as many as 8192×8192".into(),
+        pixels if pixels > *pixels_left => format!("and other images leave room for {pixels_left}"),
+        pixels if pixels > can_hold => "but is too short to hold them".into(),
+        pixels => {
+            *pixels_left -= pixels;
+            let mut rgba = reserve(4 * pixels)?;
+            rgba.resize(4 * pixels, 0);
+            return Ok(rgba);
         }
-        _ => Err("its pixels do not fill it".into()),
+    };
+    Err(format!("it is {width}×{height} pixels, {problem}"))
+}
+
+fn reserve(bytes: usize) -> Result<Vec<u8>, String> {
+    let mut room = Vec::new();
+    room.try_reserve_exact(bytes).map_err(|_| "there is not enough memory to decode it")?;
+    Ok(room)
+}
+
+/// Spreads the first `samples` bytes, from one to four a pixel, to four a pixel.
+fn widen(rgba: &mut [u8], samples: usize) -> Result<(), String> {
+    let pixels = rgba.len() / 4;
+    let (channels @ 1..=4, 0) = (samples / pixels, samples % pixels) else {
+        return Err("its pixels do not fill it".into());
+    };
+    // From the end, so that no sample is overwritten before it is read.
+    for pixel in (0..pixels).rev() {
+        let wide = match rgba[pixel * channels..][..channels] {
+            [grey] => [grey, grey, grey, 255],
+            [grey, alpha] => [grey, grey, grey, alpha],
+            [red, green, blue] => [red, green, blue, 255],
+            _ => break,
+        };
+        rgba[4 * pixel..][..4].copy_from_slice(&wide);
     }
+    Ok(())
 }
 
 fn describe(error: impl ToString) -> String {

@@ -1,10 +1,12 @@
 //! Why a glTF file was refused.
 
 use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use core::fmt;
 use std::io;
 use std::path::PathBuf;
+
+use super::file::printable;
 
 /// Why a glTF file was refused.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +44,7 @@ pub enum GltfError {
 
 impl GltfError {
     pub(super) fn invalid(place: impl fmt::Display, problem: impl fmt::Display) -> Self {
-        Self::Invalid { place: place.to_string(), problem: problem.to_string() }
+        Self::Invalid { place: printable(place), problem: printable(problem) }
     }
 
     /// Adds what was being read when the fault was met.
@@ -57,12 +59,15 @@ impl GltfError {
 impl fmt::Display for GltfError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Unreadable { path, cause, .. } => write!(f, "cannot read {path:?}: {cause}"),
+            Self::Unreadable { path, cause, .. } => {
+                write!(f, "cannot read {}: {cause}", printable(format_args!("{path:?}")))
+            }
             Self::Invalid { place, problem } => write!(f, "invalid glTF in {place}: {problem}"),
             Self::UnsupportedExtension { name } => write!(
                 f,
-                "the file requires the glTF extension {name:?}, which is not supported; export \
-                 it again without"
+                "the file requires the glTF extension {:?}, which is not supported; export it \
+                 again without",
+                printable(name)
             ),
             Self::Unskinned => f.write_str(
                 "the file is unskinned: no mesh follows a skin's joints; export it with its \

@@ -9,10 +9,7 @@ use gltf_json::validation::Checked::{self, Valid};
 use gltf_json::{self as json, Image, Index, Root};
 
 use super::file::{Document, item};
-use super::{GltfError, GltfImage, GltfSampler, GltfWrap};
-
-/// The most pixels in all of a model's images: 512 MiB of them.
-const MAX_PIXELS: usize = 1 << 27;
+use super::{GltfError, GltfImage, GltfMesh, GltfSampler, GltfWrap};
 
 pub(super) struct Material {
     pub(super) name: String,
@@ -25,11 +22,11 @@ pub(super) struct Material {
     pub(super) uv_transform: Affine2,
 }
 
-#[derive(Default)]
 pub(super) struct Images {
     pub(super) decoded: Vec<GltfImage>,
     /// What became of each of the file's images that has been tried.
     tried: BTreeMap<usize, Option<usize>>,
+    pixels_left: usize,
 }
 
 pub(super) fn read(
@@ -90,6 +87,10 @@ fn sampler(root: &Root, texture: &json::Texture) -> Result<GltfSampler, GltfErro
 }
 
 impl Images {
+    pub(super) fn new() -> Self {
+        Self { decoded: Vec::new(), tried: BTreeMap::new(), pixels_left: GltfMesh::MAX_PIXELS }
+    }
+
     fn load(
         &mut self,
         document: &Document<'_>,
@@ -97,8 +98,7 @@ impl Images {
         warn: &mut impl FnMut(String),
     ) -> Option<usize> {
         *self.tried.entry(index.value()).or_insert_with(|| {
-            let used: usize = self.decoded.iter().map(|image| image.pixels().len()).sum();
-            let image = decode(document, index, MAX_PIXELS - used)
+            let image = decode(document, index, &mut self.pixels_left)
                 .map_err(|error| warn(format!("its texture is left out: {error}")))
                 .ok()?;
             self.decoded.push(image);
@@ -110,7 +110,7 @@ impl Images {
 fn decode(
     document: &Document<'_>,
     index: Index<Image>,
-    max_pixels: usize,
+    pixels_left: &mut usize,
 ) -> Result<GltfImage, GltfError> {
     // This is how the `gltf-json` crate marks a texture whose only image is in an extension.
     if index.value() == u32::MAX as usize {
@@ -119,8 +119,8 @@ fn decode(
     let place = format!("images[{index}]");
     let image = item(&document.root.images, index, "images")?;
     let decoded = match (&image.uri, image.buffer_view) {
-        (_, Some(view)) => GltfImage::decode(document.view(view)?.0, max_pixels),
-        (Some(uri), None) => GltfImage::decode(&document.resolve(uri)?, max_pixels),
+        (_, Some(view)) => GltfImage::decode(document.view(view)?.0, pixels_left),
+        (Some(uri), None) => GltfImage::decode(&document.resolve(uri)?, pixels_left),
         (None, None) => Err("it has neither a URI nor a buffer view".into()),
     };
     decoded.map_err(|problem| GltfError::invalid(place, problem))

@@ -8,6 +8,7 @@ mod file;
 mod influences;
 mod material;
 mod primitive;
+mod size;
 mod texture;
 
 use alloc::collections::BTreeMap;
@@ -82,12 +83,29 @@ pub struct GltfPart {
 }
 
 impl GltfMesh {
+    /// The most bytes in a file, and in all the buffers and images that it names: 2 GiB.
+    pub const MAX_BYTES: u64 = file::MAX_BYTES;
+    /// The most values in its JSON: 2²⁴. An animation's channel takes about 25.
+    pub const MAX_JSON_VALUES: usize = file::MAX_JSON_VALUES;
+    /// The most nodes, joints or not: 2¹⁸.
+    pub const MAX_NODES: usize = file::MAX_NODES;
+    /// The most joints in all skins together.
+    pub const MAX_JOINTS: usize = 65_535;
+    /// The most primitives, counting each use of a mesh.
+    pub const MAX_PARTS: usize = 1 << 16;
+    /// The most vertices before welding, counting each use of a mesh.
+    pub const MAX_VERTICES: usize = 1 << 24;
+    /// The most triangles, counting each use of a mesh.
+    pub const MAX_TRIANGLES: usize = 1 << 24;
+    /// The most pixels in all base-colour images together. Further images are left out.
+    pub const MAX_PIXELS: usize = 1 << 27;
+
     /// Reads a file, and the buffers and images that it names in or below its own folder.
     ///
     /// # Errors
     ///
-    /// If a file cannot be read, is malformed, is unskinned or needs an unsupported extension. A
-    /// fault in an image is only a warning.
+    /// If a file cannot be read, is malformed, unskinned or past a limit, or needs an unsupported
+    /// extension. A fault in an image is only a warning.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, GltfError> {
         let path = path.as_ref();
         Self::from_bytes_with_loader(&file::read_file(path)?, file::load_beside(path))

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3};
 
+use super::GltfError;
+
 /// What a texture shows outside 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum GltfWrap {
@@ -37,6 +39,19 @@ pub struct GltfImage {
 }
 
 impl GltfImage {
+    /// The most pixels in one image: as many as 8192 × 8192.
+    pub const MAX_PIXELS: usize = 1 << 26;
+
+    /// Decodes a PNG or JPEG file that the model does not name, such as a mask for its fur.
+    ///
+    /// # Errors
+    ///
+    /// If it is neither, is damaged, or has too many pixels.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, GltfError> {
+        let mut pixels_left = Self::MAX_PIXELS;
+        Self::decode(bytes, &mut pixels_left).map_err(|why| GltfError::invalid("the image", why))
+    }
+
     /// In pixels.
     pub fn width(&self) -> u32 {
         self.width
@@ -72,8 +87,8 @@ impl GltfImage {
         row(corner).lerp(row(corner + Vec2::Y), share.y)
     }
 
-    pub(super) fn decode(bytes: &[u8], max_pixels: usize) -> Result<Self, String> {
-        let ([width, height], rgba) = super::decode::to_rgba(bytes, max_pixels)?;
+    pub(super) fn decode(bytes: &[u8], pixels_left: &mut usize) -> Result<Self, String> {
+        let ([width, height], rgba) = super::decode::to_rgba(bytes, pixels_left)?;
         Ok(Self { width, height, rgba })
     }
 }

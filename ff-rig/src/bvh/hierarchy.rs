@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::settings::Space;
 use super::text::Cursor;
-use super::{BvhError, MAX_DEPTH, MAX_JOINTS};
+use super::{Bvh, BvhError};
 use crate::{Error, Pose, ShortName, Skeleton};
 
 /// Three axes of each property.
@@ -51,11 +51,11 @@ pub(super) fn read(text: &mut Cursor<'_>) -> Result<Vec<Joint>, BvhError> {
         let is = |keyword: &str| word.is_some_and(|word| word.eq_ignore_ascii_case(keyword));
         match open.last().copied() {
             parent if is(if parent.is_some() { "JOINT" } else { "ROOT" }) => {
-                if joints.len() == MAX_JOINTS {
-                    return Err(text.error(format!("there are more than {MAX_JOINTS} joints")));
+                if joints.len() == Bvh::MAX_JOINTS {
+                    return Err(text.error(format!("there are more than {} joints", joints.len())));
                 }
-                if open.len() == MAX_DEPTH {
-                    return Err(text.error(format!("joints are nested over {MAX_DEPTH} deep")));
+                if open.len() == Bvh::MAX_DEPTH {
+                    return Err(text.error(format!("joints are nested over {} deep", open.len())));
                 }
                 open.push(joints.len());
                 joints.push(read_joint(text, joints.len(), parent)?);

@@ -18,13 +18,6 @@ pub use write::write_bvh;
 
 use crate::{Clip, Skeleton};
 
-const MAX_BYTES: usize = 1 << 30;
-const MAX_JOINTS: usize = i16::MAX as usize;
-const MAX_DEPTH: usize = 2048;
-const MAX_FRAMES: usize = 10_000_000;
-/// Frames times animated properties, which is what a clip's memory grows with.
-const MAX_KEYS: usize = 100_000_000;
-
 /// The skeleton and motion of a BVH file.
 ///
 /// ```
@@ -62,6 +55,17 @@ pub struct Bvh {
 }
 
 impl Bvh {
+    /// The most bytes in a file: 1 GiB.
+    pub const MAX_BYTES: u64 = 1 << 30;
+    /// The most joints, end sites aside.
+    pub const MAX_JOINTS: usize = 32_767;
+    /// The most joints from a root to a tip.
+    pub const MAX_DEPTH: usize = 2048;
+    /// The most frames.
+    pub const MAX_FRAMES: usize = 10_000_000;
+    /// The most keys. A frame has one for each animated translation, rotation and scale.
+    pub const MAX_KEYS: usize = 100_000_000;
+
     /// Reads a file in its own units and axes, and names the clip after it.
     ///
     /// # Errors
@@ -91,11 +95,11 @@ impl Bvh {
             cause: cause.to_string(),
         };
         let file = std::fs::File::open(path).map_err(unreadable)?;
-        if file.metadata().map_err(unreadable)?.len() > MAX_BYTES as u64 {
+        if file.metadata().map_err(unreadable)?.len() > Self::MAX_BYTES {
             return Err(too_large());
         }
         let mut bytes = Vec::new();
-        file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        file.take(Self::MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
         Self::read(&path.file_stem().unwrap_or_default().to_string_lossy(), &bytes, settings)
     }
 
@@ -119,11 +123,15 @@ impl Bvh {
 
     fn read(name: &str, bytes: &[u8], settings: &BvhSettings) -> Result<Self, BvhError> {
         let space = settings.space()?;
-        if bytes.len() > MAX_BYTES {
+        if bytes.len() as u64 > Self::MAX_BYTES {
             return Err(too_large());
         }
+        if bytes.starts_with(b"version https://git-lfs") {
+            return Err(BvhError::invalid(1, "it is only a Git LFS pointer; run `git lfs pull`"));
+        }
         let mut warnings = Vec::new();
-        let decoded = text::decode(bytes, &mut warnings);
+        let decoded = text::decode(bytes, &mut warnings)
+            .map_err(|_| BvhError::invalid(1, "there is not enough memory to decode the text"))?;
         let mut text = text::Cursor::new(&decoded);
         let joints = hierarchy::read(&mut text)?;
         let motion = motion::read(&mut text, &joints, space)?;

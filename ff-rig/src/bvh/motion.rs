@@ -1,5 +1,6 @@
 //! Reads the MOTION section.
 
+use alloc::collections::TryReserveError;
 use alloc::{format, vec::Vec};
 use core::time::Duration;
 
@@ -8,7 +9,7 @@ use glam::{Quat, Vec3};
 use super::hierarchy::{Joint, Property};
 use super::settings::Space;
 use super::text::Cursor;
-use super::{BvhError, MAX_FRAMES, MAX_KEYS};
+use super::{Bvh, BvhError};
 use crate::clip::to_seconds;
 use crate::{Interpolation::Linear, ShortName, Track, rotation};
 
@@ -18,7 +19,7 @@ pub(super) struct Motion {
     pub(super) frame_time: Duration,
 }
 
-/// Memory is taken only for rows that are there, whatever the header claims.
+/// Memory is taken only for as many rows as the text could hold, whatever the header claims.
 pub(super) fn read(
     text: &mut Cursor<'_>,
     joints: &[Joint],
@@ -28,7 +29,7 @@ pub(super) fn read(
     let width: usize = joints.iter().map(|joint| joint.channels.len()).sum();
     let properties = [Property::Position, Property::Rotation, Property::Scale];
     let track_count = joints.iter().flat_map(|j| properties.map(|p| usize::from(j.has(p)))).sum();
-    let limit = MAX_FRAMES.min(MAX_KEYS / usize::max(track_count, 1));
+    let limit = Bvh::MAX_FRAMES.min(Bvh::MAX_KEYS / usize::max(track_count, 1));
     let too_many = format!("this skeleton's limit is {limit} frames");
 
     text.expect("Frames")?;
@@ -40,11 +41,19 @@ pub(super) fn read(
     }
     let (seconds, time_line) = (read_frame_time(text)?, text.line);
 
+    if text.has_more_words_than(limit * width.max(1)) {
+        let problem = format!("there are more rows than the header claims, and {too_many}");
+        return Err(BvhError::invalid(claim_line, problem));
+    }
+    // A value and the space after it take two bytes or more.
+    let expected = (claimed as usize).min(text.bytes_left().div_ceil(2 * width.max(1)));
+    if keys.iter_mut().try_for_each(|keys| keys.reserve(expected)).is_err() {
+        let problem = format!("there is not enough memory for {claimed} frames");
+        return Err(BvhError::invalid(claim_line, problem));
+    }
+
     let (mut frame_count, mut row, mut first_wrapped) = (0, Vec::new(), None);
     while let Some(wrapped) = read_row(text, joints, width, &mut row)? {
-        if frame_count == limit {
-            return Err(text.error(too_many));
-        }
         first_wrapped = first_wrapped.or(wrapped.err());
         let mut values = row.iter().copied();
         keys.iter_mut().for_each(|keys| keys.push(&mut values, space));
@@ -144,6 +153,13 @@ impl<'a> Keys<'a> {
             rotations,
             scales,
         })
+    }
+
+    fn reserve(&mut self, frames: usize) -> Result<(), TryReserveError> {
+        let count = |property| if self.joint.has(property) { frames } else { 0 };
+        self.translations.try_reserve_exact(count(Property::Position))?;
+        self.rotations.try_reserve_exact(count(Property::Rotation))?;
+        self.scales.try_reserve_exact(count(Property::Scale))
     }
 
     /// Takes this joint's values from a row. A position replaces the offset on its axis, and each

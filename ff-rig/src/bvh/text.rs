@@ -1,6 +1,7 @@
 //! From bytes to words and numbers, however the file was saved.
 
 use alloc::borrow::Cow;
+use alloc::collections::TryReserveError;
 use alloc::{format, string::String, vec::Vec};
 use core::fmt;
 
@@ -10,23 +11,36 @@ use crate::check::MAX_MAGNITUDE;
 /// Windows-1252's characters from 0x80 to 0x9F. Its others are those of Unicode.
 const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
-pub(super) fn decode<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Cow<'a, str> {
+pub(super) fn decode<'a>(
+    bytes: &'a [u8],
+    warnings: &mut Vec<String>,
+) -> Result<Cow<'a, str>, TryReserveError> {
     let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let letters = char::decode_utf16(bytes.as_chunks().0.iter().map(|&pair| unit(pair)));
-        letters.map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+        let letters = char::decode_utf16(bytes.as_chunks().0.iter().map(move |&pair| unit(pair)));
+        collect(letters.map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)))
     };
     match bytes {
         [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(u16::from_le_bytes),
         [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(u16::from_be_bytes),
-        _ => str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
+        _ => str::from_utf8(bytes).map(Cow::Borrowed).or_else(|_| {
             warnings.push("the text is not UTF-8, so it is read as Windows-1252".into());
+            let specials: Vec<char> = WINDOWS_1252.chars().collect();
             let letter = |&byte: &u8| {
-                let special = byte.checked_sub(0x80).map(usize::from);
-                special.and_then(|at| WINDOWS_1252.chars().nth(at)).unwrap_or(byte.into())
+                let special = specials.get(usize::from(byte.wrapping_sub(0x80)));
+                special.copied().unwrap_or(byte.into())
             };
-            bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).iter().map(letter).collect()
+            collect(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).iter().map(letter))
         }),
     }
+}
+
+fn collect(
+    letters: impl Iterator<Item = char> + Clone,
+) -> Result<Cow<'static, str>, TryReserveError> {
+    let mut text = String::new();
+    text.try_reserve_exact(letters.clone().map(char::len_utf8).fold(0, usize::saturating_add))?;
+    text.extend(letters);
+    Ok(text.into())
 }
 
 /// White space, and the invisible marks that editors leave: byte-order, zero-width, end-of-file.
@@ -91,6 +105,16 @@ impl<'a> Cursor<'a> {
             self.rest = ends.iter().find_map(|end| self.rest.strip_prefix(end))?;
             lines += 1;
         }
+    }
+
+    pub(super) fn bytes_left(&self) -> usize {
+        self.rest.len()
+    }
+
+    /// Looks ahead, which takes no memory, and no time unless the text is long enough to.
+    pub(super) fn has_more_words_than(&self, count: usize) -> bool {
+        let mut ahead = Self::new(self.rest);
+        self.rest.len() / 2 >= count && (0..=count).all(|_| ahead.word().is_some())
     }
 
     /// Passes the next word if it is `keyword`, in any case.

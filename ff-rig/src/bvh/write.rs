@@ -6,7 +6,7 @@ use core::time::Duration;
 
 use glam::{Quat, Vec3};
 
-use super::{BvhError, MAX_DEPTH, text};
+use super::{Bvh, BvhError, text};
 use crate::{Error, Pose, PoseView, SkeletonView, check};
 
 /// Deeper joints are indented no further, so that a long chain's text does not grow as its square.
@@ -134,8 +134,8 @@ fn write_hierarchy(
             }
             continue;
         };
-        if depth == MAX_DEPTH {
-            let problem = format!("joint {joint} is nested over {MAX_DEPTH} deep");
+        if depth == Bvh::MAX_DEPTH {
+            let problem = format!("joint {joint} is nested over {depth} deep");
             return Err(BvhError::unwritable(None, problem));
         }
         let node = &nodes[joint];

@@ -3,12 +3,13 @@
 use alloc::{format, string::String, vec::Vec};
 
 use glam::{Quat, Vec3};
+use gltf_json::Root;
 use gltf_json::accessor::ComponentType::{F32, I8, I16, U8, U16};
 use gltf_json::animation::{self, Animation, Channel, Property};
 
-use super::GltfError;
-use super::file::{Document, item, valid};
+use super::file::{Document, at_most, item, valid};
 use super::names::UniqueNames;
+use super::{GltfError, GltfRig};
 use crate::{Clip, Interpolation, Track, clip};
 
 pub(super) fn read(
@@ -16,6 +17,7 @@ pub(super) fn read(
     joint_of_node: &[Option<usize>],
 ) -> Result<Vec<Clip>, GltfError> {
     let animations = &document.root.animations;
+    at_most("animations", claimed_keys(&document.root), GltfRig::MAX_KEYS, "keys")?;
     let mut names = UniqueNames::new(animations.iter().map(|animation| &animation.name));
     let clips = animations.iter().enumerate().map(|(index, animation)| {
         let name = names.claim(animation.name.as_deref(), "clip", index);
@@ -23,6 +25,15 @@ pub(super) fn read(
             .map_err(|error| error.within(format_args!("animations[{index}]")))
     });
     clips.collect()
+}
+
+/// Channels may share their accessors, but each track gets its own copy of the keys.
+fn claimed_keys(root: &Root) -> u64 {
+    let samplers = root.animations.iter().flat_map(|Animation { channels, samplers, .. }| {
+        channels.iter().filter_map(|channel| samplers.get(channel.sampler.value()))
+    });
+    let inputs = samplers.filter_map(|sampler| root.accessors.get(sampler.input.value()));
+    inputs.fold(0, |keys, input| keys.saturating_add(input.count.0))
 }
 
 fn read_clip(

@@ -43,11 +43,23 @@ pub struct GltfRig {
 }
 
 impl GltfRig {
+    /// The most bytes in a file, and in all the buffers and images that it names: 2 GiB.
+    pub const MAX_BYTES: u64 = file::MAX_BYTES;
+    /// The most values in its JSON: 2²⁴. An animation's channel takes about 25.
+    pub const MAX_JSON_VALUES: usize = file::MAX_JSON_VALUES;
+    /// The most nodes, joints or not: 2¹⁸.
+    pub const MAX_NODES: usize = file::MAX_NODES;
+    /// The most joints, nested to any depth.
+    pub const MAX_JOINTS: usize = 32_767;
+    /// The most keys in all clips together.
+    pub const MAX_KEYS: usize = 100_000_000;
+
     /// Reads a file, and the buffers that it names in or below its own folder.
     ///
     /// # Errors
     ///
-    /// If a file cannot be read, is malformed, has no nodes or needs an unsupported extension.
+    /// If a file cannot be read, is malformed or past a limit, has no nodes, or needs an
+    /// unsupported extension.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, GltfError> {
         let path = path.as_ref();
         Self::read(&file::read_file(path)?, &file::load_beside(path))

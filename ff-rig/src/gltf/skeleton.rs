@@ -5,9 +5,9 @@ use alloc::{format, string::String, vec, vec::Vec};
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use gltf_json::Root;
 
-use super::GltfError;
-use super::file::NodeTree;
+use super::file::{NodeTree, at_most};
 use super::names::UniqueNames;
+use super::{GltfError, GltfRig};
 use crate::{Pose, Skeleton, check};
 
 pub(super) struct Joints {
@@ -21,10 +21,10 @@ pub(super) struct Joints {
 pub(super) fn read(root: &Root, warnings: &mut Vec<String>) -> Result<Joints, GltfError> {
     let tree = NodeTree::new(root)?;
     let nodes = chosen_nodes(&tree);
-    if !(1..=i16::MAX as usize).contains(&nodes.len()) {
-        let problem = format!("a skeleton needs 1 to 32767 nodes, not {}", nodes.len());
-        return Err(GltfError::invalid("nodes", problem));
+    if nodes.is_empty() {
+        return Err(GltfError::invalid("nodes", "there are none to make a skeleton of"));
     }
+    at_most("nodes", nodes.len() as u64, GltfRig::MAX_JOINTS, "joints")?;
     let mut of_node = vec![None; root.nodes.len()];
     for (joint, &node) in nodes.iter().enumerate() {
         of_node[node] = Some(joint);

@@ -6,8 +6,8 @@ use core::cell::{Cell, OnceCell};
 use gltf_json::validation::Checked;
 use gltf_json::{Buffer, Index, Root, buffer};
 
-use super::uri::{self, Loader, MAX_BYTES};
-use super::{container, schema};
+use super::uri::{self, Loader};
+use super::{MAX_BYTES, container, schema};
 use crate::GltfError;
 
 pub(in crate::gltf) struct Document<'a> {
@@ -15,22 +15,35 @@ pub(in crate::gltf) struct Document<'a> {
     binary_chunk: Option<&'a [u8]>,
     load: Loader<'a>,
     buffers: Vec<OnceCell<Cow<'a, [u8]>>>,
+    /// Of buffers and images, counting a file each time that it is named.
+    bytes_resolved: Cell<u64>,
+    /// Of buffers.
     bytes_loaded: Cell<u64>,
     numbers_read: Cell<u64>,
 }
 
 impl<'a> Document<'a> {
     pub(in crate::gltf) fn parse(bytes: &'a [u8], load: Loader<'a>) -> Result<Self, GltfError> {
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(GltfError::invalid("the file", "it is past the limit of 2 GiB"));
+        }
         let (text, binary_chunk) = container::split(bytes)?;
         let root = schema::parse(&text)?;
         let buffers = root.buffers.iter().map(|_| OnceCell::new()).collect();
-        let (bytes_loaded, numbers_read) = Default::default();
-        Ok(Self { root, binary_chunk, load, buffers, bytes_loaded, numbers_read })
+        let (bytes_resolved, bytes_loaded, numbers_read) = Default::default();
+        Ok(Self { root, binary_chunk, load, buffers, bytes_resolved, bytes_loaded, numbers_read })
     }
 
     /// The bytes that a URI holds or names.
     pub(in crate::gltf) fn resolve(&self, uri: &str) -> Result<Vec<u8>, GltfError> {
-        uri::resolve(uri, self.load)
+        let check_total = || match self.bytes_resolved.get() <= MAX_BYTES {
+            true => Ok(()),
+            false => Err(GltfError::invalid("uri", "the model's data is past the limit of 2 GiB")),
+        };
+        check_total()?;
+        let bytes = uri::resolve(uri, self.load)?;
+        self.bytes_resolved.set(self.bytes_resolved.get() + bytes.len() as u64);
+        check_total().map(|()| bytes)
     }
 
     /// The bytes of a buffer view, and its stride if it has one.
@@ -56,20 +69,22 @@ impl<'a> Document<'a> {
             return Ok(bytes);
         }
         let place = format!("buffers[{index}]");
+        let stated = buffer.byte_length.0;
+        if stated > MAX_BYTES {
+            let problem = format!("it claims {stated} bytes, past the limit of 2 GiB");
+            return Err(GltfError::invalid(place, problem));
+        }
         let bytes = match (&buffer.uri, self.binary_chunk) {
             (Some(uri), _) => Cow::Owned(self.resolve(uri).map_err(|error| error.within(&place))?),
             (None, Some(chunk)) if index.value() == 0 => Cow::Borrowed(chunk),
             _ => return Err(GltfError::invalid(place, "it has no URI and no GLB binary chunk")),
         };
-        let (found, stated) = (bytes.len() as u64, buffer.byte_length.0);
+        let found = bytes.len() as u64;
         if found < stated {
             let problem = format!("it is truncated, to {found} of its {stated} bytes");
             return Err(GltfError::invalid(place, problem));
         }
         self.bytes_loaded.set(self.bytes_loaded.get() + found);
-        if self.bytes_loaded.get() > MAX_BYTES {
-            return Err(GltfError::invalid(place, "the buffers hold more than 2 GiB"));
-        }
         Ok(slot.get_or_init(|| bytes))
     }
 

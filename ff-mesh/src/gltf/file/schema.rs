@@ -6,11 +6,14 @@ use alloc::string::ToString;
 use gltf_json::Root;
 use serde_json::Value;
 
+use super::limits;
 use crate::GltfError;
 
 pub(super) fn parse(text: &str) -> Result<Root, GltfError> {
     // Some exporters pad a GLB's JSON chunk with zeros rather than spaces.
-    let mut json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| {
+    let text = text.trim_end_matches('\0');
+    limits::check_json(text)?;
+    let mut json: Value = serde_json::from_str(text).map_err(|error| {
         let cause = match text.trim_start().starts_with('{') {
             true if error.is_eof() => "it is truncated",
             true => "its JSON is malformed",

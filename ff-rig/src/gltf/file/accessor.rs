@@ -1,6 +1,6 @@
 //! Reads accessors: packed, interleaved, sparse or normalised.
 
-use alloc::{format, string::String, vec, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
 use gltf_json::accessor::ComponentType::{self, F32, I8, I16, U8, U16, U32};
 use gltf_json::accessor::{Type, sparse::Sparse};
@@ -69,10 +69,14 @@ impl Document<'_> {
                 convert(if accessor.normalized { normalise(component, raw) } else { raw })
             })
         };
-        let mut elements = match stored {
-            Some(stored) => stored.map(decode).collect(),
-            None => vec![[convert(0.0); N]; count as usize],
-        };
+        let mut elements = Vec::new();
+        if elements.try_reserve_exact(count.try_into().unwrap_or(usize::MAX)).is_err() {
+            return fault("count", format!("there is not enough memory for {count} elements"));
+        }
+        match stored {
+            Some(stored) => elements.extend(stored.map(decode)),
+            None => elements.resize(count as usize, [convert(0.0); N]),
+        }
         if let Some(sparse) = &accessor.sparse {
             let replacements = self.sparse(sparse, size, count);
             for (at, element) in replacements.map_err(|error| error.within("sparse"))? {

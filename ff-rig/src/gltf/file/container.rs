@@ -55,8 +55,11 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, GltfError> {
     };
     match bytes {
         [] => Err(fault("it is empty".into())),
-        [0xFF, 0xFE, text @ ..] => utf16(text, u16::from_le_bytes),
-        [0xFE, 0xFF, text @ ..] => utf16(text, u16::from_be_bytes),
+        _ if bytes.starts_with(b"version https://git-lfs") => {
+            Err(fault("it is only a Git LFS pointer; run `git lfs pull`".into()))
+        }
+        [0xFF, 0xFE, text @ ..] | text @ [b'{', 0, ..] => utf16(text, u16::from_le_bytes),
+        [0xFE, 0xFF, text @ ..] | text @ [0, b'{', ..] => utf16(text, u16::from_be_bytes),
         [0xEF, 0xBB, 0xBF, text @ ..] | text => {
             str::from_utf8(text).map(Cow::from).map_err(|error| {
                 let line = text[..error.valid_up_to()].split(|&byte| byte == b'\n').count();

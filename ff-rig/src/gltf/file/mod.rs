@@ -7,10 +7,14 @@
 mod accessor;
 mod container;
 mod document;
+mod limits;
 mod nodes;
+mod quote;
 mod schema;
 mod uri;
 
 pub(super) use document::{Document, item, valid};
+pub(super) use limits::{MAX_BYTES, MAX_JSON_VALUES, MAX_NODES, at_most};
 pub(super) use nodes::NodeTree;
+pub(super) use quote::printable;
 pub(super) use uri::{Loader, load_beside, load_nothing, read_file};

@@ -8,10 +8,8 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
+use super::MAX_BYTES;
 use crate::GltfError;
-
-/// The most bytes in one file, and in all of a model's buffers.
-pub(super) const MAX_BYTES: u64 = 2 << 30;
 
 /// Gives the contents of a file that a model names.
 pub(in crate::gltf) type Loader<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
@@ -72,7 +70,7 @@ fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
     }
     if metadata.len() > MAX_BYTES {
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 2 GiB"));
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is past the limit of 2 GiB"));
     }
     fs::read(path)
 }

@@ -82,13 +82,14 @@ fn each_kind_of_fault_is_named() {
         ("/skins/0/joints/1", json!(99), "skins[0].joints > nodes[99]"),
         ("/accessors/0/count", json!(2), "there are 2 for 5 joints"),
         ("/accessors/1/count", json!(0), "POSITION > accessors[1] > count: it is zero"),
-        ("/accessors/1/count", json!(u64::MAX), "run past a buffer view"),
+        ("/accessors/1/count", json!(u64::MAX), "vertices, and the limit is 16777216"),
+        ("/accessors/2/count", json!(u64::MAX), "run past a buffer view"),
         ("/accessors/1/count", json!("six"), "accessors[1].count: invalid type"),
         ("/accessors/1/componentType", json!(5121), "it is U8, not one of [F32]"),
         ("/accessors/1/type", json!("VEC2"), "must have 3 components"),
         (
             "/accessors/1",
-            json!({"type": "VEC3", "componentType": 5126, "count": 1e9}),
+            json!({"type": "VEC3", "componentType": 5126, "count": 1e7}),
             "proportion",
         ),
         ("/accessors/2/count", json!(5), "JOINTS_0: it has 5 elements for 6 vertices"),
@@ -97,7 +98,8 @@ fn each_kind_of_fault_is_named() {
         ("/accessors/2/bufferView", json!(3), "of a skin with 5"),
         ("/bufferViews/1/byteStride", json!(4), "less than an element's 12 bytes"),
         ("/bufferViews/1/byteOffset", json!(u64::MAX), "run past its buffer"),
-        ("/buffers/0/byteLength", json!(1u64 << 40), "truncated"),
+        ("/buffers/0/byteLength", json!(1 << 30), "truncated"),
+        ("/buffers/0/byteLength", json!(1u64 << 40), "past the limit of 2 GiB"),
         ("/animations/1/channels/0/sampler", json!(99), "channels[0] > samplers[99]"),
     ];
     for (pointer, value, cause) in faults {
