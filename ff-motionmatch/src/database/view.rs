@@ -16,6 +16,8 @@ use crate::{Error, IndexView, check};
 
 /// Past its ends, a clip that plays once goes on at its velocity over this many seconds.
 const RUN_OUT: f32 = 0.1;
+/// The fewest nanoseconds between rows at which each row's time still leads back to that row.
+const LEAST_STEP: u64 = 1000;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -201,11 +203,21 @@ impl<'a> DatabaseView<'a> {
                 && (clip.steps as usize) < MAX_ROWS
                 && rows <= MAX_ROWS
                 && (clip.steps == 0) == (clip.nanoseconds == 0)
+                && (clip.steps <= 1 || clip.nanoseconds / u64::from(clip.steps) >= LEAST_STEP)
                 && clip.duration() <= Duration::from_secs(MAX_SECONDS);
             fits.then(|| rows + clip.rows() * clip.copies())
         });
         let agree = rows == Some(self.rows.len()) && self.rows.len() == self.index.row_count();
         check::intact(agree, "the clips do not fit the rows")?;
+        let seams = self.clips.iter().filter(|clip| clip.is_looping() && clip.steps > 0);
+        let mut seams = seams.flat_map(|clip| {
+            (1..=clip.copies()).map(|copy| clip.first_row as usize + copy * clip.rows() - 1)
+        });
+        // A loop's last row is played as its first.
+        check::intact(
+            !seams.any(|row| self.index.is_searchable(row)),
+            "a loop's end is searchable",
+        )?;
         let is_usable =
             |row: &RowRecord| check::is_usable_vector(row.place().position.extend(row.heading));
         check::intact(self.rows.iter().all(is_usable), "a root is not finite, or is huge")

@@ -55,6 +55,11 @@ pub struct IndexView<'a> {
 }
 
 impl<'a> IndexView<'a> {
+    /// The most rows in an index or a database: 2²⁴, which is 77 hours at 60 a second.
+    pub const MAX_ROWS: usize = MAX_ROWS;
+    /// The most features in a row: 256.
+    pub const MAX_COLUMNS: usize = MAX_COLUMNS;
+
     /// Checks the bytes of a baked index, which must start on a multiple of 16.
     pub fn new(bytes: &'a [u8]) -> Result<Self, Error> {
         baked::verify(bytes, MAGIC)?;

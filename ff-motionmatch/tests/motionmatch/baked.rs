@@ -3,7 +3,8 @@
 use ff_motionmatch::glam::Vec3;
 use ff_motionmatch::{
     Database, DatabaseSettings, DatabaseView, Error, Feature, Found, Goal, Index, IndexView,
-    Matcher, MatcherSettings, Query, Root, RootSource, Rows, Schema, Trajectory, include_baked,
+    Matcher, MatcherSettings, Query, Root, RootSource, Rows, Schema, TagFilter, Trajectory,
+    include_baked,
 };
 
 use crate::walker::*;
@@ -44,6 +45,20 @@ fn a_file_baked_in_format_1_opens_in_place() {
     assert_eq!((database.clip_count(), database.row_count()), (4, 32));
     for clip in [STAND, WALK, RUN] {
         assert_eq!(run_at(database, &mut Matcher::default(), GAITS[clip].speed), Ok(clip));
+    }
+}
+
+/// Its rows are a 10 × 6 × 5 grid, weighted 1, 4 and 1. Odd rows have tag 2, and row 7 has a bias.
+#[test]
+fn an_index_baked_in_format_1_opens_in_place() {
+    let index = IndexView::new(include_baked!("format-1-index.ffmm")).unwrap();
+    assert_eq!((index.row_count(), index.column_count()), (300, 3));
+    for row in 0..300 {
+        let near = [row % 10, row / 10 % 6, row / 60].map(|place| place as f32 + 0.25);
+        let cost = if row == 7 { 0.625 } else { 0.375 };
+        assert_eq!(index.search(&Query::new(&near)), Ok(Some(Found { row, cost })));
+        let odd = Query::new(&near).with_filter(TagFilter::default().with_all(2));
+        assert_eq!(index.search(&odd).unwrap().unwrap().row, row | 1);
     }
 }
 
@@ -115,12 +130,16 @@ fn damage_under_a_good_checksum_never_panics() {
     for at in (16..bytes.len()).step_by(4) {
         let word = u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap());
         let noise = random.below(1 << 31) as u32;
-        for value in [0, word ^ 1, word.wrapping_add(4), u32::MAX, f32::MAX.to_bits(), noise] {
+        for value in [0, 1, word ^ 1, word.wrapping_add(4), u32::MAX, f32::MAX.to_bits(), noise] {
             let mut changed = bytes.clone();
             changed[at..at + 4].copy_from_slice(&value.to_le_bytes());
             sign(&mut changed);
             let Ok(database) = Database::from_bytes(&changed) else { continue };
             let (database, mut matcher) = (database.view(), Matcher::default());
+            for row in (0..database.row_count()).filter(|&row| database.index().is_searchable(row))
+            {
+                assert_eq!(database.row_at(database.playhead_of(row).unwrap()), Ok(row), "at {at}");
+            }
             for speed in [1.3, 1.3, 1.3, 3.5, 0.0] {
                 let clip = run_at(database, &mut matcher, speed);
                 assert!(clip.unwrap_or(0) < database.clip_count());
