@@ -9,7 +9,8 @@ use ff_rig::{Bvh, Clip, GltfRig, Playback, Skeleton};
 use glam::Affine3A;
 use serde::Serialize;
 
-use crate::output;
+use crate::input;
+use crate::output::{self, printable, warn};
 
 /// The flags of `cargo xtask inspect`.
 #[derive(clap::Args, Debug)]
@@ -70,11 +71,6 @@ pub fn describe(path: &Path, frame: Option<usize>, clip: Option<&str>) -> Result
     description.with_context(|| path.display().to_string())
 }
 
-/// Prints what a reader had to say about a file.
-pub(crate) fn warn(path: &Path, warnings: &[String]) {
-    warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
-}
-
 /// Goes by the extension, or else by how the file starts.
 fn is_gltf(path: &Path) -> bool {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
@@ -85,8 +81,8 @@ fn is_gltf(path: &Path) -> bool {
         _ => {
             let mut start = Vec::new();
             let read = std::fs::File::open(path).and_then(|f| f.take(64).read_to_end(&mut start));
-            let start = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&start).trim_ascii_start();
-            read.is_ok() && (start.starts_with(b"glTF") || start.starts_with(b"{"))
+            let start = input::decode(&start);
+            read.is_ok() && (start.starts_with("glTF") || start.trim_start().starts_with('{'))
         }
     }
 }
@@ -166,7 +162,7 @@ fn write_table(description: &Description, out: &mut dyn Write) -> io::Result<()>
     for (index, Joint { name, parent, position: [x, y, z] }) in
         description.joints.iter().enumerate()
     {
-        let name = name.replace(char::is_control, "\u{fffd}");
+        let name = printable(name);
         writeln!(out, "{index:>5} {parent:>6} {x:>11.4} {y:>11.4} {z:>11.4}  {name}")?;
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use crate::fuzz;
 use crate::workspace::{self, Library, cargo, is_library, libraries};
 
 /// The flags of `cargo xtask lint`.
@@ -29,6 +30,8 @@ pub fn run(args: &Args) -> Result<()> {
     workspace::run(&mut workspace::cargo_in_peers(
         "clippy --all-targets --all-features -- -D warnings",
     ))?;
+    workspace::run(&mut fuzz::cargo("fmt --check"))?;
+    workspace::run(&mut fuzz::cargo("clippy -- -D warnings"))?;
     // One crate and one feature at a time, because cargo merges the features of a single call.
     for library in &libraries {
         let alone = format!("--quiet --package {} --no-default-features", library.name);

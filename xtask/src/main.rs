@@ -3,7 +3,10 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{bench, capi, export, gifs, idle, ik, inspect, lint, matching, preview, render, test};
+use xtask::{
+    bench, capi, export, fuzz, gifs, idle, ik, inspect, lint, matching, output, preview, render,
+    test,
+};
 
 /// Renders, tests and benchmarks for the Furfiend crates.
 #[derive(Parser)]
@@ -31,6 +34,8 @@ enum Command {
     Test(test::Args),
     /// Check formatting, clippy, feature sets, docs and the crates' independence
     Lint(lint::Args),
+    /// Feed the file readers mutated input, guided by coverage
+    Fuzz(fuzz::Args),
     /// Run the benchmarks and print each one's ratio to its baseline
     Bench(bench::Args),
 }
@@ -48,12 +53,15 @@ fn main() -> ExitCode {
         Command::Match(args) => matching::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Lint(args) => lint::run(&args),
+        Command::Fuzz(args) => fuzz::run(&args),
         Command::Bench(args) => bench::run(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            for line in format!("error: {error:#}").lines() {
+                eprintln!("{}", output::printable(line));
+            }
             ExitCode::FAILURE
         }
     }

@@ -13,9 +13,6 @@ pub use scenario::{HingeFrames, Scenario};
 
 use crate::output;
 
-/// The most bones that a file may have.
-const MAX_BONES: usize = 128;
-
 /// The flags of `cargo xtask ik`.
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -70,7 +67,7 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// Solves every case from the rest pose.
 pub fn solve(scenario: &Scenario, frames: HingeFrames, tolerance: f32) -> Result<Vec<Solution>> {
-    let structure = scenario.structure::<MAX_BONES>(frames)?;
+    let structure = scenario.structure::<{ Scenario::MAX_BONES }>(frames)?;
     // A little inside the tolerance, so that a tip rebuilt from printed directions is within it too.
     let settings = FabrikSettings::default()
         .with_tolerance(0.9 * tolerance)

@@ -24,6 +24,8 @@ use ff_kinematics::fabrik::{Bone, Joint, Structure};
 use glam::{Mat3, Vec3};
 use serde::Deserialize;
 
+use crate::input;
+
 /// One chain, and targets to reach from its rest pose.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(expecting = "an object with `base`, `bones` and `cases`")]
@@ -76,9 +78,16 @@ struct Case {
 }
 
 impl Scenario {
-    /// Reads a file in UTF-8 or, after a byte order mark, UTF-16.
+    /// The most bytes in a file.
+    pub const MAX_BYTES: u64 = 32 << 20;
+    /// The most bones in a chain.
+    pub const MAX_BONES: usize = 128;
+    /// The most cases times bones, which is how many directions the result holds.
+    pub const MAX_DIRECTIONS: usize = 10_000_000;
+
+    /// Reads a file in UTF-8 or UTF-16.
     pub fn read(path: &Path) -> Result<Self> {
-        let read = || Self::parse(&decode(&std::fs::read(path)?)?);
+        let read = || Self::parse(&input::decode(&input::read(path, Self::MAX_BYTES)?));
         read().with_context(|| format!("cannot read {}", path.display()))
     }
 
@@ -96,6 +105,11 @@ impl Scenario {
     pub fn structure<const N: usize>(&self, frames: HingeFrames) -> Result<Structure<N>> {
         let count = self.bones.len();
         ensure!((1..=N).contains(&count), "`bones` has {count} entries; it needs from 1 to {N}");
+        let (cases, most) = (self.cases.len(), Self::MAX_DIRECTIONS / count);
+        ensure!(
+            cases <= most,
+            "there are {cases} cases, and the limit for {count} bones is {most}"
+        );
         let mut bones = Vec::<Bone>::new();
         for (index, bone) in self.bones.iter().enumerate() {
             let previous = bones.last().map(|previous| previous.direction);
@@ -156,17 +170,4 @@ impl Hinge {
 
 fn unit(vector: [f32; 3], field: &str) -> Result<Vec3> {
     Vec3::from(vector).try_normalize().with_context(|| format!("`{field}` is zero or too large"))
-}
-
-fn decode(bytes: &[u8]) -> Result<String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).context("the text is not valid UTF-16")
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // Only labels can hold other than ASCII, and they are not used.
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => Ok(String::from_utf8_lossy(rest).into_owned()),
-    }
 }

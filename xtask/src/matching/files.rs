@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use ff_rig::Bvh;
 
-use crate::inspect::warn;
+use crate::output::warn;
 
 /// A file and what it holds.
 #[derive(Debug)]

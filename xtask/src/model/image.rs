@@ -1,9 +1,10 @@
 //! Pictures: a model's textures, and a groom's masks.
 
-use std::io::Cursor;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail};
+use ff_mesh::{GltfError, GltfImage};
 use glam::{Vec2, Vec4};
+
+use crate::input;
 
 /// A picture in sRGB RGBA8, top row first.
 #[derive(Debug)]
@@ -15,25 +16,18 @@ pub struct Image {
 }
 
 impl Image {
-    /// Decodes a PNG of any colour type and depth.
-    pub(super) fn from_png(bytes: &[u8], max_pixels: u64) -> Result<Self> {
-        let mut decoder = png::Decoder::new(Cursor::new(bytes));
-        decoder.set_transformations(png::Transformations::normalize_to_color8());
-        let (width, height) = decoder.read_header_info().context("it is not a PNG image")?.size();
-        ensure!(
-            u64::from(width) * u64::from(height) <= max_pixels,
-            "it is {width}×{height} pixels, and there is room for {max_pixels} in all"
-        );
-        let mut reader = decoder.read_info()?;
-        let mut samples = vec![0; reader.output_buffer_size().context("it is too large")?];
-        let frame = reader.next_frame(&mut samples)?;
-        let pixels = samples[..frame.buffer_size()].chunks_exact(frame.color_type.samples());
-        let rgba = pixels.flat_map(|pixel| match *pixel {
-            [grey] => [grey, grey, grey, 255],
-            [grey, alpha] => [grey, grey, grey, alpha],
-            _ => [pixel[0], pixel[1], pixel[2], pixel.get(3).copied().unwrap_or(255)],
-        });
-        Ok(Self { size: [frame.width, frame.height], rgba: rgba.collect() })
+    /// Decodes a PNG or a JPEG.
+    pub(super) fn decode(bytes: &[u8]) -> Result<Self> {
+        match GltfImage::from_bytes(bytes) {
+            Err(GltfError::Invalid { problem, .. }) => bail!(problem),
+            decoded => Self::copy_of(&decoded?),
+        }
+    }
+
+    pub(super) fn copy_of(image: &GltfImage) -> Result<Self> {
+        let rgba = image.pixels().as_flattened();
+        input::ensure_memory(rgba.len(), "a texture")?;
+        Ok(Self { size: [image.width(), image.height()], rgba: rgba.to_vec() })
     }
 
     /// The stored levels at `uv`, from 0 to 1. The picture repeats, but its edges do not blend.

@@ -4,14 +4,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use ff_mesh::{GltfImage, GltfMesh, GltfPart};
+use ff_mesh::{GltfMesh, GltfPart};
 use ff_raster::Material;
 use ff_rig::{Clip, GltfRig};
 
 use super::hide::Hide;
 use super::{Coat, Growth, Image, Model, Part, coat};
+use crate::{input, output};
 
 const MAX_CAPSULES: usize = 64;
+/// About what skinning, fitting capsules and growing fur take beyond the file's own mesh.
+const BYTES_PER_VERTEX: usize = 400;
 
 /// Reads a skinned `.glb` or `.gltf` file, prints its warnings, and grows fur on it if asked.
 pub fn open(path: &Path, fur: Option<Growth>) -> Result<Model> {
@@ -37,22 +40,16 @@ pub(super) fn open_with(
 fn read(path: &Path) -> Result<(GltfMesh, Model)> {
     let file = GltfMesh::open(path)?;
     let rig = GltfRig::open(path)?;
-    for warning in file.warnings.iter().chain(&rig.warnings) {
-        eprintln!("warning: {}: {warning}", path.display());
-    }
+    output::warn(path, &file.warnings);
+    output::warn(path, &rig.warnings);
 
-    let images: Vec<_> = file.images.iter().map(copy_image).collect();
+    let images = file.images.iter().map(|image| Image::copy_of(image).map(Arc::new));
+    let images = images.collect::<Result<Vec<_>>>()?;
+    input::ensure_memory(file.mesh.positions.len() * BYTES_PER_VERTEX, "the mesh")?;
     let parts = file.parts.iter().map(|source| part(&file, source, &images)).collect();
     let mut model = Model::new(rig.skeleton, file.skin(&rig.nodes)?, parts, MAX_CAPSULES)?;
     model.clips = rig.clips.into_iter().map(Clip::without_lead_in).collect();
     Ok((file, model))
-}
-
-fn copy_image(image: &GltfImage) -> Arc<Image> {
-    Arc::new(Image {
-        size: [image.width(), image.height()],
-        rgba: image.pixels().as_flattened().to_vec(),
-    })
 }
 
 fn part(file: &GltfMesh, source: &GltfPart, images: &[Arc<Image>]) -> Part {

@@ -3,8 +3,9 @@
 use anyhow::{Result, ensure};
 use glam::Vec3;
 
-use super::document::{Line, Table, decode, excerpt};
-use super::{Folder, Unit};
+use super::document::{Line, Table, excerpt};
+use super::{Folder, GroomFile, Unit};
+use crate::input;
 
 /// A `[groom.curves]` table, with its file read.
 #[derive(Debug)]
@@ -19,7 +20,7 @@ pub(super) struct Curves {
 }
 
 impl Curves {
-    pub(super) fn read(table: &Table<'_>, folder: &Folder<'_>, unit: Unit) -> Result<Self> {
+    pub(super) fn read(table: &Table<'_>, folder: &mut Folder<'_>, unit: Unit) -> Result<Self> {
         let (mut file, mut scale) = (String::new(), 1.0_f32);
         let (mut spread, mut max_distance) = (None::<f32>, None::<f32>);
         table.fill(
@@ -35,7 +36,10 @@ impl Curves {
         for (key, length) in [("spread", spread), ("max_distance", max_distance)] {
             unit.check(table, key, length, 2.0)?;
         }
-        let (mut points, point_counts) = folder.load(table, "file", &file, polylines)?;
+        let room = folder.curve_points_left;
+        let (mut points, point_counts) =
+            folder.load(table, "file", &file, |bytes| polylines(bytes, room))?;
+        folder.curve_points_left -= points.len();
         points.iter_mut().for_each(|point| *point *= scale);
         Ok(Self { points, point_counts, spread, max_distance, line: table.line_of("file") })
     }
@@ -43,13 +47,15 @@ impl Curves {
 
 /// Every `l` element's points, and how many each has. An element that starts on the vertex where
 /// the last one ended continues it, since many tools write a curve edge by edge.
-fn polylines(bytes: &[u8]) -> Result<(Vec<Vec3>, Vec<u32>)> {
-    let text = decode(bytes);
+fn polylines(bytes: &[u8], room: usize) -> Result<(Vec<Vec3>, Vec<u32>)> {
+    let text = input::decode(bytes);
     let (mut vertices, mut indices, mut counts) = (Vec::new(), Vec::new(), Vec::<u32>::new());
     let mut statement = Vec::new();
     for (number, words) in (1..).zip(text.lines().chain([""])) {
         let words = words.split('#').next().unwrap_or_default().trim_end();
-        statement.extend(words.trim_end_matches('\\').split_whitespace());
+        // A line that is cut short here is still past the limit.
+        let most = (GroomFile::MAX_CURVE_POINTS + 3).saturating_sub(statement.len());
+        statement.extend(words.trim_end_matches('\\').split_whitespace().take(most));
         if words.ends_with('\\') {
             continue;
         }
@@ -75,6 +81,8 @@ fn polylines(bytes: &[u8]) -> Result<(Vec<Vec3>, Vec<u32>)> {
                     _ => counts.push(added.len() as u32),
                 }
                 indices.extend(added);
+                let limit = GroomFile::MAX_CURVE_POINTS;
+                ensure!(indices.len() <= room, "the curves are past the limit of {limit} points");
             }
             ["curv", ..] => return Err(complaint("convert free-form curves to polylines first")),
             _ => {}

@@ -20,20 +20,6 @@ impl Line {
     }
 }
 
-/// Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, and any line ending.
-pub(super) fn decode(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
-        // A stray byte in a comment does no harm, and one in a name is reported with the name.
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n")
-}
-
 /// "did you mean `x`?" for the closest of `known`, or else a list of the first of them.
 pub(super) fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED: usize = 30;
@@ -48,11 +34,12 @@ pub(super) fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>
     };
     let scored = known.iter().rev().map(|name| (likeness(name), name));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((score, name)) if score >= 0.5 => format!("did you mean `{name}`?"),
+        Some((score, name)) if score >= 0.5 => format!("did you mean `{}`?", excerpt(name)),
         None => "there are none to choose from".into(),
         _ => {
             let more = if known.len() > LISTED { " and more" } else { "" };
-            format!("choose from `{}`{more}", known[..known.len().min(LISTED)].join("`, `"))
+            let listed: Vec<_> = known.into_iter().take(LISTED).map(excerpt).collect();
+            format!("choose from `{}`{more}", listed.join("`, `"))
         }
     }
 }

@@ -7,7 +7,7 @@ use ff_strands::{Error, Groom, GroomSettings, GuideCurves, Paint, SimulationSett
 use super::curves::Curves;
 use super::document::{Colour, Line, Table};
 use super::mask::Mask;
-use super::{Folder, Unit};
+use super::{Folder, GroomFile, Unit};
 use crate::model::fit::Fit;
 use crate::model::hide::Hide;
 use crate::model::{Coat, Growth};
@@ -90,8 +90,10 @@ impl Recipe {
         )?;
 
         let masks = table.tables("mask", "[[groom.mask]]")?;
-        if let Some(extra) = masks.get(super::MAX_MASKS) {
-            return Err(extra.line.error(format!("a groom can have {} masks", super::MAX_MASKS)));
+        if let Some(extra) = masks.get(GroomFile::MAX_MASKS) {
+            return Err(extra
+                .line
+                .error(format!("a groom can have {} masks", GroomFile::MAX_MASKS)));
         }
         let curves = table.table("curves", "[groom.curves]")?;
         if let Some(key) = SHAPED_BY_CURVES.iter().find(|key| curves.is_some() && table.has(key)) {
@@ -115,6 +117,12 @@ impl Recipe {
             simulation: simulation.as_ref().map(read_simulation).transpose()?.unwrap_or_default(),
             material: shading.as_ref().map(read_shading).transpose()?.unwrap_or_default(),
         })
+    }
+
+    /// How many guides and render strands it asks for.
+    pub(super) fn strand_count(&self, growth: Growth) -> usize {
+        let curves = self.curves.as_ref().map(|curves| curves.point_counts.len());
+        curves.unwrap_or(self.settings.guide_count) + growth.apply(self.settings).strand_count
     }
 
     pub(super) fn grow(&self, hide: &Hide<'_>, unit: Unit, growth: Growth) -> Result<Coat> {
