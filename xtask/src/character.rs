@@ -6,15 +6,21 @@ use anyhow::Result;
 use ff_idle::{Director, IdleLoop, IdleSettings};
 use ff_mesh::{SkinJob, SkinnedSurface};
 use ff_rig::{Playback, Pose};
-use ff_strands::{Fur, FurInput, InterpolationJob, SimulationJob};
+use ff_strands::{Detail, Fur, FurInput, InterpolationJob, SimulationJob};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use crate::model::Model;
+use crate::model::{Coat, Model};
 
 /// Long enough for the softest coat to stop swinging.
 const SETTLING: Duration = Duration::from_millis(1500);
 const SETTLING_STEPS: u32 = 30;
+/// No coat is thinned below this, so whiskers stay whole.
+const FEWEST_STRANDS: f32 = 400.0;
+/// The least work that is worth handing to another thread: about 50 µs of each.
+const VERTICES_PER_JOB: usize = 16_000;
+const GUIDES_PER_JOB: usize = 700;
+const POINTS_PER_JOB: usize = 16_000;
 
 /// What drives a character in one frame.
 #[derive(Clone, Copy, Debug)]
@@ -67,13 +73,21 @@ pub struct Character {
     pub furs: Vec<Fur>,
     /// Where the time has gone.
     pub spent: Spent,
-    before_idle: Vec<Affine3A>,
+    /// The model pose before the idle, or in another space.
+    spare_pose: Vec<Affine3A>,
 }
 
 impl Character {
     /// A character at rest. Its fur has no shape until the first step, which may take no time.
     pub fn new(model: &Model, seed: u64) -> Result<Self> {
         let furs = model.coats.iter().map(|coat| Fur::new(&coat.groom)).collect();
+        Ok(Self { furs, ..Self::bare(model, seed)? })
+    }
+
+    /// As [`new`](Self::new), with only the memory that a level of detail needs.
+    pub fn at_detail(model: &Model, seed: u64, detail: Detail) -> Result<Self> {
+        let fur = |coat: &Coat| Fur::at_detail(&coat.groom, detail_of(coat, detail));
+        let furs = model.coats.iter().map(fur).collect::<Result<_, _>>()?;
         Ok(Self { furs, ..Self::bare(model, seed)? })
     }
 
@@ -89,7 +103,7 @@ impl Character {
             capsules: model.resting_capsules()?,
             furs: Vec::new(),
             spent: Spent::default(),
-            before_idle: model.rest.clone(),
+            spare_pose: model.rest.clone(),
         })
     }
 
@@ -101,6 +115,20 @@ impl Character {
     /// Tells the fur that the next pose is a jump, not a movement.
     pub fn teleport(&mut self) {
         self.furs.iter_mut().for_each(Fur::teleport);
+    }
+
+    /// Sets every coat's level of detail, for the next step.
+    pub fn set_detail(&mut self, model: &Model, detail: Detail) -> Result<()> {
+        for (fur, coat) in self.furs.iter_mut().zip(&model.coats) {
+            fur.set_detail(&coat.groom, detail_of(coat, detail))?;
+        }
+        Ok(())
+    }
+
+    /// Frees the memory that the fur does not need at its present detail.
+    pub fn shrink_to_fit(&mut self, model: &Model) -> Result<()> {
+        let mut furs = self.furs.iter_mut().zip(&model.coats);
+        Ok(furs.try_for_each(|(fur, coat)| fur.shrink_to_fit(&coat.groom))?)
     }
 
     /// One whole frame. To add IK or physics, call its parts yourself and change the pose between.
@@ -146,7 +174,7 @@ impl Character {
             &mut self.model_pose,
         )?;
         if controls.idle {
-            let (before, after) = (&mut self.before_idle, &mut self.model_pose);
+            let (before, after) = (&mut self.spare_pose, &mut self.model_pose);
             before.copy_from_slice(after);
             let frame = match &mut self.idle_loop {
                 Some(idle_loop) => idle_loop.step(time_step)?,
@@ -193,10 +221,20 @@ impl Character {
     pub fn skin(&mut self, model: &Model) -> Result<()> {
         let start = Instant::now();
         let job = self.surface.prepare(&model.skin, &self.model_pose)?;
-        run_jobs(job.split(job_count()), SkinJob::run);
+        let jobs = job_count(model.skin.mesh().positions.len() / VERTICES_PER_JOB);
+        run_jobs(job.split(jobs), SkinJob::run);
         ff_mesh::pose_capsules(&model.capsules, &self.model_pose, &mut self.capsules)?;
         self.spent.skinning += start.elapsed();
         Ok(())
+    }
+
+    /// As [`skin`](Self::skin), but into another space, where the fur then is too.
+    pub fn skin_in(&mut self, model: &Model, from_model: Affine3A) -> Result<()> {
+        self.spare_pose.copy_from_slice(&self.model_pose);
+        self.model_pose.iter_mut().for_each(|joint| *joint = from_model * *joint);
+        let skinned = self.skin(model);
+        std::mem::swap(&mut self.model_pose, &mut self.spare_pose);
+        skinned
     }
 
     /// Moves the guides with the skin.
@@ -212,8 +250,9 @@ impl Character {
             .with_motion(controls.motion);
         for (fur, coat) in self.furs.iter_mut().zip(&model.coats) {
             let settings = coat.simulation.with_wind(controls.wind * model.units_per_metre());
+            let guides = coat.groom.view().guide_count() as f32 * fur.detail().guides;
             let job = fur.prepare_simulation(&coat.groom, &settings, &body, time_step)?;
-            run_jobs(job.split(job_count()), SimulationJob::run);
+            run_jobs(job.split(job_count(guides as usize / GUIDES_PER_JOB)), SimulationJob::run);
         }
         self.spent.guides += start.elapsed();
         Ok(())
@@ -223,23 +262,36 @@ impl Character {
     pub fn interpolate_fur(&mut self, model: &Model) -> Result<()> {
         let start = Instant::now();
         for (fur, coat) in self.furs.iter_mut().zip(&model.coats) {
+            let jobs = job_count(fur.points().len() / POINTS_PER_JOB);
             let job = fur.prepare_interpolation(&coat.groom, self.surface.positions())?;
-            run_jobs(job.split(job_count()), InterpolationJob::run);
+            run_jobs(job.split(jobs), InterpolationJob::run);
         }
         self.spent.strands += start.elapsed();
         Ok(())
     }
 }
 
-/// A few jobs for each thread, so that none waits long for the last.
-fn job_count() -> usize {
-    4 * rayon::current_num_threads()
+/// One coat's part in a character's level of detail.
+fn detail_of(coat: &Coat, detail: Detail) -> Detail {
+    let fewest = FEWEST_STRANDS / coat.groom.view().strand_count().max(1) as f32;
+    let at_least = |share: f32| share.max(fewest).min(1.0);
+    Detail::new(at_least(detail.strands)).with_guides(at_least(detail.guides))
 }
 
-/// Runs jobs on the current rayon pool. A pool of one runs them in place, and allocates nothing.
-pub(crate) fn run_jobs<J: Send>(jobs: impl Iterator<Item = J> + Send, run: fn(J)) {
+/// A few jobs for each thread, so that none waits long for the last, if there is work for `most`.
+fn job_count(most: usize) -> usize {
     match rayon::current_num_threads() {
-        1 => jobs.for_each(run),
-        _ => jobs.par_bridge().for_each(run),
+        1 => 1,
+        threads => most.clamp(1, 8 * threads),
     }
+}
+
+/// Runs jobs on the current rayon pool. A pool of one, or a lone job, runs in place and allocates
+/// nothing.
+pub(crate) fn run_jobs<J: Send>(jobs: impl Iterator<Item = J> + Send, run: fn(J)) {
+    let mut jobs = jobs.peekable();
+    let first = jobs.next();
+    let is_shared = jobs.peek().is_some() && rayon::current_num_threads() > 1;
+    let jobs = first.into_iter().chain(jobs);
+    if is_shared { jobs.par_bridge().for_each(run) } else { jobs.for_each(run) }
 }

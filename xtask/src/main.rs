@@ -8,6 +8,10 @@ use xtask::{
     test,
 };
 
+/// Counts bytes, for the memory that `bench` reports.
+#[global_allocator]
+static ALLOCATOR: &stats_alloc::StatsAlloc<std::alloc::System> = &stats_alloc::INSTRUMENTED_SYSTEM;
+
 /// Renders, tests and benchmarks for the Furfiend crates.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]

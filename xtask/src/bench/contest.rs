@@ -13,7 +13,7 @@ use super::Args;
 /// How long one side runs before the other takes its turn.
 const TURN: Duration = Duration::from_millis(25);
 /// Turns per side. Odd, so that the median is a measured value.
-const ROUNDS: usize = 31;
+pub(super) const ROUNDS: usize = 31;
 
 /// One benchmark: our code against another way of doing the same work.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +52,28 @@ pub struct Row {
     /// In JSON its fields are the row's own.
     #[serde(flatten)]
     pub outcome: Outcome,
+    /// For a row whose own side does ten times the work of the other.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub growth: Option<Growth>,
+}
+
+impl Row {
+    pub(super) fn new(name: &str, against: &str, outcome: Outcome) -> Self {
+        Self { name: name.into(), against: against.into(), outcome, growth: None }
+    }
+}
+
+/// What ten times the work takes, over what the work itself does.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Growth {
+    /// Our time over theirs.
+    pub time: f64,
+    /// Our bytes over theirs.
+    pub memory: f64,
+    /// What ten times the work holds on the heap.
+    pub ours_bytes: usize,
+    /// What the work itself holds.
+    pub theirs_bytes: usize,
 }
 
 /// What came of a [`Contest`].
@@ -74,6 +96,12 @@ pub enum Outcome {
     },
 }
 
+impl Outcome {
+    pub(super) fn timed([ours_ns, theirs_ns]: [f64; 2]) -> Self {
+        Self::Timed { ours_ns, theirs_ns, ratio: theirs_ns / ours_ns }
+    }
+}
+
 /// The error with which [`Contest::prepare`] says that the other side is not on this machine.
 #[derive(Debug)]
 pub struct Skipped(pub String);
@@ -93,13 +121,25 @@ type Clock = fn(&mut dyn FnMut(), u32) -> Duration;
 pub(super) fn run_contests(contests: &[Contest], args: &Args) -> Result<Vec<Row>> {
     // On a thread of its own, so that the pinning does not pass to later work.
     let measure = || {
-        if let Some(&core) = core_affinity::get_core_ids().unwrap_or_default().last() {
-            core_affinity::set_for_current(core);
-        }
+        pin_to_one_core();
         run_chosen(contests, args, cpu_time)
     };
     std::thread::scope(|scope| scope.spawn(measure).join())
         .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Runs `work` on one core, as the only thread of a rayon pool, so that its jobs run in place.
+pub(super) fn in_place<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| {
+        pin_to_one_core();
+        work()
+    })
+}
+
+fn pin_to_one_core() {
+    if let Some(&core) = core_affinity::get_core_ids().unwrap_or_default().last() {
+        core_affinity::set_for_current(core);
+    }
 }
 
 /// Like [`run_contests`], for sides that use several cores. Other work on the machine spoils it.
@@ -108,26 +148,35 @@ pub(super) fn run_in_wall_time(contests: &[Contest], args: &Args) -> Result<Vec<
 }
 
 fn run_chosen(contests: &[Contest], args: &Args, clock: Clock) -> Result<Vec<Row>> {
-    let chosen = contests.iter().filter(|contest| contest.name.contains(&args.filter));
+    let chosen = contests.iter().filter(|contest| args.picks(contest.name));
     let row = |contest: &Contest| {
         let outcome = run_contest(contest, args, clock)
             .with_context(|| format!("benchmark {}", contest.name))?;
-        Ok(Row { name: contest.name.into(), against: contest.against.into(), outcome })
+        Ok(Row::new(contest.name, contest.against, outcome))
     };
     chosen.map(row).collect()
 }
 
 fn run_contest(contest: &Contest, args: &Args, clock: Clock) -> Result<Outcome> {
-    let mut sides = match (contest.prepare)() {
-        Ok(sides) => sides,
-        Err(error) => return Ok(Outcome::Skipped { skipped: error.downcast::<Skipped>()?.0 }),
-    };
-    eprintln!("{}: {}", contest.name, sides.workload);
+    Ok(match (contest.prepare)() {
+        Ok(sides) => time(contest.name, sides, args, clock, ROUNDS),
+        Err(error) => Outcome::Skipped { skipped: error.downcast::<Skipped>()?.0 },
+    })
+}
+
+/// Says what the work is, and times it in so many turns a side.
+pub(super) fn time(
+    name: &str,
+    mut sides: Sides,
+    args: &Args,
+    clock: Clock,
+    rounds: usize,
+) -> Outcome {
+    eprintln!("{name}: {}", sides.workload);
     if !args.json {
-        report_with_criterion(contest.name, &mut sides);
+        report_with_criterion(name, &mut sides);
     }
-    let [ours_ns, theirs_ns] = interleave([&mut *sides.ours, &mut *sides.theirs], clock);
-    Ok(Outcome::Timed { ours_ns, theirs_ns, ratio: theirs_ns / ours_ns })
+    Outcome::timed(interleave([&mut *sides.ours, &mut *sides.theirs], clock, rounds))
 }
 
 fn report_with_criterion(name: &str, sides: &mut Sides) {
@@ -144,15 +193,20 @@ fn report_with_criterion(name: &str, sides: &mut Sides) {
 }
 
 /// Each side's median time per call, in nanoseconds.
-fn interleave(mut sides: [&mut dyn FnMut(); 2], time: Clock) -> [f64; 2] {
+fn interleave(mut sides: [&mut dyn FnMut(); 2], time: Clock, rounds: usize) -> [f64; 2] {
     let calls = sides.each_mut().map(|side| calls_per_turn(side, time));
-    let mut samples = [[0.0; ROUNDS]; 2];
-    for round in 0..ROUNDS {
+    let mut samples = [Vec::new(), Vec::new()];
+    for _ in 0..rounds {
         for ((side, calls), samples) in sides.iter_mut().zip(calls).zip(&mut samples) {
-            samples[round] = time(side, calls).as_nanos() as f64 / f64::from(calls);
+            samples.push(time(side, calls).as_nanos() as f64 / f64::from(calls));
         }
     }
-    samples.map(|mut samples| *samples.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1)
+    samples.map(median)
+}
+
+pub(super) fn median(mut samples: Vec<f64>) -> f64 {
+    let middle = samples.len() / 2;
+    *samples.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
 fn calls_per_turn(side: &mut dyn FnMut(), time: Clock) -> u32 {
@@ -167,7 +221,7 @@ fn calls_per_turn(side: &mut dyn FnMut(), time: Clock) -> u32 {
 
 /// CPU time, so that another process on the same core is not charged to either side. It is the
 /// whole process's, so that a side cannot hide work in a thread.
-fn cpu_time(side: &mut dyn FnMut(), calls: u32) -> Duration {
+pub(super) fn cpu_time(side: &mut dyn FnMut(), calls: u32) -> Duration {
     let start = ProcessTime::now();
     (0..calls).for_each(|_| side());
     start.elapsed()

@@ -1,16 +1,18 @@
 //! `cargo xtask bench`: criterion's timings, then each crate's ratio to a baseline.
 
 mod contest;
+mod frame;
 mod kinematics;
 mod mesh;
 mod peers;
 pub mod raster;
+mod scaling;
 pub mod search;
 mod strands;
 
 use anyhow::{Result, ensure};
 
-pub use contest::{Contest, Outcome, Row, Sides, Skipped};
+pub use contest::{Contest, Growth, Outcome, Row, Sides, Skipped};
 use contest::{run_contests, run_in_wall_time};
 pub use peers::PeerArgs;
 
@@ -30,6 +32,12 @@ pub struct Args {
     pub json: bool,
 }
 
+impl Args {
+    fn picks(&self, name: &str) -> bool {
+        name.contains(&self.filter)
+    }
+}
+
 /// Runs the command.
 pub fn run(args: &Args) -> Result<()> {
     ensure!(
@@ -38,10 +46,17 @@ pub fn run(args: &Args) -> Result<()> {
     );
     let contests = CONTESTS.concat();
     let mut rows = run_contests(&contests, args)?;
+    rows.extend(frame::run(args)?);
     rows.extend(peers::run(args)?);
-    rows.extend(run_in_wall_time(&[raster::THREADS], args)?);
-    let names = contests.iter().map(|contest| contest.name).chain(peers::NAMES.iter().copied());
-    let names: Vec<_> = names.chain([raster::THREADS.name]).collect();
+    let threaded = [&[raster::THREADS][..], &scaling::THREADS].concat();
+    rows.extend(run_in_wall_time(&threaded, args)?);
+    rows.extend(scaling::run(args)?);
+    let names: Vec<_> = (contests.iter().map(|contest| contest.name))
+        .chain(frame::ROWS.map(|(name, _)| name))
+        .chain(peers::NAMES.iter().copied())
+        .chain(threaded.iter().map(|contest| contest.name))
+        .chain(scaling::SCALINGS.map(|scaling| scaling.name))
+        .collect();
     ensure!(
         !rows.is_empty(),
         "no benchmark matches `{}`; there are {}",
@@ -54,11 +69,15 @@ pub fn run(args: &Args) -> Result<()> {
 fn print_table(rows: &[Row]) -> Result<()> {
     output::print(|out| {
         writeln!(out, "\n{:<22}{:>11}{:>11}{:>9}  against", "name", "ours", "theirs", "ratio")?;
-        for Row { name, against, outcome } in rows {
+        for Row { name, against, outcome, growth } in rows {
             match outcome {
                 Outcome::Timed { ours_ns, theirs_ns, ratio } => {
                     let (ours, theirs) = (with_unit(*ours_ns), with_unit(*theirs_ns));
-                    writeln!(out, "{name:<22}{ours:>11}{theirs:>11}{ratio:>8.2}×  {against}")?;
+                    let growth = growth.as_ref().map_or_else(String::new, describe);
+                    writeln!(
+                        out,
+                        "{name:<22}{ours:>11}{theirs:>11}{ratio:>8.2}×  {against}{growth}"
+                    )?;
                 }
                 Outcome::Skipped { skipped } => {
                     writeln!(out, "{name:<22}{:>31}  {against} ({skipped})", "skipped")?;
@@ -67,6 +86,11 @@ fn print_table(rows: &[Row]) -> Result<()> {
         }
         Ok(())
     })
+}
+
+fn describe(Growth { time, memory, ours_bytes, .. }: &Growth) -> String {
+    let megabytes = *ours_bytes as f64 / 1e6;
+    format!(": time grows {time:.1}×, and memory {memory:.1}× to {megabytes:.1} MB")
 }
 
 fn with_unit(nanoseconds: f64) -> String {

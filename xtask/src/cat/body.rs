@@ -7,9 +7,10 @@ use super::bones::{Bone, Side, TAIL};
 use super::head;
 use super::pattern::smoothstep;
 
-const TRIANGLES: usize = 9_600;
+pub(super) const TRIANGLES: usize = 9_600;
 
-pub(super) fn build() -> Result<Mesh, Error> {
+/// The body's skin in about this many triangles, weighted to the cat's joints.
+pub fn sculpt_body(triangles: usize) -> Result<Mesh, Error> {
     let mut sculpt = Sculpt::new();
     trunk(&mut sculpt);
     tail(&mut sculpt);
@@ -18,7 +19,7 @@ pub(super) fn build() -> Result<Mesh, Error> {
         hind_leg(&mut sculpt, side);
     }
     head::sculpt(&mut sculpt);
-    sculpt.fuse(&FuseSettings::default().with_triangles(TRIANGLES).with_cell_size(0.006))
+    sculpt.fuse(&FuseSettings::default().with_triangles(triangles).with_cell_size(0.006))
 }
 
 /// A tube's knot at the start of a bone.

@@ -47,7 +47,10 @@ fn layer(
 ) -> Result<Coat> {
     let (mesh, triangles) = (cat.skin.mesh(), &cat.parts[0].triangles);
     let place = |root: StrandRoot| root.sample(triangles, &mesh.positions);
-    let paint = |root| paint_at(place(root)).with_comb(Some(comb(place(root))));
+    let paint = |root| {
+        let at = place(root);
+        paint_at(at).with_comb(Some(comb(at)))
+    };
     let colour = |root| pattern::fur_colour(place(root), root.sample(triangles, &mesh.normals));
     let density: Vec<_> = mesh.positions.iter().map(|&at| density(at, paint_at(at))).collect();
     let capsules = cat.resting_capsules()?;

@@ -9,6 +9,7 @@ mod head;
 mod muzzle;
 mod patch;
 mod pattern;
+mod roamer;
 mod walker;
 mod weapons;
 mod whiskers;
@@ -22,7 +23,9 @@ use ff_raster::Material;
 use ff_rig::{Pose, Skeleton};
 use glam::{Vec3, vec3};
 
+pub use body::sculpt_body;
 pub use bones::{Bone, Side};
+pub use roamer::{Roamer, Roaming};
 pub use walker::{Locomotion, Walker};
 
 use crate::model::{Growth, Model, Part};
@@ -93,7 +96,7 @@ fn surface() -> Result<(Mesh, Vec<Part>)> {
     let [iris, lid_fur] = [eyes::iris(), eyes::lid_fur()].map(|image| Some(Arc::new(image)));
     let lids = Side::BOTH.map(eyes::lids).concat();
     let parts = vec![
-        add("skin", &[body::build()?], skin, Some(pattern::skin_colour))?,
+        add("skin", &[sculpt_body(body::TRIANGLES)?], skin, Some(pattern::skin_colour))?,
         Part { image: iris, ..add("eyes", &Side::BOTH.map(eyes::ball), eye, None)? },
         Part { image: lid_fur, ..add("lids", &lids, skin, Some(|at, _| eyes::lid_colour(at)))? },
         add("nose", &[muzzle::nose()?], wet, Some(|at, _| muzzle::nose_colour(at)))?,

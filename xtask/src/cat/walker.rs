@@ -23,7 +23,7 @@ const SPAN: Duration = Duration::from_millis(5);
 /// What every walking cat shares.
 #[derive(Debug)]
 pub struct Locomotion {
-    database: Database,
+    pub(super) database: Database,
     settings: ControllerSettings,
     feet: Feet,
 }
@@ -79,6 +79,9 @@ pub struct Walker {
 }
 
 impl Walker {
+    /// The matcher and the foot locks need steps this short, at any frame rate.
+    pub const LONGEST_STEP: Duration = Duration::from_millis(34);
+
     /// At rest at the world's origin.
     pub fn new(cat: &Model) -> Result<Self> {
         let controller = Controller::default();

@@ -34,6 +34,7 @@ const MAX_SIDE: u32 = 8192;
 #[group(skip)]
 #[command(
     mut_arg("frames", |arg| arg
+        .value_parser(clap::value_parser!(u32).range(1..))
         .default_value("4294967295")
         .hide_default_value(true)
         .help("Close after this many frames")),
@@ -55,6 +56,7 @@ pub fn run(Args { scene: args }: &Args) -> Result<()> {
         args.size.iter().all(|&side| side <= MAX_SIDE),
         "--size is too large: a window is at most {MAX_SIDE} pixels a side"
     );
+    args.check_count()?;
     let window = window::open(args.size)?;
     let (event_sender, events) = mpsc::channel();
     // With room for no screen, drawing never runs ahead of the window by more than one.

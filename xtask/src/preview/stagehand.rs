@@ -8,12 +8,10 @@ use glam::{Affine3A, Vec3};
 
 use crate::character::{Controls, Spent};
 use crate::render::{Args, Shot};
-use crate::scenes::{self, Actor, Performance, Scene, SceneName};
+use crate::scenes::{self, Actor, Performance, Scene, SceneName, Sight};
 
 /// The speeds that the wind steps through, in metres per second.
 const WINDS: [f64; 4] = [0.0, 1.5, 4.0, 9.0];
-/// No coat is thinned below this, so whiskers stay whole.
-const FEWEST_STRANDS: f32 = 400.0;
 /// Guides cost far less than drawing, so this many times the strands' share of them is simulated.
 const GUIDES_AHEAD: f32 = 4.0;
 
@@ -46,18 +44,24 @@ impl Stagehand {
     }
 
     pub(super) fn restart(&mut self) -> Result<()> {
-        *self = Self::new(&self.args)?;
+        self.restart_with(self.args.clone())
+    }
+
+    fn restart_with(&mut self, args: Args) -> Result<()> {
+        *self = Self::new(&args)?;
         Ok(())
     }
 
     pub(super) fn performance(&mut self) -> Result<&mut Performance> {
-        self.scene.performance().context("this scene has no character")
+        self.scene.performance().context(match self.args.scene {
+            SceneName::Crowd => "a crowd cannot be steered or struck",
+            _ => "this scene has no character",
+        })
     }
 
     pub(super) fn set_shot(&mut self, shot: Shot) -> Result<()> {
-        let size = self.args.size;
-        if let Some(performance) = self.scene.performance() {
-            performance.frame(shot, size)?;
+        if self.args.scene != SceneName::Ik {
+            self.scene.frame(shot, self.args.size)?;
             self.args.shot = shot;
         }
         Ok(())
@@ -65,6 +69,9 @@ impl Stagehand {
 
     pub(super) fn toggle_fur(&mut self) -> Result<()> {
         ensure!(self.args.strands > 0.0, "there is no fur, since --strands is 0");
+        if self.scene.crowd().is_some() {
+            return self.restart_with(Args { no_fur: !self.args.no_fur, ..self.args.clone() });
+        }
         let (is_hidden, wardrobe) = (self.args.no_fur, self.wardrobe.take());
         let character = &mut self.performance()?.actor.character;
         match wardrobe {
@@ -73,7 +80,7 @@ impl Stagehand {
                 character.teleport();
             }
             // It has yet to be grown.
-            None if is_hidden => *self = Self::new(&Args { no_fur: false, ..self.args.clone() })?,
+            None if is_hidden => self.restart_with(Args { no_fur: false, ..self.args.clone() })?,
             None => self.wardrobe = Some(std::mem::take(&mut character.furs)),
         }
         self.args.no_fur = !is_hidden;
@@ -81,6 +88,9 @@ impl Stagehand {
     }
 
     pub(super) fn toggle_idle(&mut self) -> Result<()> {
+        if self.scene.crowd().is_some() {
+            return self.restart_with(Args { no_idle: !self.args.no_idle, ..self.args.clone() });
+        }
         let weight = f32::from(self.args.no_idle);
         let settings = ff_idle::IdleSettings::default().with_weights(weight);
         self.performance()?.actor.character.director.retune(&settings)?;
@@ -91,7 +101,10 @@ impl Stagehand {
     pub(super) fn next_wind(&mut self) -> Result<()> {
         let speed = WINDS.into_iter().find(|&speed| speed > self.args.wind.abs()).unwrap_or(0.0);
         let speed = speed.copysign(self.args.wind);
-        self.performance()?.actor.controls.wind = self.unit_wind * speed as f32;
+        match self.scene.crowd() {
+            Some(crowd) => crowd.set_wind(speed as f32),
+            None => self.performance()?.actor.controls.wind = self.unit_wind * speed as f32,
+        }
         self.args.wind = speed;
         Ok(())
     }
@@ -109,16 +122,18 @@ impl Stagehand {
     }
 
     /// Moves on in time, and says where the character's share of that went.
-    pub(super) fn step(&mut self, time_step: Duration, strands: f32) -> Result<Spent> {
+    pub(super) fn step(&mut self, time_step: Duration, sight: Sight) -> Result<Spent> {
+        if let Some(crowd) = self.scene.crowd() {
+            crowd.watch(sight);
+            crowd.take_spent();
+            crowd.step(time_step)?;
+            return Ok(crowd.take_spent());
+        }
         if let Some(Performance { actor, .. }) = self.scene.performance() {
             let Actor { model, character, controls } = actor;
             character.spent = Spent::default();
-            for (fur, coat) in character.furs.iter_mut().zip(&model.coats) {
-                let fewest = FEWEST_STRANDS / coat.groom.view().strand_count().max(1) as f32;
-                let strands = strands.max(fewest).min(1.0);
-                let detail = Detail::new(strands).with_guides((GUIDES_AHEAD * strands).min(1.0));
-                fur.set_detail(&coat.groom, detail)?;
-            }
+            let detail = Detail::new(sight.strands).with_guides(GUIDES_AHEAD * sight.strands);
+            character.set_detail(model, detail)?;
             if time_step.is_zero() {
                 // The pose holds, but the fur may be new or finer.
                 let still = Controls { motion: Affine3A::IDENTITY, ..*controls };

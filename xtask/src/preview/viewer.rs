@@ -16,7 +16,7 @@ use super::stagehand::Stagehand;
 use super::{Event, Quality, Screen, overlay};
 use crate::cat::gaits::{TROT, WALK};
 use crate::render::{self, Args, Shot};
-use crate::scenes::{Actor, Blow};
+use crate::scenes::{Actor, Blow, Sight};
 
 /// After a slower frame the scene runs in slow motion, so that catching up cannot slow it further.
 const LONGEST_STEP: Duration = Duration::from_millis(100);
@@ -117,7 +117,8 @@ impl Viewer {
         let (start, quality) = (Instant::now(), self.quality());
         let is_camera_moving = self.follow_keys(elapsed.min(LONGEST_STEP))?;
         let time_step = if self.is_paused { Duration::ZERO } else { elapsed.min(LONGEST_STEP) };
-        let spent = self.stagehand.step(time_step, quality.strands)?;
+        let sight = Sight { camera: self.camera()?, size: self.size, strands: quality.strands };
+        let spent = self.stagehand.step(time_step, sight)?;
         let pose = start.elapsed().saturating_sub(spent.skinning + spent.guides + spent.strands);
 
         let start = Instant::now();
@@ -243,8 +244,8 @@ impl Viewer {
         picture.lines.append(&mut lines);
         // Widths are in pixels, and would grow as the picture is scaled up.
         picture.lines.iter_mut().for_each(|line| line.width *= quality.resolution);
-        self.renderer
-            .set_settings(&quality.settings(self.size, self.stagehand.args.supersample))?;
+        let usual = quality.settings(self.size, self.stagehand.args.supersample);
+        self.renderer.set_settings(&self.stagehand.scene.settings(usual))?;
         picture.draw(&mut self.renderer)?;
         Ok(())
     }

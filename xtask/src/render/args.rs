@@ -3,10 +3,16 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use anyhow::ensure;
 use clap::value_parser;
+use ff_raster::RenderSettings;
 
 use super::Shot;
 use crate::scenes::SceneName;
+
+/// Over an hour at the usual rate. More is surely a slip, which would fill the disk.
+const MAX_FRAMES: i64 = 100_000;
+const MAX_COUNT: i64 = 1_000;
 
 /// The flags of `cargo xtask render`.
 #[derive(clap::Parser, Clone, Debug)]
@@ -15,11 +21,14 @@ pub struct Args {
     /// What happens
     #[arg(long, value_enum, default_value = "idle")]
     pub scene: SceneName,
+    /// How many cats the crowd scene has [default: 100]
+    #[arg(long, value_parser = value_parser!(u16).range(1..=MAX_COUNT))]
+    pub count: Option<u16>,
     /// Where the camera stands
     #[arg(long, value_enum, default_value = "full")]
     pub shot: Shot,
     /// How many frames to draw
-    #[arg(long, default_value = "1", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, default_value = "1", value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
     pub frames: u32,
     /// Frames per second
     #[arg(long, default_value = "20", value_parser = number_in(0.01..=10_000.0))]
@@ -65,6 +74,17 @@ pub struct Args {
     pub clip: Option<String>,
 }
 
+impl Args {
+    /// Refuses a `--count` that would be ignored.
+    pub(crate) fn check_count(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.count.is_none() || self.scene == SceneName::Crowd,
+            "--count sets the size of a crowd, so it needs --scene crowd"
+        );
+        Ok(())
+    }
+}
+
 fn number_in(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
         let number = text.parse().ok().filter(|number| range.contains(number));
@@ -80,6 +100,9 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     match size {
         None => Err("expected a width and a height in pixels, such as 960x540".into()),
         Some([0, _] | [_, 0]) => Err("an image cannot have a width or height of zero".into()),
+        Some(size) if size.iter().any(|&side| side > RenderSettings::MAX_SIDE) => {
+            Err(format!("an image is at most {} pixels a side", RenderSettings::MAX_SIDE))
+        }
         Some(size) => Ok(size),
     }
 }

@@ -95,6 +95,7 @@ pub fn film_scene(
         Renderer::new(&RenderSettings::new(width, height).with_supersample(args.supersample))?;
     args.on_threads(|| {
         let mut scene = build(args)?;
+        renderer.set_settings(&scene.settings(*renderer.settings()))?;
         for frame in 0..args.frames {
             if frame > 0 {
                 scene
@@ -118,7 +119,10 @@ fn read_png(path: &Path, [width, height]: [u32; 2]) -> Result<Vec<u8>> {
 
 /// Saves sRGB RGBA8 pixels as an opaque PNG.
 pub fn write_png(path: &Path, [width, height]: [u32; 2], rgba: &[u8]) -> Result<()> {
-    let rgb: Vec<u8> = rgba.as_chunks().0.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
+    let mut rgb = Vec::new();
+    rgb.try_reserve_exact(rgba.len() / 4 * 3)
+        .with_context(|| format!("not enough memory to save a picture of {width}x{height}"))?;
+    rgb.extend(rgba.as_chunks().0.iter().flat_map(|&[r, g, b, _]| [r, g, b]));
     write_atomically(path, |file| {
         let mut encoder = png::Encoder::new(file, width, height);
         encoder.set_color(png::ColorType::Rgb);

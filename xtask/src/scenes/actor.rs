@@ -7,9 +7,6 @@ use crate::character::{Character, Controls};
 use crate::model::{self, Growth, Model};
 use crate::render::Args;
 
-/// Across the body and a little along the lie of the coat, which ruffles it without parting it.
-const WIND_DIRECTION: Vec3 = vec3(-0.8, 0.0, -0.6);
-
 /// A model, one character of it, and what drives that.
 #[derive(Debug)]
 pub struct Actor {
@@ -22,6 +19,9 @@ pub struct Actor {
 }
 
 impl Actor {
+    /// Across the body and a little along the lie of the coat, which ruffles it without parting it.
+    pub const WIND_DIRECTION: Vec3 = vec3(-0.8, 0.0, -0.6);
+
     /// Builds or reads the model, and grows its fur.
     pub fn new(args: &Args) -> Result<Self> {
         let furred = !args.no_fur && args.strands > 0.0;
@@ -30,7 +30,7 @@ impl Actor {
         let controls = Controls {
             clip: args.clip.as_deref().map(|name| model.find_clip(name)).transpose()?,
             idle: !args.no_idle,
-            wind: WIND_DIRECTION * args.wind as f32,
+            wind: Self::WIND_DIRECTION * args.wind as f32,
             ..Controls::default()
         };
         Ok(Self { character: Character::new(&model, args.seed)?, model, controls })

@@ -65,11 +65,6 @@ impl Performance {
         self.act.set(&self.actor).stage
     }
 
-    /// Moves the camera to another shot, for a picture of `size` pixels.
-    pub fn frame(&mut self, shot: Shot, size: [u32; 2]) -> Result<()> {
-        self.act.frame(&self.actor, shot, size)
-    }
-
     /// Makes this the walk scene, with the cat standing and waiting for [`steer`](Self::steer).
     pub fn start_walking(&mut self, args: &Args) -> Result<()> {
         let mut walk = Walk::new(&self.actor, args)?;
@@ -125,6 +120,10 @@ impl Scene for Performance {
 
     fn picture(&self) -> Result<Picture<'_>> {
         self.act.set(&self.actor).with_character(&self.actor.model, &self.actor.character)
+    }
+
+    fn frame(&mut self, shot: Shot, size: [u32; 2]) -> Result<()> {
+        self.act.frame(&self.actor, shot, size)
     }
 
     fn performance(&mut self) -> Option<&mut Performance> {

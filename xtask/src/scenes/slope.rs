@@ -11,7 +11,7 @@ use libm::{cosf, sinf};
 
 use super::legs::ancestry;
 use super::performance::Act;
-use super::{Actor, Legs, Performance};
+use super::{Actor, Legs, Performance, Scene};
 use crate::model::Model;
 use crate::render::{Args, Picture, Shot, Stage};
 

@@ -25,8 +25,6 @@ const ROUND: [(f32, f32, f32); 7] = [
 ];
 /// The cat is in its stride by the first frame.
 const LEAD_IN_STEPS: u32 = 30;
-/// The matcher and the foot locks take at least this many steps a second, at any frame rate.
-const LONGEST_STEP: Duration = Duration::from_millis(34);
 /// The side of a square of the floor, in metres.
 const TILE: f32 = 0.5;
 
@@ -45,7 +43,7 @@ pub(super) struct Walk {
 pub(super) fn build(actor: Actor, args: &Args) -> Result<Performance> {
     let walk = Walk::new(&actor, args)?;
     let mut scene = Performance::new(actor, walk)?;
-    scene.step(LONGEST_STEP * LEAD_IN_STEPS)?;
+    scene.step(Walker::LONGEST_STEP * LEAD_IN_STEPS)?;
     Ok(scene)
 }
 
@@ -152,7 +150,7 @@ impl Act for Walk {
     }
 
     fn longest_step(&self) -> Duration {
-        LONGEST_STEP
+        Walker::LONGEST_STEP
     }
 
     fn to_model(&self, direction: Vec3) -> Vec3 {

@@ -1,0 +1,267 @@
+//! How time and memory grow with ten times the work, and what a second thread gains.
+
+use std::hint::black_box;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use ff_mesh::{Skin, SkinnedSurface};
+use ff_raster::{MeshView, RenderSettings, Renderer};
+use ff_strands::{Detail, Fur, FurInput, Groom, GroomSettings, GroomSkin};
+use glam::Vec3;
+use rayon::ThreadPoolBuilder;
+
+use super::contest::{self, Growth, Outcome};
+use super::frame::{Cat, TIME_STEP};
+use super::search::{self, Set, Workload};
+use super::{Args, Contest, Row, Sides};
+use crate::cat;
+use crate::character::Character;
+use crate::render::{self, Picture, Shot, Stage};
+use crate::scenes::{Crowd, Scene};
+
+/// A benchmark of our code against itself on a tenth of the work.
+pub(super) struct Scaling {
+    pub(super) name: &'static str,
+    prepare: fn(&Rc<Cat>) -> Result<Tenfold>,
+    /// Turns per side.
+    rounds: usize,
+}
+
+pub(super) const SCALINGS: [Scaling; 6] = [
+    Scaling { name: "scale/characters", prepare: characters, rounds: 21 },
+    Scaling { name: "scale/guides", prepare: guides, rounds: 21 },
+    Scaling { name: "scale/triangles", prepare: skinned_triangles, rounds: 21 },
+    Scaling { name: "scale/triangles-drawn", prepare: drawn_triangles, rounds: 21 },
+    Scaling { name: "scale/rows", prepare: searched_rows, rounds: 21 },
+    Scaling { name: "scale/rows-indexed", prepare: indexed_rows, rounds: 5 },
+];
+
+pub(super) const THREADS: [Contest; 2] = [
+    Contest { name: "scale/threads", against: ONE_THREAD, prepare: crowd_on_threads },
+    Contest { name: "scale/threads-cat", against: ONE_THREAD, prepare: cat_on_threads },
+];
+const ONE_THREAD: &str = "one thread, in wall time";
+
+type Work = Box<dyn FnMut()>;
+
+/// Ten times some work as our side, and the work itself as the other.
+struct Tenfold {
+    sides: Sides,
+    /// What each side holds on the heap, ours first.
+    bytes: [usize; 2],
+}
+
+/// Builds work of a size and of ten times that. Memory that `build` did not take is not counted.
+fn tenfold(workload: String, build: impl Fn(usize) -> Result<Work>) -> Result<Tenfold> {
+    let weighed = |times| -> Result<(Work, usize)> {
+        let before = heap_bytes();
+        let mut work = build(times)?;
+        work();
+        Ok((work, heap_bytes().saturating_sub(before)))
+    };
+    let ((theirs, small), (ours, large)) = (weighed(1)?, weighed(10)?);
+    ensure!(small > 0, "this program's allocator does not count bytes");
+    Ok(Tenfold { sides: Sides { workload, ours, theirs }, bytes: [large, small] })
+}
+
+/// The bytes in use, as counted by the allocator that `main` installs.
+fn heap_bytes() -> usize {
+    let stats = stats_alloc::INSTRUMENTED_SYSTEM.stats();
+    stats.bytes_allocated.wrapping_sub(stats.bytes_deallocated)
+}
+
+/// The rows of [`SCALINGS`] that match the filter.
+pub(super) fn run(args: &Args) -> Result<Vec<Row>> {
+    let chosen: Vec<_> = SCALINGS.iter().filter(|scaling| args.picks(scaling.name)).collect();
+    if chosen.is_empty() {
+        return Ok(Vec::new());
+    }
+    contest::in_place(|| {
+        let cat = Rc::new(Cat::new()?);
+        let row = |&Scaling { name, prepare, rounds }| {
+            let Tenfold { sides, bytes: [ours_bytes, theirs_bytes] } =
+                prepare(&cat).with_context(|| format!("benchmark {name}"))?;
+            let outcome = contest::time(name, sides, args, contest::cpu_time, rounds);
+            let growth = match outcome {
+                Outcome::Timed { ratio, .. } => {
+                    let memory = ours_bytes as f64 / theirs_bytes as f64;
+                    Some(Growth { time: ratio.recip(), memory, ours_bytes, theirs_bytes })
+                }
+                Outcome::Skipped { .. } => None,
+            };
+            Ok(Row { growth, ..Row::new(name, "a tenth of the work", outcome) })
+        };
+        chosen.into_iter().map(row).collect()
+    })
+}
+
+/// All at one detail, since the far cats of a real crowd would flatter the growth.
+fn characters(cat: &Rc<Cat>) -> Result<Tenfold> {
+    tenfold("whole frames of 100 trotting cats and of 10, at a detail of 1/16".into(), |times| {
+        let roamers = (0..10 * times as u64).map(|seed| {
+            cat.trotting(Character::at_detail(&cat.model, seed, Detail::new(1.0 / 16.0))?)
+        });
+        let (mut roamers, cat) = (roamers.collect::<Result<Vec<_>>>()?, cat.clone());
+        Ok(Box::new(move || {
+            for roamer in black_box(&mut roamers) {
+                whole_frame(&cat, roamer).expect("the trot has been stepped");
+            }
+        }))
+    })
+}
+
+fn whole_frame(cat: &Cat, roamer: &mut cat::Roamer) -> Result<()> {
+    cat.pose(roamer)?;
+    roamer.character.deform(&cat.model, &roamer.controls, TIME_STEP)
+}
+
+/// The cat through about one stride of its trot, without fur.
+fn stride(cat: &Cat) -> Result<Rc<Vec<cat::Roamer>>> {
+    let mut roamer = cat.trotting(Character::bare(&cat.model, 1)?)?;
+    let frames = (0..33).map(|_| whole_frame(cat, &mut roamer).map(|()| roamer.clone()));
+    Ok(Rc::new(frames.collect::<Result<_>>()?))
+}
+
+/// Calls `work` with one frame of a stride after another.
+fn through(stride: &Rc<Vec<cat::Roamer>>, mut work: impl FnMut(&cat::Roamer) + 'static) -> Work {
+    let (stride, mut frame) = (stride.clone(), 0);
+    Box::new(move || {
+        frame = (frame + 1) % stride.len();
+        work(black_box(&stride[frame]));
+    })
+}
+
+fn guides(cat: &Rc<Cat>) -> Result<Tenfold> {
+    const GUIDES: usize = 15_000;
+    let (model, stride) = (&cat.model, stride(cat)?);
+    let (mesh, capsules) = (model.skin.mesh(), model.resting_capsules()?);
+    let skin = GroomSkin::new(&mesh.positions, &mesh.normals, &model.parts[0].triangles)
+        .with_capsules(&capsules);
+    let workload = format!("a step of {} guides and of {GUIDES}, on the trotting cat", 10 * GUIDES);
+    tenfold(workload, |times| {
+        let settings = GroomSettings::default()
+            .with_guide_count(times * GUIDES)
+            .with_strand_count(times * GUIDES)
+            .with_length(0.043);
+        let (groom, simulation) = (Groom::grow(&skin, &settings)?, model.coats[0].simulation);
+        let mut fur = Fur::new(&groom);
+        Ok(through(&stride, move |cat::Roamer { character, controls, .. }| {
+            let body = FurInput::new(character.surface.positions(), character.surface.normals())
+                .with_capsules(&character.capsules)
+                .with_motion(controls.motion);
+            let settings = simulation.with_wind(controls.wind);
+            let job = fur.prepare_simulation(&groom, &settings, &body, TIME_STEP);
+            job.expect("the cat's own fur takes these frames").run();
+        }))
+    })
+}
+
+const TRIANGLES: usize = 10_000;
+
+fn skinned_triangles(cat: &Rc<Cat>) -> Result<Tenfold> {
+    let stride = stride(cat)?;
+    let workload =
+        format!("skinning the cat's body in {} triangles and in {TRIANGLES}", 10 * TRIANGLES);
+    tenfold(workload, |times| {
+        let skin = Skin::bind(cat::sculpt_body(times * TRIANGLES)?, &cat.model.rest)?;
+        let mut surface = SkinnedSurface::new(&skin);
+        Ok(through(&stride, move |roamer| {
+            surface.update(&skin, &roamer.character.model_pose).expect("the cat takes these poses");
+            black_box(&surface);
+        }))
+    })
+}
+
+fn drawn_triangles(cat: &Rc<Cat>) -> Result<Tenfold> {
+    const SIZE: [u32; 2] = [960, 540];
+    let stage = Stage::around(&cat.model, None, Shot::Full, SIZE)?;
+    let workload =
+        format!("drawing the cat's body in {} triangles and in {TRIANGLES}", 10 * TRIANGLES);
+    tenfold(workload, |times| {
+        let mesh = cat::sculpt_body(times * TRIANGLES)?;
+        let mut renderer = Renderer::new(&RenderSettings::new(SIZE[0], SIZE[1]))?;
+        Ok(Box::new(move || {
+            let mut picture = Picture::new(stage);
+            picture.meshes.push(MeshView::new(&mesh.positions, &mesh.normals, &mesh.triangles));
+            black_box(picture.draw(&mut renderer).expect("a sculpt can be drawn"));
+        }))
+    })
+}
+
+/// The same queries of some rows, and of ten times as many.
+fn databases(work: &str, build: impl Fn(&Rc<Workload>) -> Result<Work>) -> Result<Tenfold> {
+    let small = Rc::new(Workload::new(Set::Gamepad)?.enlarged(1));
+    let large = Rc::new(Workload::new(Set::Gamepad)?.enlarged(10));
+    let (many, few) = (large.features.len(), small.features.len());
+    let workload = format!("{work} {many} {} rows and {few}", large.origin);
+    tenfold(workload, |times| build(if times == 1 { &small } else { &large }))
+}
+
+fn searched_rows(_: &Rc<Cat>) -> Result<Tenfold> {
+    databases("the same queries of", |workload| {
+        let (index, workload) = (search::build_index(workload)?, workload.clone());
+        workload.check("our search", |case| search::lowest_cost(&index.view(), case))?;
+        Ok(Box::new(move || {
+            let index = index.view();
+            for case in &workload.cases {
+                black_box(search::lowest_cost(&index, black_box(case)));
+            }
+        }))
+    })
+}
+
+fn indexed_rows(_: &Rc<Cat>) -> Result<Tenfold> {
+    databases("building an index of", |workload| {
+        let (mut index, workload) = (search::build_index(workload)?, workload.clone());
+        Ok(Box::new(move || {
+            *black_box(&mut index) = search::build_index(&workload).expect("it was built before");
+        }))
+    })
+}
+
+/// Sets a state that steps on two threads against one that steps on one.
+fn two_threads_and_one<T: Send + 'static>(
+    workload: &str,
+    build: impl Fn() -> Result<T>,
+    step: fn(&mut T) -> Result<()>,
+    strands: fn(&T) -> Vec<Vec3>,
+) -> Result<Sides> {
+    let side = |threads| -> Result<(Work, Vec<Vec3>)> {
+        let (pool, mut state) = (ThreadPoolBuilder::new().num_threads(threads).build()?, build()?);
+        pool.install(|| step(&mut state))?;
+        let strands = strands(&state);
+        let work = move || pool.install(|| step(black_box(&mut state))).expect("it stepped before");
+        Ok((Box::new(work), strands))
+    };
+    let ((ours, from_two), (theirs, from_one)) = (side(2)?, side(1)?);
+    ensure!(from_two == from_one, "two threads made other strands than one");
+    Ok(Sides { workload: workload.into(), ours, theirs })
+}
+
+fn points_of(character: &Character) -> impl Iterator<Item = Vec3> {
+    character.furs.iter().flat_map(Fur::points).copied()
+}
+
+fn crowd_on_threads() -> Result<Sides> {
+    let args = render::Args::try_parse_from(["render", "--scene=crowd", "--count=100"])?;
+    two_threads_and_one(
+        "a frame of the crowd scene's 100 cats, without drawing",
+        || Crowd::new(&args),
+        |crowd| crowd.step(TIME_STEP),
+        |crowd| {
+            let drawn = crowd.members().filter(|(member, _)| member.is_drawn());
+            drawn.flat_map(|(member, _)| points_of(&member.roamer.character)).collect()
+        },
+    )
+}
+
+fn cat_on_threads() -> Result<Sides> {
+    let cat = std::sync::Arc::new(Cat::new()?);
+    two_threads_and_one(
+        "a frame of one trotting cat at full detail, without drawing",
+        || Ok((cat.clone(), cat.trotting(Character::new(&cat.model, 1)?)?)),
+        |(cat, roamer)| whole_frame(cat, roamer),
+        |(_, roamer)| points_of(&roamer.character).collect(),
+    )
+}
