@@ -1,7 +1,7 @@
 //! The camera, and the projection that it gives.
 
 use crate::lanes::{Floats, Vectors};
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 
 /// Which way the scene's axes turn.
@@ -155,6 +155,22 @@ impl View {
             y: view.y * scale + self.centre.y,
             z: nearness,
         }
+    }
+
+    /// Whether all that lies between eight points is out of sight, with a margin in the scene's
+    /// units and another in pixels.
+    #[inline(always)]
+    pub(crate) fn misses<S: Simd>(&self, points: Vectors<S>, units: f32, pixels: f32) -> bool {
+        let Vectors { x, y, z } = self.view_points(points);
+        // Room for rounding, which grows with the distance from the eye.
+        let units = units + 1e-6 * (x.abs() + y.abs() + z.abs()).reduce_max();
+        let slopes = (self.centre + pixels) * (1.0 / self.focal);
+        let (across, down) = (z * slopes.x + units, z * slopes.y + units);
+        (z + units).simd_lt(self.near).all_true()
+            | x.simd_gt(across).all_true()
+            | x.simd_lt(-across).all_true()
+            | y.simd_gt(down).all_true()
+            | y.simd_lt(-down).all_true()
     }
 
     /// The step from the eye through a screen position that gains one unit of depth.

@@ -1,6 +1,7 @@
 //! Input checks. Those that read every point run inside the survey's jobs; see [`strand_values`].
 
 use crate::{Camera, Error, Line, MeshView, Object, RenderSettings, Scene, Strands};
+use bytemuck::Pod;
 use core::ops::Range;
 use glam::Vec3;
 
@@ -190,22 +191,34 @@ fn strands(index: usize, batch: &Strands<'_>) -> Result<(), Error> {
     )
 }
 
-/// Whether [`strand_values`] would pass. With no early exit, this vectorises.
+/// The bits of the largest magnitude. Those order as magnitudes do, with NaN above them all, and
+/// with no early exit this vectorises.
 #[inline(always)]
-pub(crate) fn strands_are_good(batch: &Strands<'_>, points: Range<usize>) -> bool {
-    // Magnitudes order as their bits do, with NaN above them all.
-    let mut largest = 0;
+fn largest<T: Pod>(values: &[T], range: Range<usize>) -> i32 {
+    let values = values.get(range.start..range.end.min(values.len())).unwrap_or_default();
+    bytemuck::cast_slice::<T, i32>(values).iter().fold(0, |all, bits| all.max(bits & i32::MAX))
+}
+
+/// The greatest width among some points, if [`strand_values`] would pass.
+#[inline(always)]
+pub(crate) fn widest_if_good(batch: &Strands<'_>, points: Range<usize>) -> Option<f32> {
+    let widest = largest(batch.widths, points.clone());
+    let mut all = widest;
     for vectors in [batch.points, batch.colours] {
-        for &bits in bytemuck::cast_slice::<Vec3, i32>(&vectors[points.clone()]) {
-            largest = largest.max(bits & i32::MAX);
-        }
+        all = all.max(largest(vectors, points.clone()));
     }
-    let mut negative = 0;
-    for &width in &batch.widths[points] {
-        largest = largest.max(width.to_bits() as i32 & i32::MAX);
-        negative |= u32::from(width < 0.0);
+    let negative = batch.widths[points].iter().fold(0, |any, &width| any | u32::from(width < 0.0));
+    (all <= LIMIT.to_bits() as i32 && negative == 0).then_some(f32::from_bits(widest as u32))
+}
+
+/// Whether these vertices, as far as the mesh has them, would pass [`triangle_values`].
+#[inline(always)]
+pub(crate) fn vertices_are_good(mesh: &MeshView<'_>, vertices: Range<usize>) -> bool {
+    let mut all = mesh.texture.map_or(0, |(_, uvs)| largest(uvs, vertices.clone()));
+    for vectors in [mesh.positions, mesh.normals, mesh.colours] {
+        all = all.max(largest(vectors, vertices.clone()));
     }
-    largest <= LIMIT.to_bits() as i32 && negative == 0
+    all <= LIMIT.to_bits() as i32
 }
 
 /// Checks a run of a batch's points. A survey job only notes that they are bad; the frame then
@@ -221,16 +234,12 @@ pub(crate) fn strand_values(
     elements(object, "colours", batch.colours, points, finite)
 }
 
-/// Checks a run of triangles, and the vertices that they use.
-pub(crate) fn triangle_values(
-    index: usize,
-    mesh: &MeshView<'_>,
-    triangles: Range<usize>,
-) -> Result<(), Error> {
+/// Checks a mesh's triangles, and the vertices that they use.
+pub(crate) fn triangle_values(index: usize, mesh: &MeshView<'_>) -> Result<(), Error> {
     let (object, vertex_count) = (Object::Mesh(index), mesh.positions.len());
     let uvs = mesh.texture.map_or(&[][..], |(_, uvs)| uvs);
-    for triangle in triangles {
-        for vertex in mesh.triangles[triangle] {
+    for (triangle, &vertices) in mesh.triangles.iter().enumerate() {
+        for vertex in vertices {
             let at = vertex as usize;
             if at >= vertex_count {
                 return Err(Error::VertexOutOfRange {

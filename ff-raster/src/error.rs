@@ -1,5 +1,6 @@
 //! Why a frame was refused.
 
+use crate::RenderSettings;
 use core::fmt;
 
 /// The part of a scene that an [`Error`] is about.
@@ -24,7 +25,7 @@ pub enum Object {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
-    /// A side of the image is zero or above [`RenderSettings::MAX_SIDE`](crate::RenderSettings::MAX_SIDE).
+    /// A side of the image is zero or above [`RenderSettings::MAX_SIDE`].
     InvalidImageSize {
         /// The width asked for, in pixels.
         width: u32,
@@ -96,8 +97,21 @@ pub enum Error {
     },
     /// The scene has more than 2³⁰ triangles, strands and lines, or a batch has more points.
     SceneTooLarge,
-    /// The buffers for this image and scene do not fit in memory.
-    OutOfMemory,
+    /// The image, or the scratch for it and the scene, does not fit in memory.
+    OutOfMemory {
+        /// The image's width, in pixels.
+        width: u32,
+        /// Its height, in pixels.
+        height: u32,
+        /// The size of the buffer that could not be had.
+        bytes: u64,
+    },
+}
+
+impl Error {
+    pub(crate) fn out_of_memory(settings: &RenderSettings, bytes: u64) -> Self {
+        Self::OutOfMemory { width: settings.width, height: settings.height, bytes }
+    }
 }
 
 impl fmt::Display for Object {
@@ -119,7 +133,7 @@ impl fmt::Display for Error {
             Self::InvalidImageSize { width, height } => write!(
                 f,
                 "cannot draw an image of size {width}x{height}: each side must be 1 to {} pixels",
-                crate::RenderSettings::MAX_SIDE
+                RenderSettings::MAX_SIDE
             ),
             Self::InvalidTextureSize { width, height, bytes } => write!(
                 f,
@@ -151,9 +165,11 @@ impl fmt::Display for Error {
             Self::SceneTooLarge => f.write_str(
                 "the scene has more than 2^30 triangles, strands and lines, or points in one batch",
             ),
-            Self::OutOfMemory => {
-                f.write_str("the buffers for this image and scene do not fit in memory")
-            }
+            Self::OutOfMemory { width, height, bytes } => write!(
+                f,
+                "out of memory: drawing this scene at {width}x{height} needs a buffer of {} MB",
+                bytes.div_ceil(1_000_000)
+            ),
         }
     }
 }

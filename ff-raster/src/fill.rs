@@ -1,15 +1,29 @@
 //! Clips and fills triangles. Corners snap to 1/256 of a sample and edges are exact integers, so
 //! triangles that share an edge share out its samples, by the top-left rule.
 
+use crate::lanes::{Floats, Ints, Maths};
 use crate::{Winding, camera::View, survey::Rect};
 use core::ops::Range;
+use fearless_simd::prelude::*;
 use fixed::types::I24F8;
 use glam::Vec3;
 
 /// Snapping steps in one sample.
-const STEPS: i64 = 1 << I24F8::FRAC_NBITS;
+pub(crate) const STEPS: i64 = 1 << I24F8::FRAC_NBITS;
 /// Triangles are clipped this many samples from the middle, which keeps edge products in 64 bits.
 const GUARD: f32 = 262_144.0;
+
+/// A corner's coordinate in snapping steps.
+#[inline(always)]
+pub(crate) fn snapped<S: Simd>(coordinate: Floats<S>) -> Ints<S> {
+    (coordinate.within(-GUARD, GUARD) * STEPS as f32).whole()
+}
+
+/// The first sample whose centre is not before a corner, once that has snapped.
+#[inline(always)]
+pub(crate) fn next_sample<S: Simd>(coordinate: Floats<S>) -> Ints<S> {
+    (snapped(coordinate) + (STEPS as i32 / 2 - 1)) >> I24F8::FRAC_NBITS
+}
 
 /// A convex polygon: a triangle, cut by up to five planes.
 pub(crate) struct Polygon {

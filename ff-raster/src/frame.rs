@@ -3,7 +3,7 @@
 use crate::job::{RenderJob, Work};
 use crate::layout::{Layout, align, take};
 use crate::shadow::{self, Maps, Shadows};
-use crate::survey::{self, Bounds, CLUSTER, Cluster, Survey};
+use crate::survey::{self, Area, Findings};
 use crate::{Error, Light, RenderSettings, Scene, camera::View, check};
 use core::fmt;
 use glam::Vec2;
@@ -51,8 +51,15 @@ pub fn prepare_frame<'a>(
     let lighting = &scene.lighting;
     let lights = [lighting.key, lighting.fill, lighting.rim].map(|light| light.in_world(&view));
     let mut scratch = align(scratch);
-    let clusters = take(&mut scratch, layout.clusters);
-    survey::deal(scene, clusters);
+    let findings = Findings {
+        clusters: take(&mut scratch, layout.clusters),
+        items: take(&mut scratch, layout.clusters),
+        areas: take(&mut scratch, layout.blocks()),
+        masks: take(&mut scratch, layout.blocks() * layout.grid.bands()),
+    };
+    survey::deal(scene, findings.clusters);
+    // Nothing is in sight until it is surveyed, whatever the scratch held.
+    findings.areas.fill(Area::NONE);
     Ok(FrameJobs {
         context: Context {
             scene: *scene,
@@ -63,8 +70,7 @@ pub fn prepare_frame<'a>(
             maps: [None; _],
         },
         next: Phase::Survey,
-        clusters,
-        items: take(&mut scratch, layout.clusters),
+        findings,
         texels: take(&mut scratch, layout.map_len()),
         floors: take(&mut scratch, layout.floor_len()),
         workspaces: scratch,
@@ -98,8 +104,7 @@ enum Phase {
 pub struct FrameJobs<'a> {
     context: Context<'a>,
     next: Phase,
-    clusters: &'a mut [Cluster],
-    items: &'a mut [[Bounds; CLUSTER]],
+    findings: Findings<'a>,
     texels: &'a mut [f32],
     floors: &'a mut [f32],
     workspaces: &'a mut [u32],
@@ -116,8 +121,8 @@ impl FrameJobs<'_> {
     pub fn next_job(&mut self) -> Result<Option<RenderJob<'_>>, Error> {
         let mut phase = core::mem::replace(&mut self.next, Phase::Done);
         if let Phase::Cast = phase {
-            survey::verdict(&self.context.scene, self.clusters)?;
-            self.context.maps = shadow::fit(&self.context, self.clusters);
+            survey::verdict(&self.context.scene, self.findings.clusters)?;
+            self.context.maps = shadow::fit(&self.context, self.findings.clusters);
             if self.context.maps.iter().all(Option::is_none) {
                 phase = Phase::Draw;
             }
@@ -126,11 +131,10 @@ impl FrameJobs<'_> {
         let bands = shadow::band_count(&context.layout);
         let (next, units, work) = match phase {
             Phase::Survey => {
-                let work = Work::Survey { clusters: self.clusters, items: self.items };
-                (Phase::Cast, context.layout.clusters, work)
+                (Phase::Cast, context.layout.blocks(), Work::Survey(self.findings.lend()))
             }
             Phase::Cast => {
-                let survey = Survey { clusters: self.clusters, items: self.items };
+                let survey = self.findings.read();
                 let next = if context.scene.ground.is_some() { Phase::Soften } else { Phase::Draw };
                 (next, bands, Work::Cast { survey, texels: self.texels })
             }
@@ -139,7 +143,7 @@ impl FrameJobs<'_> {
             }
             Phase::Draw => {
                 let work = Work::Draw {
-                    survey: Survey { clusters: self.clusters, items: self.items },
+                    survey: self.findings.read(),
                     shadows: Shadows {
                         maps: &context.maps,
                         texels: self.texels,

@@ -1,17 +1,15 @@
 //! A phase's work, and how it divides.
 
 use crate::shadow::{self, Shadows};
-use crate::survey::{self, Bounds, CLUSTER, Cluster, Survey};
+use crate::survey::{self, BLOCK, Findings, Survey};
 use crate::{SimdLevel, frame::Context, lanes::at_level, tile};
 use core::{fmt, ops::Range};
 use fearless_simd::Simd;
 
-/// What a job reads and owns. Its units are clusters, bands of the shadow maps, or image strips.
+/// What a job reads and owns. Its units are blocks of clusters, bands of the shadow maps, or
+/// strips of the image.
 pub(crate) enum Work<'a> {
-    Survey {
-        clusters: &'a mut [Cluster],
-        items: &'a mut [[Bounds; CLUSTER]],
-    },
+    Survey(Findings<'a>),
     Cast {
         survey: Survey<'a>,
         texels: &'a mut [f32],
@@ -55,7 +53,7 @@ impl<'a> RenderJob<'a> {
     fn run_with<S: Simd>(self, simd: S) {
         let Self { context, units, work } = self;
         match work {
-            Work::Survey { clusters, items } => survey::run(simd, context, clusters, items),
+            Work::Survey(findings) => survey::run(simd, context, findings),
             Work::Cast { survey, texels } => shadow::cast(simd, context, survey, units, texels),
             Work::Soften { texels, floors } => shadow::soften(simd, context, texels, units, floors),
             Work::Draw { survey, shadows, workspaces, pixels } => {
@@ -83,9 +81,12 @@ impl<'a> RenderJob<'a> {
         let band_texels =
             || shadow::bands(layout, units.clone()).map(|band| band.texels()).sum::<usize>();
         let work = match &mut self.work {
-            Work::Survey { clusters, items } => {
-                Work::Survey { clusters: front(clusters, count), items: front(items, count) }
-            }
+            Work::Survey(Findings { clusters, items, areas, masks }) => Work::Survey(Findings {
+                clusters: front(clusters, count * BLOCK),
+                items: front(items, count * BLOCK),
+                areas: front(areas, count),
+                masks: front(masks, count * layout.grid.bands()),
+            }),
             Work::Cast { survey, texels } => Work::Cast {
                 survey: *survey,
                 texels: front(texels, shadow::TEXEL_LEN * band_texels()),
@@ -107,7 +108,7 @@ impl<'a> RenderJob<'a> {
 impl fmt::Debug for RenderJob<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let phase = match self.work {
-            Work::Survey { .. } => "survey",
+            Work::Survey(_) => "survey",
             Work::Cast { .. } => "cast",
             Work::Soften { .. } => "soften",
             Work::Draw { .. } => "draw",

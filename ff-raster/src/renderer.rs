@@ -36,7 +36,7 @@ impl Renderer {
         check::settings(settings)?;
         let len = settings.width as usize * settings.height as usize * 4;
         if len != self.pixels.len() {
-            self.pixels = zeroed(len)?;
+            self.pixels = zeroed(len, settings)?;
         }
         self.settings = *settings;
         Ok(())
@@ -69,7 +69,7 @@ impl Renderer {
         if needed > self.scratch.len() {
             // Free the old buffer first, so that the two are never held together.
             self.scratch = Vec::new();
-            self.scratch = zeroed(needed)?;
+            self.scratch = zeroed(needed, &self.settings)?;
         }
         let mut frame = prepare_frame(scene, &self.settings, &mut self.pixels, &mut self.scratch)?;
         while let Some(job) = frame.next_job()? {
@@ -80,8 +80,9 @@ impl Renderer {
 }
 
 /// Zeroed memory comes from the system untouched, so scratch that no job uses costs nothing.
-fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, Error> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
+fn zeroed<T: bytemuck::Zeroable>(len: usize, settings: &RenderSettings) -> Result<Vec<T>, Error> {
+    let bytes = len as u64 * size_of::<T>() as u64;
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::out_of_memory(settings, bytes))
 }
 
 impl fmt::Debug for Renderer {

@@ -158,13 +158,14 @@ impl<'a> Scene<'a> {
         with_background: background: Background,
     }
 
-    /// The least and greatest corners of everything that casts a shadow, if anything does.
-    /// Add room for movement and pass them to [`Self::with_shadow_bounds`].
+    /// The least and greatest corners of everything that casts a shadow, if anything does. Points
+    /// that are not finite are left out. Add room for movement and pass them to [`Self::with_shadow_bounds`].
     pub fn caster_bounds(&self) -> Option<(Vec3, Vec3)> {
         let meshes = self.meshes.iter().filter(|mesh| mesh.casts_shadows);
         let strands = self.strands.iter().filter(|batch| batch.material.shadow_density > 0.0);
         (meshes.flat_map(|mesh| mesh.positions))
             .chain(strands.flat_map(|batch| batch.points))
+            .filter(|point| point.is_finite())
             .map(|&point| (point, point))
             .reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))
     }

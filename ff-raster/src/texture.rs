@@ -26,7 +26,7 @@ impl<'a> Texture<'a> {
         Ok(Self { width: width as usize, height: height as usize, texels })
     }
 
-    /// The linear colour at `uv`.
+    /// The linear colour at `uv`. A coordinate that is NaN or infinite counts as 0.
     pub fn sample(&self, uv: Vec2) -> Vec3 {
         let (left, right, across) = neighbours(uv.x, self.width);
         let (top, bottom, down) = neighbours(uv.y, self.height);
@@ -41,6 +41,7 @@ impl<'a> Texture<'a> {
 
 /// The texels on either side of a repeating coordinate, and the weight of the second.
 fn neighbours(coordinate: f32, size: usize) -> (usize, usize, f32) {
+    let coordinate = if coordinate.is_finite() { coordinate } else { 0.0 };
     // Counted from the centre of the texel before the first, so that it is never negative.
     let position = (coordinate - libm::floorf(coordinate)) * size as f32 + 0.5;
     let after = (position as usize).min(size);

@@ -77,6 +77,16 @@ pub(crate) fn quads<S: Simd>(columns: [Floats<S>; 4]) -> [[f32; 4]; LANES] {
     each_lane!(lane => quads[lane].to_array())
 }
 
+/// Each lane's values of eight vectors, side by side.
+#[inline(always)]
+pub(crate) fn octets<S: Simd>(
+    first: [Floats<S>; 4],
+    second: [Floats<S>; 4],
+) -> [[[f32; 4]; 2]; LANES] {
+    let (first, second) = (quads(first), quads(second));
+    each_lane!(lane => [first[lane], second[lane]])
+}
+
 /// The least lane of each of four vectors.
 #[inline(always)]
 pub(crate) fn least_of_each<S: Simd>(vectors: [Floats<S>; 4]) -> Quad<S> {

@@ -49,6 +49,31 @@ impl<S: Simd> Vectors<S> {
         Self::load(simd, full)
     }
 
+    /// The corners of up to eight triangles, with the last repeated in the spare lanes.
+    #[inline(always)]
+    pub(crate) fn load_corners(
+        simd: S,
+        positions: &[Vec3],
+        triangles: &[[u32; 3]],
+        corners: &mut [Self; 3],
+    ) {
+        let spare;
+        let triangles = match triangles.first_chunk::<LANES>() {
+            Some(full) => full,
+            None => {
+                spare = padded(triangles);
+                &spare
+            }
+        };
+        for (corner, lanes) in corners.iter_mut().enumerate() {
+            let quads: [[f32; 4]; LANES] = each_lane!(lane => {
+                let Vec3 { x, y, z } = positions[triangles[lane][corner] as usize];
+                [x, y, z, 0.0]
+            });
+            *lanes = Self::from_quads(simd, &quads).0;
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn load_planes(simd: S, [x, y, z]: &[&mut [f32]; 3], at: usize) -> Self {
         Self { x: load(simd, x, at), y: load(simd, y, at), z: load(simd, z, at) }
@@ -83,6 +108,15 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub(crate) fn dot(self, other: Self) -> Floats<S> {
         self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub(crate) fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y * other.z - other.y * self.z,
+            y: self.z * other.x - other.z * self.x,
+            z: self.x * other.y - other.x * self.y,
+        }
     }
 
     /// The dot product with one vector.

@@ -43,9 +43,13 @@ pub(super) struct Canvas<'a> {
 impl Canvas<'_> {
     #[inline(always)]
     pub(super) fn touches(&self, cluster: &Cluster) -> bool {
-        let middle = self.map.point(0.5 * (cluster.min + cluster.max)).y;
-        let reach = 0.5 * self.map.axes[1].abs().dot(cluster.max - cluster.min) + 1.0;
-        middle + reach >= self.rows.start as f32 && middle - reach <= self.rows.end as f32
+        let (middle, size) =
+            (self.map.point(0.5 * (cluster.min + cluster.max)), cluster.max - cluster.min);
+        let [across, down] = [0, 1].map(|axis| 0.5 * self.map.axes[axis].abs().dot(size) + 1.0);
+        (middle.y + down >= self.rows.start as i32 as f32)
+            & (middle.y - down <= self.rows.end as i32 as f32)
+            & (middle.x + across >= 0.0)
+            & (middle.x - across <= self.map.size as i32 as f32)
     }
 
     /// Turns each texel's sums into a slab that spans two standard deviations each way.

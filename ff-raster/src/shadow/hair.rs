@@ -4,7 +4,7 @@ use super::{Plane, SLAB_LEN, cast::Canvas};
 use crate::frame::Context;
 use crate::lanes::{Floats, Ints, LANES, Maths, Quad, Vectors, gather_pairs, kernel, lane_numbers};
 use crate::lanes::{load_padded, prefetch_run, quads, runs, set_bits, splat};
-use crate::survey::{Kind, Survey};
+use crate::survey::{CLUSTER, Survey};
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -63,24 +63,23 @@ impl Canvas<'_> {
         };
         let (mut waiting, mut len) = ([none; BATCH], 0);
         let mut samples = Zeroable::zeroed();
-        for (cluster, items) in survey.clusters.iter().zip(survey.items) {
-            if cluster.kind() != Kind::Strands
-                || !self.touches(cluster)
-                || !cluster.casts_shadows(&context.scene)
-            {
+        for cluster in &survey.clusters[context.layout.solid_clusters..] {
+            if !self.touches(cluster) || !cluster.casts_shadows(&context.scene) {
                 continue;
             }
             let batch = &context.scene.strands[cluster.owner as usize];
             // A few thick strands beside a dense coat would not survive thinning.
             let stride = if batch.point_counts.len() < 1024 { 1 } else { stride };
             let density = batch.material.shadow_density * map.texels_per_unit * stride as f32;
+            let counts = &batch.point_counts[cluster.items()];
+            let mut roots = [cluster.first_point; CLUSTER + 1];
+            for (place, count) in (0..CLUSTER).zip(counts) {
+                roots[place + 1] = roots[place] + count;
+            }
             let first = cluster.items().start;
-            let chosen =
-                (first.div_ceil(stride)..cluster.items().end.div_ceil(stride)).map(|turn| {
-                    let root = items[turn * stride - first].first_point as usize;
-                    (turn, root..root + batch.point_counts[turn * stride] as usize)
-                });
-            for (turn, points) in chosen {
+            for turn in first.div_ceil(stride)..cluster.items().end.div_ceil(stride) {
+                let place = turn * stride - first;
+                let points = roots[place] as usize..roots[place + 1] as usize;
                 // Strands sample at different places, or a tidy groom would cast stripes.
                 let phase = f32::from((turn as u16).wrapping_mul(40_503)) * (1.0 / 65_536.0);
                 let ahead = points.start + LOOK_AHEAD * stride * points.len();

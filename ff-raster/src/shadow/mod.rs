@@ -7,6 +7,7 @@
 //! Map space counts texels on all three axes, with z away from the light, so nothing depends on the
 //! scene's unit of length.
 
+mod area;
 mod cast;
 mod floor;
 mod hair;
@@ -86,7 +87,13 @@ impl Map {
     /// Unlike [`Self::point`], this puts the centres of texels on whole numbers.
     #[inline(always)]
     fn points<S: Simd>(&self, points: Vectors<S>) -> Vectors<S> {
-        let (offset, middle) = (points - self.centre, 0.5 * self.size as f32 - 0.5);
+        self.points_from(points, 0.5)
+    }
+
+    /// Counts x and y from `origin` texels inside the map's corner.
+    #[inline(always)]
+    fn points_from<S: Simd>(&self, points: Vectors<S>, origin: f32) -> Vectors<S> {
+        let (offset, middle) = (points - self.centre, 0.5 * self.size as f32 - origin);
         let [x, y, z] = self.axes;
         Vectors { x: offset.along(x) + middle, y: offset.along(y) + middle, z: offset.along(z) }
     }

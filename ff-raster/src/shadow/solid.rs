@@ -4,12 +4,14 @@
 //! That share is kept in the lowest eight bits of the first triangle's depth, which a lookup has
 //! to read anyway.
 
+use super::area::{Texels, Triangles};
 use super::{EMPTY, Map, Plane, SLAB_LEN, cast::Canvas};
-use crate::frame::Context;
-use crate::lanes::{Floats, Ints, LANES, Mask, Maths, Quad, lane_numbers, load, splat, store};
-use crate::survey::{Kind, Survey};
+use crate::lanes::{Floats, Ints, LANES, Maths, Vectors, kernel, lane_numbers, load, places};
+use crate::lanes::{set_bits, splat, store};
+use crate::{frame::Context, survey::Survey};
+use core::ops::Range;
 use fearless_simd::prelude::*;
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
 /// The cover of a texel that lets no light past.
 pub(super) const FULL: f32 = 255.0;
@@ -26,58 +28,10 @@ const AREAS: [usize; 2] = [0, 1];
 /// The depth of the first triangle that touches the texel, for when none covers its centre.
 const GRAZED: usize = 2;
 
-/// A triangle's three sides, one in each lane.
-struct Sides<S: Simd> {
-    top: Quad<S>,
-    bottom: Quad<S>,
-    /// Each one's x at `top`, and what that gains per row.
-    x: Quad<S>,
-    slope: Quad<S>,
-    /// 1 if the triangle is to its right, and -1 if not.
-    sign: Quad<S>,
-}
-
-impl<S: Simd> Sides<S> {
-    #[inline(always)]
-    fn new(simd: S, [a, b, c]: [Vec3; 3], winding: f32) -> Self {
-        let (x, y) = (
-            Quad::load_array(simd, [a.x, b.x, c.x, a.x]),
-            Quad::load_array(simd, [a.y, b.y, c.y, a.y]),
-        );
-        let (next_x, next_y) = (x.slide::<1>(x), y.slide::<1>(y));
-        let (down, top, bottom) = (y.simd_lt(next_y), y.min(next_y), y.max(next_y));
-        let slope = down.select(next_x - x, x - next_x) / (bottom - top).max(1e-6);
-        let sign = down.select(Quad::splat(simd, -winding), Quad::splat(simd, winding));
-        Self { top, bottom, x: down.select(x, next_x), slope, sign }
-    }
-
-    /// The triangle's area in eight texels of a row, given their right edges and the row's top,
-    /// and whether it covers their centres. Each side adds or takes away what is to its right.
-    #[inline(always)]
-    fn cover(&self, right: Floats<S>, y: f32) -> (Floats<S>, Mask<S>) {
-        let &Self { top, bottom, x, slope, sign } = self;
-        let (simd, y) = (right.simd, Quad::splat(right.simd, y));
-        let (from, to) = (y.max(top).min(bottom), (y + 1.0).max(top).min(bottom));
-        let (run, height) = ((to - from) * slope, (to - from) * sign);
-        let (rightmost, span) = ((from - top) * slope + x + run.max(0.0), run.abs().max(1e-6));
-        let (per_span, middle) = (1.0 / span, y + 0.5);
-        let crosses = middle.simd_ge(top) & middle.simd_lt(bottom);
-        let crossing =
-            crosses.select((middle - top) * slope + x + 0.5, Quad::splat(simd, f32::MAX));
-
-        let (mut area, mut centred) = (splat(simd, 0.0), right.simd_lt(0.0));
-        for side in 0..3 {
-            // Each texel's width to the right of the side grows evenly from `least` by `span`.
-            let least = right - rightmost[side];
-            let (empty, unfilled) =
-                ((-least * per_span[side]).unit(), ((1.0 - least) * per_span[side]).unit());
-            let mean = (least.unit() + (least + span[side]).unit()) * 0.5;
-            area += (1.0 - unfilled + (unfilled - empty) * mean) * height[side];
-            centred ^= right.simd_ge(crossing[side]);
-        }
-        (area, centred)
-    }
-}
+/// Triangles that touch up to this many texels each way are cast eight at a time.
+const SMALL: i32 = 3;
+/// Less of a texel than this is left out.
+const TOUCH: f32 = 1e-4;
 
 /// Packs a row's cover with its depths, and clears its slabs.
 #[inline(always)]
@@ -117,14 +71,18 @@ impl Canvas<'_> {
             row[map.plane(Plane::Solid)].fill(EMPTY);
             row[map.plane(Plane::Underside)].fill(-EMPTY);
         }
-        for cluster in survey.clusters.iter().take_while(|each| each.kind() == Kind::Triangles) {
-            if !cluster.casts_shadows(&context.scene) || !self.touches(cluster) {
+        let mut corners = [Vectors::splat(simd, Vec3::ZERO); 3];
+        for cluster in &survey.clusters[..context.layout.solid_clusters] {
+            if !self.touches(cluster) || !cluster.casts_shadows(&context.scene) {
                 continue;
             }
             let mesh = &context.scene.meshes[cluster.owner as usize];
-            for triangle in &mesh.triangles[cluster.items()] {
-                let corner = |corner: usize| map.point(mesh.positions[triangle[corner] as usize]);
-                self.draw_triangle(simd, [corner(0), corner(1), corner(2)]);
+            for triangles in mesh.triangles[cluster.items()].chunks(LANES) {
+                Vectors::load_corners(simd, mesh.positions, triangles, &mut corners);
+                for corner in &mut corners {
+                    *corner = map.points_from(*corner, 0.0);
+                }
+                self.draw_group(simd, &corners, triangles.len());
             }
         }
         for row in self.texels.chunks_exact_mut(map.row_len()) {
@@ -132,45 +90,104 @@ impl Canvas<'_> {
         }
     }
 
+    /// Draws the first `count` of eight triangles.
     #[inline(always)]
-    fn draw_triangle<S: Simd>(&mut self, simd: S, [a, b, c]: [Vec3; 3]) {
-        let (map, size) = (self.map, self.map.size);
-        let (min, max) = (
-            Vec3A::from(a).min(b.into()).min(c.into()),
-            Vec3A::from(a).max(b.into()).max(c.into()),
+    fn draw_group<S: Simd>(&mut self, simd: S, corners: &[Vectors<S>; 3], count: usize) {
+        let [a, b, c] = *corners;
+        let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+        let (size, top, bottom) = (
+            self.map.size as i32 as f32,
+            self.rows.start as i32 as f32,
+            self.rows.end as i32 as f32,
         );
-        if max.y < self.rows.start as i32 as f32 || min.y > self.rows.end as i32 as f32 {
+        let first = [min.x.within(0.0, size).whole(), min.y.within(top, bottom).whole()];
+        let ends =
+            [(max.x + 1.0).within(0.0, size).whole(), (max.y + 1.0).within(top, bottom).whole()];
+        let (columns, rows) = (ends[0] - first[0], ends[1] - first[1]);
+        let here = columns.min(rows).simd_gt(0) & lane_numbers(simd).whole().simd_lt(count as i32);
+        if !here.any_true() {
             return;
         }
-        let whole = |value: f32, low: usize, high: usize| {
-            (value as i32).max(low as i32).min(high as i32) as usize
-        };
-        let rows = whole(min.y, self.rows.start, self.rows.end)
-            ..whole(max.y + 1.0, self.rows.start, self.rows.end);
-        let normal = (b - a).cross(c - a);
-        if rows.is_empty() || !(1e-9..1e30).contains(&normal.z.abs()) {
-            return;
+        let triangles = Triangles::new(corners);
+        let (real, small) = (here & triangles.real, columns.max(rows).simd_le(SMALL));
+        let none = Ints::splat(simd, 0);
+        let spans = [(real & small).select(columns, none), (real & small).select(rows, none)];
+        self.draw_small(simd, &triangles, first, spans);
+        for lane in set_bits((real & !small).to_bitmask() as u32).map(|lane| lane % LANES) {
+            let corners = corners.map(|Vectors { x, y, z }| Vec3::new(x[lane], y[lane], z[lane]));
+            let texels = [0, 1].map(|axis| first[axis][lane] as usize..ends[axis][lane] as usize);
+            kernel!(simd, self.draw_large(simd, corners, texels));
         }
-        let sides = Sides::new(simd, [a, b, c], normal.z.signum());
-        let gradient = normal.truncate() / -normal.z;
-        let (nearest, farthest) = (min.z.clamp(-1e9, 1e9), max.z.clamp(-1e9, 1e9));
-        let areas = AREAS[usize::from(normal.z > 0.0)] * size;
+    }
+
+    /// Each lane is a triangle, with its first column and row, and how many of each it spans.
+    #[inline(always)]
+    fn draw_small<S: Simd>(
+        &mut self,
+        simd: S,
+        triangles: &Triangles<S>,
+        [left, top]: [Ints<S>; 2],
+        [columns, rows]: [Ints<S>; 2],
+    ) {
+        let (map, size) = (self.map, self.map.size);
         let (solids, undersides) =
             (map.plane(Plane::Solid).start, map.plane(Plane::Underside).start);
-        // Whole vectors, so that one triangle's stores feed the next one's loads.
-        let columns = whole(min.x, 0, size) / LANES * LANES..whole(max.x + 1.0, 0, size);
-        for x in columns.step_by(LANES) {
-            let right = lane_numbers(simd) + (x as i32 + 1) as f32;
-            for y in rows.clone() {
-                let (top, zero, far) = (y as i32 as f32, splat(simd, 0.0), splat(simd, EMPTY));
-                let (area, centred) = sides.cover(right, top);
-                let depth =
-                    (right - 0.5 - a.x) * gradient.x + ((top + 0.5 - a.y) * gradient.y + a.z);
-                let depth = depth.within(nearest, farthest);
-                let touched = area.simd_gt(1e-4);
+        let [one, other] = [AREAS[0] * size, AREAS[1] * size].map(|plane| plane as i32);
+        let areas = triangles.clockwise.select(Ints::splat(simd, other), Ints::splat(simd, one));
+        let (texels, areas, widest) = (&mut *self.texels, places(areas), columns.reduce_max());
+        for down in 0..rows.reduce_max() {
+            let row = triangles.row(Floats::float_from(top + down));
+            let start = (top + (down - self.rows.start as i32)) * map.row_len() as i32 + left;
+            for across in 0..widest {
+                let Texels { area, centred, depth } =
+                    row.texels(Floats::float_from(left + (across + 1)));
+                let inside = columns.simd_gt(across) & rows.simd_gt(down);
+                let (touched, at) = (inside & area.simd_gt(TOUCH), (start + across).to_array());
+                for lane in set_bits(touched.to_bitmask() as u32).map(|lane| lane % LANES) {
+                    let at = at[lane] as u32 as usize;
+                    texels[at + areas[lane]] += area[lane];
+                    let grazed = &mut texels[at + GRAZED * size];
+                    *grazed = if depth[lane] < *grazed { depth[lane] } else { *grazed };
+                }
+                for lane in
+                    set_bits((inside & centred).to_bitmask() as u32).map(|lane| lane % LANES)
+                {
+                    let (at, depth) = (at[lane] as u32 as usize, depth[lane]);
+                    let solid = &mut texels[at + solids];
+                    *solid = if depth < *solid { depth } else { *solid };
+                    let underside = &mut texels[at + undersides];
+                    *underside = if depth > *underside { depth } else { *underside };
+                }
+            }
+        }
+    }
 
-                let row =
-                    &mut self.texels[(y - self.rows.start) * map.row_len()..][..map.row_len()];
+    /// Each lane is a texel.
+    #[inline(always)]
+    fn draw_large<S: Simd>(
+        &mut self,
+        simd: S,
+        [a, b, c]: [Vec3; 3],
+        [columns, rows]: [Range<usize>; 2],
+    ) {
+        let (map, size) = (self.map, self.map.size);
+        let triangle = Triangles::new(&[
+            Vectors::splat(simd, a),
+            Vectors::splat(simd, b),
+            Vectors::splat(simd, c),
+        ]);
+        let areas = AREAS[usize::from(triangle.clockwise.any_true())] * size;
+        let (solids, undersides) =
+            (map.plane(Plane::Solid).start, map.plane(Plane::Underside).start);
+        let (zero, far) = (splat(simd, 0.0), splat(simd, EMPTY));
+        for y in rows {
+            let crossings = triangle.row(splat(simd, y as i32 as f32));
+            let row = &mut self.texels[(y - self.rows.start) * map.row_len()..][..map.row_len()];
+            // Whole vectors, so that one triangle's stores feed the next one's loads.
+            for x in (columns.start / LANES * LANES..columns.end).step_by(LANES) {
+                let Texels { area, centred, depth } =
+                    crossings.texels(lane_numbers(simd) + (x as i32 + 1) as f32);
+                let touched = area.simd_gt(TOUCH);
                 let sum = load(simd, row, areas + x) + touched.select(area, zero);
                 store(sum, row, areas + x);
                 let grazed = load(simd, row, GRAZED * size + x);

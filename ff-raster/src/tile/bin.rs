@@ -1,19 +1,16 @@
-//! Finds the triangles, strands and lines that reach a row of tiles, and then each tile. It works
-//! item by item, since a groom's strands may come in any order.
+//! Lists the triangles, strands and lines that reach a tile, in the scene's order.
 
-use super::Painter;
-use crate::survey::{Bounds, CLUSTER, Cluster, Rect};
+use super::{Painter, Tile};
+use crate::lanes::{Ints, LANES, kernel, prefetch, set_bits};
+use crate::survey::{BLOCK, Bounds, CLUSTER, Cluster, Rect};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::Simd;
+use core::ops::Range;
+use fearless_simd::prelude::*;
 
-/// An item that reaches a row of tiles.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct InRow {
-    identity: u32,
-    /// Its first and last columns of pixels.
-    columns: [i16; 2],
-}
+/// The most clusters' worth of items that are listed at once.
+pub(super) const MAX_LISTED: usize = 32;
+/// How many items ahead memory is asked for.
+const LOOK_AHEAD: usize = 16;
 
 /// An item that reaches a tile.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -25,27 +22,15 @@ pub(super) struct InTile {
     pub hidden_below: f32,
 }
 
-/// The items in a row of tiles, in the scene's order.
-pub(super) struct Row<'a> {
-    items: &'a [InRow],
-    /// The first and last columns that any reaches.
-    columns: [i16; 2],
-}
-
-impl Row<'_> {
-    /// Lists the items that reach one of the row's tiles.
-    pub(super) fn items_in<'b>(&self, tile: Rect, kept: &'b mut [InTile]) -> &'b mut [InTile] {
-        let (left, right) = (tile.left as i16, tile.right as i16);
-        let reaches = |[first, last]: [i16; 2]| (first < right) & (last >= left);
-        let mut len = 0;
-        if reaches(self.columns) {
-            for item in self.items {
-                kept[len].identity = item.identity;
-                len += usize::from(reaches(item.columns));
-            }
-        }
-        &mut kept[..len]
-    }
+/// Which of a tile's items to list.
+#[derive(Clone, Copy)]
+pub(super) enum Wanted {
+    All,
+    /// The triangles that face the eye.
+    Facing,
+    Averted,
+    /// The items of clusters that reach between a least and a greatest nearness.
+    Between(f32, f32),
 }
 
 impl Painter<'_> {
@@ -62,30 +47,123 @@ impl Painter<'_> {
 
     #[inline(always)]
     pub(super) fn bounds(&self, identity: u32) -> &Bounds {
-        &self.survey.items.as_flattened()[identity as usize]
+        &self.survey.items[identity as usize / CLUSTER].bounds[identity as usize % CLUSTER]
     }
 
-    /// Lists the items that reach `band`.
-    #[inline(always)]
-    pub(super) fn row<'b, S: Simd>(&self, simd: S, band: Rect, kept: &'b mut [InRow]) -> Row<'b> {
-        let mut len = 0;
-        let clusters = self.survey.clusters.iter().zip(self.survey.items);
-        for (index, (cluster, items)) in clusters.enumerate() {
-            if cluster.bounds.overlaps(simd, band) {
-                let (room, mut count) = (&mut kept[len..len + CLUSTER], 0);
-                for (place, item) in items.iter().enumerate() {
-                    room[count % CLUSTER].identity = (index * CLUSTER + place) as u32;
-                    count += usize::from(item.overlaps(simd, band));
+    /// The least run of `clusters` that holds all of those that reach `rect`.
+    pub(super) fn clusters_in(&self, rect: Rect, clusters: Range<usize>) -> Range<usize> {
+        let mut blocks = (clusters.start / BLOCK..clusters.end.div_ceil(BLOCK))
+            .filter(|&block| self.survey.areas[block].overlaps(rect));
+        let Some(first) = blocks.next() else { return 0..0 };
+        let last = blocks.next_back().unwrap_or(first);
+        clusters.start.max(first * BLOCK)..clusters.end.min((last + 1) * BLOCK)
+    }
+
+    /// Takes clusters from the front of `clusters` and lists their items that reach `tile`, until
+    /// `room` is full. The list is empty only when no cluster is left.
+    #[inline(never)]
+    pub(super) fn list<'b, S: Simd>(
+        &self,
+        simd: S,
+        tile: Rect,
+        clusters: &mut Range<usize>,
+        wanted: Wanted,
+        room: &'b mut [InTile],
+    ) -> &'b mut [InTile] {
+        let (layout, survey) = (&self.context.layout, self.survey);
+        let ([column, row], shared) =
+            (layout.grid.bands_of(tile), layout.grid.is_shared(layout.tile));
+        let len = kernel!(simd, {
+            let mut len = 0;
+            for block in clusters.start / BLOCK..clusters.end.div_ceil(BLOCK) {
+                if !survey.areas[block].overlaps(tile) {
+                    continue;
                 }
-                len += count;
+                let bands = &survey.masks[block * layout.grid.bands()..];
+                let (mut masks, mut reaching) = (bands[column], 0);
+                masks.iter_mut().zip(bands[row]).for_each(|(mask, row)| *mask &= row);
+                for (half, masks) in masks.as_chunks::<LANES>().0.iter().enumerate() {
+                    let some = Ints::load_array(simd, bytemuck::cast(*masks)).simd_ne(0);
+                    reaching |= (some.to_bitmask() as u32) << (half * LANES);
+                }
+                for place in set_bits(reaching).map(|place| place % BLOCK) {
+                    let index = block * BLOCK + place;
+                    if !clusters.contains(&index) {
+                        continue;
+                    }
+                    let Some(room) = room[len..].first_chunk_mut::<CLUSTER>() else {
+                        clusters.start = index;
+                        return len;
+                    };
+                    let mut mask = masks[place] & wanted.among(&survey.clusters[index]);
+                    if shared {
+                        let bounds = &survey.items[index].bounds;
+                        let missing =
+                            set_bits(mask).filter(|&item| !bounds[item].area.overlaps(tile));
+                        mask = missing.fold(mask, |mask, item| mask ^ 1 << item);
+                    }
+                    len += mask.count_ones() as usize;
+                    // Four at a time, so that the loop's end is easy to predict.
+                    for entries in room.as_chunks_mut::<4>().0 {
+                        for entry in entries {
+                            entry.identity = (index * CLUSTER) as u32 + mask.trailing_zeros();
+                            mask &= mask.wrapping_sub(1);
+                        }
+                        if mask == 0 {
+                            break;
+                        }
+                    }
+                }
+            }
+            clusters.start = clusters.end;
+            len
+        });
+        &mut room[..len]
+    }
+
+    /// Drops hidden and unwanted items before any of their points are read, and counts the rest.
+    #[inline(never)]
+    pub(super) fn cull<S: Simd>(
+        &self,
+        simd: S,
+        entries: &mut [InTile],
+        wanted: Wanted,
+        tile: &Tile<'_>,
+    ) -> usize {
+        kernel!(simd, {
+            let mut len = 0;
+            for at in 0..entries.len() {
+                if let Some(ahead) = entries.get(at + LOOK_AHEAD) {
+                    prefetch(self.bounds(ahead.identity));
+                }
+                let identity = entries[at].identity;
+                let bounds = self.bounds(identity);
+                let hidden_below = tile.hidden_below(simd, bounds.area);
+                let mut shows = bounds.nearness >= hidden_below;
+                if let Wanted::Between(least, most) = wanted {
+                    let items = &self.survey.items[identity as usize / CLUSTER];
+                    shows &= bounds.nearness >= least;
+                    shows &= items.farthest[identity as usize % CLUSTER] <= most;
+                }
+                entries[len] = InTile { identity, hidden_below };
+                len += usize::from(shows);
+            }
+            len
+        })
+    }
+}
+
+impl Wanted {
+    #[inline(always)]
+    fn among(self, cluster: &Cluster) -> u32 {
+        match self {
+            Self::All => u32::MAX,
+            Self::Facing => !cluster.averted,
+            Self::Averted => cluster.averted,
+            Self::Between(least, most) => {
+                let [farthest, nearest] = cluster.nearness;
+                if farthest <= most && nearest >= least { u32::MAX } else { 0 }
             }
         }
-        let mut columns = [i16::MAX, i16::MIN];
-        for item in &mut kept[..len] {
-            let [left, _, minus_right, _] = self.bounds(item.identity).sides;
-            item.columns = [left as i16, -minus_right as i16];
-            columns = [columns[0].min(item.columns[0]), columns[1].max(item.columns[1])];
-        }
-        Row { items: &kept[..len], columns }
     }
 }

@@ -1,30 +1,32 @@
 //! Blends ribbons into a tile, front to back.
 //!
 //! Most ribbons are a few pixels long and under one wide, so a loop over one ribbon would fill few
-//! lanes and end unpredictably. Instead all are cut into *dabs*: two pixels, side by side across
+//! lanes and end unpredictably. Instead all are cut into *dabs*: three pixels, side by side across
 //! the ribbon. A batch of dabs is measured eight at a time, in short steps whose turns overlap in
 //! the processor, and then laid in order.
 
-use super::queue::{Extent, Slot, Sorted};
+use super::queue::{Slot, Sorted};
 use super::{OPAQUE, Tile};
-use crate::lanes::{Floats, Ints, LANES, Maths, Quad, both, each_lane, from_pairs};
+use crate::lanes::{Floats, Ints, LANES, Maths, Quad, both, each_lane, from_quads, gather_quads};
 use crate::lanes::{
-    from_quads, kernel, lane_numbers, prefetch, splat, spread_halves, transpose_halves,
+    kernel, lane_numbers, prefetch, set_bits, splat, spread_halves, transpose_halves,
 };
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
+/// The pixels in a dab. The last is seldom covered, unless the ribbon is over a pixel wide.
+const WIDE: usize = 3;
 /// The vectors of dabs in a batch.
 const GROUPS: usize = 16;
 const BATCH: usize = GROUPS * LANES;
-/// The ribbons that are fetched from memory together.
-const LOOK_AHEAD: usize = 32;
+/// How many ribbons ahead memory is asked for.
+const LOOK_AHEAD: usize = 8;
 /// The steps along a ribbon that are listed at once, whether or not it has so many.
 const STRIDE: usize = 2 * LANES;
 /// The least that a pixel holds, which keeps its clear share from going subnormal.
 const TRACE: f32 = 1e-12;
 
-/// A dab: 16 bits of slot, then 8 for its pair across the ribbon, and 8 for its pixel along it.
+/// A dab: 16 bits of slot, then 8 for its first pixel across the ribbon, and 8 for its pixel along it.
 type Name = i32;
 
 #[inline(always)]
@@ -35,45 +37,40 @@ fn slot(name: Name) -> usize {
 #[inline(always)]
 pub(super) fn blend<S: Simd>(simd: S, sorted: Sorted<'_>, tile: &mut Tile<'_>) {
     let Sorted { order, slots, extents } = sorted;
-    let (mut names, mut len) = ([0; BATCH + 2 * STRIDE], 0);
-    let (mut dabs, counting) = (Zeroable::zeroed(), lane_numbers(simd).whole());
-    for order in order.chunks(LOOK_AHEAD) {
-        let mut ahead = [Extent::zeroed(); LOOK_AHEAD];
-        for (extent, &slot) in ahead.iter_mut().zip(order) {
-            *extent = extents[slot as usize];
-            prefetch(&slots[slot as usize]);
+    let (mut names, mut len) = ([0; BATCH + STRIDE], 0);
+    let (mut batch, counting) = (Zeroable::zeroed(), lane_numbers(simd).whole());
+    for (at, &slot) in order.iter().enumerate() {
+        if let Some(&ahead) = order.get(at + LOOK_AHEAD) {
+            prefetch(&slots[ahead as usize]);
+            prefetch(&extents[ahead as usize]);
         }
-        for (extent, &slot) in ahead.iter().zip(order) {
-            let [first, steps, pairs] = extent.unpack();
-            // Most ribbons are listed in one turn, with no branch on their size.
-            let (mut step, mut pair) = (0, 0);
-            loop {
-                let listed = (steps - step).min(STRIDE as u32);
-                let name = counting + (slot << 16 | pair << 8 | (first + step)) as Name;
-                let room = &mut names[len..len + 2 * STRIDE];
-                for (at, name) in [(0, name), (listed as usize, name + (1 << 8))] {
-                    name.store_slice(&mut room[at..at + LANES]);
-                    (name + LANES as Name).store_slice(&mut room[at + LANES..at + STRIDE]);
-                }
-                len += (listed * (pairs - pair).min(2)) as usize;
-                if len >= BATCH {
-                    draw(simd, &mut dabs, &names[..BATCH], BATCH, slots, tile);
-                    names.copy_within(BATCH.., 0);
-                    len -= BATCH;
-                }
-                step += listed;
-                if step == steps {
-                    (step, pair) = (0, pair + 2);
-                    if pair >= pairs {
-                        break;
-                    }
+        let [first, steps, dabs] = extents[slot as usize].unpack();
+        // Most ribbons are listed in one turn, with no branch on their size.
+        let (mut step, mut dab) = (0, 0);
+        loop {
+            let listed = (steps - step).min(STRIDE as u32);
+            let name = counting + (slot << 16 | (dab * WIDE as u32) << 8 | (first + step)) as Name;
+            let room = &mut names[len % BATCH..][..STRIDE];
+            name.store_slice(&mut room[..LANES]);
+            (name + LANES as Name).store_slice(&mut room[LANES..]);
+            len += listed as usize;
+            if len >= BATCH {
+                draw(simd, &mut batch, &names[..BATCH], BATCH, slots, tile);
+                names.copy_within(BATCH.., 0);
+                len -= BATCH;
+            }
+            step += listed;
+            if step == steps {
+                (step, dab) = (0, dab + 1);
+                if dab >= dabs {
+                    break;
                 }
             }
         }
     }
     let first = names[0];
     names[len..].fill(first);
-    draw(simd, &mut dabs, &names[..len.next_multiple_of(LANES)], len, slots, tile);
+    draw(simd, &mut batch, &names[..len.next_multiple_of(LANES)], len, slots, tile);
 }
 
 /// Eight dabs, on their way.
@@ -87,9 +84,11 @@ struct Dabs {
     reach: [f32; LANES],
     spread: [f32; LANES],
     nearness: [f32; LANES],
-    /// Each one's two pixels, and the share of each that it covers.
-    pixels: [[i32; LANES]; 2],
-    shares: [[f32; LANES]; 2],
+    /// Where each one's pixels start in [`Tile::backs`].
+    backs: [i32; LANES],
+    /// Each one's pixels, and the share of each that it covers.
+    pixels: [[i32; LANES]; WIDE],
+    shares: [[f32; LANES]; WIDE],
     /// The colours of the first and fifth, of the second and sixth, and so on.
     colours: [[[f32; 4]; 2]; LANES / 2],
 }
@@ -118,14 +117,13 @@ fn draw<S: Simd>(
         let (rect, stride) = (tile.rect, tile.stride as f32);
         let size = [rect.width() as f32, rect.height() as f32];
         for (dabs, names) in dabs.iter_mut().zip(names) {
-            dabs.cover(simd, names, size, stride);
+            dabs.cover(simd, names, size, stride, tile.fronts.len() as i32 as f32);
         }
     });
     kernel!(simd, {
-        let depths = &*tile.depths;
-        let plane = (tile.paint.len() - depths.len()) as i32;
+        let (fronts, backs) = (&*tile.fronts, &*tile.backs);
         for dabs in dabs.iter_mut() {
-            dabs.hide(simd, depths, plane);
+            dabs.hide(simd, fronts, backs);
         }
         if let (Some(last), 1..) = (dabs.last_mut(), len % LANES) {
             last.shares.iter_mut().for_each(|shares| shares[len % LANES..].fill(0.0));
@@ -150,9 +148,9 @@ impl Dabs {
         slots: [&Slot; LANES],
     ) -> Floats<S> {
         let [origin, per_length, start, end] =
-            from_quads(simd, each_lane!(lane => &slots[lane].stretch));
+            from_quads(simd, each_lane!(lane => &slots[lane].shape[0]));
         let [middle, drift, reach, growth] =
-            from_quads(simd, each_lane!(lane => &slots[lane].spread));
+            from_quads(simd, each_lane!(lane => &slots[lane].shape[1]));
         let edge = Floats::float_from(Ints::load_array(simd, *names) & 255);
         let (from, to) = (edge.max(start), (edge + 1.0).min(end.abs()));
         let along = ((from + to) * 0.5 - origin) * per_length;
@@ -166,9 +164,16 @@ impl Dabs {
         along.unit()
     }
 
-    /// Finds each dab's two pixels, and its share of them.
+    /// Finds each dab's pixels, and its share of them.
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, simd: S, names: &[Name; LANES], size: [f32; 2], stride: f32) {
+    fn cover<S: Simd>(
+        &mut self,
+        simd: S,
+        names: &[Name; LANES],
+        size: [f32; 2],
+        stride: f32,
+        plane: f32,
+    ) {
         let (names, length) =
             (Ints::load_array(simd, *names), Floats::load_array(simd, self.length));
         let (middle, spread) =
@@ -177,15 +182,26 @@ impl Dabs {
         let steep = length.simd_lt(0.0);
         let room = steep.select(splat(simd, size[0]), splat(simd, size[1]));
         let (low, high) = ((middle - spread).max(0.0).min(room), (middle + spread).min(room));
-        let side = Floats::float_from(low.whole() + (names >> 7 & 510));
+        let side = Floats::float_from(low.whole() + (names >> 8 & 255));
         let first = (high.min(side + 1.0) - low.max(side)).max(0.0);
-        let second = (high - (side + 1.0)).unit();
-        self.shares = [(first * density).to_array(), (second * density).to_array()];
+        let (second, third) = ((high - (side + 1.0)).unit(), (high - (side + 2.0)).unit());
+        self.shares = [
+            (first * density).to_array(),
+            (second * density).to_array(),
+            (third * density).to_array(),
+        ];
 
         let (one, stride) = (splat(simd, 1.0), splat(simd, stride));
+        let (along, side) = (Floats::float_from(names & 255), side.min(room - 1.0));
+        let by_column = steep.select(splat(simd, 0.0), splat(simd, plane));
+        self.backs = (along * stride + side + by_column).whole().to_array();
         let (forward, sideways) = (steep.select(stride, one), steep.select(one, stride));
-        let pixel = Floats::float_from(names & 255) * forward + side.min(room - 1.0) * sideways;
-        self.pixels = [pixel.whole().to_array(), (pixel + sideways).whole().to_array()];
+        let (pixel, sideways) = ((along * forward + side * sideways).whole(), sideways.whole());
+        self.pixels = [
+            pixel.to_array(),
+            (pixel + sideways).to_array(),
+            (pixel + sideways + sideways).to_array(),
+        ];
     }
 
     /// Finds each dab's colour and nearness.
@@ -204,17 +220,22 @@ impl Dabs {
     /// Drops what is behind a pixel's back, and sends the rest of what is behind its front to the
     /// second plane of paint.
     #[inline(always)]
-    fn hide<S: Simd>(&mut self, simd: S, depths: &[[f32; 2]], plane: i32) {
+    fn hide<S: Simd>(&mut self, simd: S, fronts: &[f32], backs: &[f32]) {
         let nearness = Floats::load_array(simd, self.nearness);
-        for (pixels, shares) in self.pixels.iter_mut().zip(&mut self.shares) {
-            let pairs = each_lane!(lane => bytemuck::cast(depths[pixels[lane] as u32 as usize]));
-            let (front, back) = from_pairs(simd, pairs);
-            let shows = nearness.simd_ge(back);
-            let between = (shows & nearness.simd_lt(front)).to_vector();
-            *pixels = (Ints::load_array(simd, *pixels) + (between & plane)).to_array();
+        let backs = gather_quads(backs, Ints::load_array(simd, self.backs));
+        let mut on_outline = 0;
+        for (pixel, (shares, back)) in self.shares.iter_mut().zip(backs).enumerate() {
             // A select here would become a masked store, which is very slow on AMD's processors.
-            let most = shows.select(splat(simd, 1.0), splat(simd, 0.0));
-            *shares = Floats::load_array(simd, *shares).min(most).to_array();
+            let most = nearness.simd_ge(back.abs()).select(splat(simd, 1.0), splat(simd, 0.0));
+            let shown = Floats::load_array(simd, *shares).min(most);
+            let marked = shown.simd_gt(0.0) & back.bitcast::<Ints<S>>().simd_lt(0);
+            on_outline |= (marked.to_bitmask() as u32) << (pixel * LANES);
+            *shares = shown.to_array();
+        }
+        for at in set_bits(on_outline) {
+            let pixel = &mut self.pixels.as_flattened_mut()[at];
+            let between = self.nearness[at % LANES] < fronts[*pixel as usize];
+            *pixel += i32::from(between) * fronts.len() as i32;
         }
     }
 
@@ -230,6 +251,11 @@ impl Dabs {
             let added = both(simd, colour, colour) * share * spread_halves(under)[3];
             let (first, second) = (under + added).max(TRACE).split();
             (paint[a], paint[b]) = (first.to_array(), second.to_array());
+            if self.shares[2][dab].to_bits() as i32 > 0 {
+                let under = &mut paint[self.pixels[2][dab] as u32 as usize];
+                let added = Quad::load_array(simd, *colour) * self.shares[2][dab] * under[3];
+                *under = (Quad::load_array(simd, *under) + added).max(TRACE).to_array();
+            }
         }
     }
 }

@@ -123,7 +123,7 @@ impl Painter<'_> {
         }
         let (mut weight, mut nearest, mut farthest, mut outline) = (0.0, 0.0, f32::MAX, false);
         for pixel in [pixel, pixel + 1, pixel + tile.stride, pixel + tile.stride + 1] {
-            let [front, back] = tile.depths[pixel];
+            let [front, back] = tile.depths(pixel);
             weight += 0.25 * tile.paint[pixel][3];
             nearest = if front > nearest { front } else { nearest };
             farthest = if back < farthest { back } else { farthest };
@@ -161,7 +161,7 @@ impl Tile<'_> {
     fn claim_pixel(&mut self, side: usize, x: usize, y: usize, claims: &mut List<'_>) {
         let (pixel, row) = (y * self.stride + x, self.stride * side);
         let corner = y * side * row + x * side;
-        let (identity, [front, back]) = (self.triangle[corner], self.depths[pixel]);
+        let (identity, [front, back]) = (self.triangle[corner], self.depths(pixel));
         let mut plain = true;
         for down in 0..side {
             let samples = &self.triangle[corner + down * row..][..side];
@@ -177,7 +177,7 @@ impl Tile<'_> {
         }
 
         // Samples at the back are also behind the second layer.
-        let between = Vec4::from(self.paint[self.depths.len() + pixel]);
+        let between = Vec4::from(self.paint[self.fronts.len() + pixel]);
         let (share, middle) = (clear / (side * side) as f32, 0.5 * (front + back));
         let (mut left, mut at_back) = (u64::MAX >> (64 - side * side), 0.0);
         while left != 0 {

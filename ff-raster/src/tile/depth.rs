@@ -1,9 +1,9 @@
 //! What the samples' depths mean for whole pixels, and for cells of them.
 
 use super::{CELL, Painter, Tile};
-use crate::lanes::{Floats, LANES, Maths, Quad, each_lane, lane_numbers, load, splat, store};
-use crate::survey::{Bounds, Rect};
-use fearless_simd::{i32x4, prelude::*};
+use crate::lanes::{Floats, LANES, Maths, each_lane, lane_numbers, load, octets, splat, store};
+use crate::survey::Area;
+use fearless_simd::prelude::*;
 
 /// A step in depth of this many pixels' widths is an outline, rather than a slope.
 const OUTLINE: f32 = 5.0;
@@ -21,7 +21,7 @@ impl Painter<'_> {
     #[inline(always)]
     pub(super) fn find_depths<S: Simd>(&self, simd: S, tile: &mut Tile<'_>) {
         let (side, stride, gap) = (tile.side, tile.stride, self.outline_gap().min(0.5));
-        let (nearness, depths) = (&*tile.nearness, tile.depths.as_flattened_mut());
+        let nearness = &*tile.nearness;
         for y in 0..tile.rect.height() {
             let rows = y * side..(y + 1) * side;
             let ground = self
@@ -50,16 +50,37 @@ impl Painter<'_> {
                 // The ground alone has no outline, however steeply it recedes.
                 let outline = (front - back).simd_gt(front * gap) & front.simd_gt(ground);
                 let middle = (front + back) * 0.5;
-                let (low, high) =
-                    outline.select(front, middle).interleave(outline.select(back, middle));
-                store(low, depths, 2 * (y * stride + x));
-                store(high, depths, 2 * (y * stride + x) + LANES);
+                store(outline.select(front, middle), tile.fronts, y * stride + x);
+                store(outline.select(-back, middle), tile.backs, y * stride + x);
             }
         }
     }
 }
 
 impl Tile<'_> {
+    /// The nearness of a pixel's front and of its back.
+    #[inline(always)]
+    pub(super) fn depths(&self, pixel: usize) -> [f32; 2] {
+        [self.fronts[pixel], f32::from_bits(self.backs[pixel].to_bits() << 1 >> 1)]
+    }
+
+    /// Fills the second plane of `backs`.
+    #[inline(always)]
+    pub(super) fn transpose_backs<S: Simd>(&mut self, simd: S) {
+        let ((by_row, by_column), stride) =
+            (self.backs.split_at_mut(self.fronts.len()), self.stride);
+        for top in (0..self.rect.height()).step_by(LANES) {
+            for left in (0..self.rect.width()).step_by(LANES) {
+                let [a, b, c, d, e, f, g, h] =
+                    each_lane!(row => load(simd, by_row, (top + row) * stride + left));
+                for (column, backs) in octets([a, b, c, d], [e, f, g, h]).iter().enumerate() {
+                    by_column[(left + column) * stride + top..][..LANES]
+                        .copy_from_slice(backs.as_flattened());
+                }
+            }
+        }
+    }
+
     /// Fills the coarse depth buffer.
     #[inline(always)]
     pub(super) fn find_farthest<S: Simd>(&mut self, simd: S) {
@@ -88,17 +109,15 @@ impl Tile<'_> {
         }
     }
 
-    /// A nearness below which everything inside `bounds` is hidden. They must overlap the tile.
+    /// A nearness below which everything inside `area` is hidden. It must overlap the tile.
     #[inline(always)]
-    pub(super) fn hidden_below<S: Simd>(&self, simd: S, bounds: &Bounds) -> f32 {
-        let Rect { left, top, right, bottom } = self.rect;
-        let first = Quad::load_array(simd, [left as f32, top as f32, left as f32, top as f32]);
-        let last =
-            Quad::load_array(simd, [right as f32, bottom as f32, right as f32, bottom as f32]);
-        let sides =
-            Quad::load_array(simd, bounds.sides) * Quad::load_array(simd, [1.0, 1.0, -1.0, -1.0]);
-        let cells = (sides.max(first).min(last - 1.0) - first) * (1.0 / CELL as f32);
-        let [left, top, right, bottom] = i32x4::truncate_from(cells).to_array();
+    pub(super) fn hidden_below<S: Simd>(&self, simd: S, area: Area) -> f32 {
+        let (rect, Area { first, last }) = (self.rect, area);
+        let cell = |pixels: i32| (pixels as u32 / CELL as u32) as i32;
+        let left = cell(i32::from(first[0]).max(rect.left) - rect.left);
+        let top = cell(i32::from(first[1]).max(rect.top) - rect.top);
+        let right = cell(i32::from(last[0]).min(rect.right - 1) - rect.left);
+        let bottom = cell(i32::from(last[1]).min(rect.bottom - 1) - rect.top);
 
         // One read holds most strands.
         let (plane, mut least) = (self.farthest.len() / HEIGHTS, splat(simd, f32::MAX));

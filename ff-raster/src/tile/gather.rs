@@ -1,8 +1,9 @@
 //! Queues the ribbons that show in a tile, then shades, sorts and blends them.
 
-use super::queue::{NOT_QUEUED, Queue, Run};
+use super::bin::{InTile, Wanted};
+use super::queue::{BATCH, Queue, Run, Uncoloured};
 use super::ribbon::{Bearings, Pieces, Ribbons, distance};
-use super::{Painter, Tile, bin::InTile, blend};
+use super::{Painter, Tile, blend};
 use crate::lanes::{LANES, Vectors, kernel, lane_numbers, load_padded, runs, splat};
 use crate::lanes::{prefetch, prefetch_run};
 use crate::survey::Kind;
@@ -14,10 +15,8 @@ use glam::Vec3;
 const LINE_LIFT: f32 = 1.003;
 /// The nearness of lines that are on top.
 const ON_TOP: f32 = 1e19;
-
-/// Runs are set up this many at a time, one step after another. Each step is then a short loop whose
-/// turns overlap in the processor, where all the steps for one run would be one long wait.
-const BATCH: usize = 8;
+/// A distance beyond every ribbon's.
+const BEYOND: u32 = i32::MAX as u32;
 /// How many strands ahead memory is asked for.
 const LOOK_AHEAD: usize = 12;
 
@@ -26,6 +25,7 @@ const LOOK_AHEAD: usize = 12;
 struct Candidate<S: Simd> {
     run: Run,
     hidden_below: f32,
+    points: Vectors<S>,
     pieces: Pieces<S>,
     bearings: Bearings<S>,
 }
@@ -38,8 +38,24 @@ impl<S: Simd> Candidate<S> {
         let pieces =
             Pieces { from: nowhere, to: nowhere, radii: [zero; 2], real, joined: [false; 2] };
         let run = Run { first: 0, root: 0, end: 0, batch: 0 };
-        Self { run, hidden_below: 0.0, pieces, bearings: Bearings::new(simd, &pieces) }
+        Self {
+            run,
+            hidden_below: 0.0,
+            points: nowhere,
+            pieces,
+            bearings: Bearings::new(simd, &pieces),
+        }
     }
+}
+
+/// The items that may have ribbons in a slab of distances.
+fn in_slab(slab: &Range<u32>) -> Wanted {
+    if *slab == (0..BEYOND) {
+        return Wanted::All;
+    }
+    // A strand's ribbons may be a few roundings outside its bounds.
+    let nearness = |at: u32| f32::from_bits(i32::MAX as u32 - at.clamp(distance(f32::MAX), BEYOND));
+    Wanted::Between(nearness(slab.end + 64), nearness(slab.start.saturating_sub(64)))
 }
 
 impl Painter<'_> {
@@ -48,17 +64,24 @@ impl Painter<'_> {
     pub(super) fn draw_ribbons<S: Simd>(
         &self,
         simd: S,
-        entries: &mut [InTile],
+        clusters: Range<usize>,
+        room: &mut [InTile],
         queue: &mut Queue<'_>,
         tile: &mut Tile<'_>,
     ) {
-        let shown = kernel!(simd, self.cull(simd, entries, tile));
-        let entries = &entries[..shown];
-        let mut slab = 0..NOT_QUEUED;
+        kernel!(simd, tile.transpose_backs(simd));
+        let mut slab = 0..BEYOND;
         while !slab.is_empty() {
-            if kernel!(simd, self.gather(simd, entries, &slab, queue, tile)) {
+            let (wanted, mut clusters, mut fits) = (in_slab(&slab), clusters.clone(), true);
+            while fits && !clusters.is_empty() {
+                let entries = self.list(simd, tile.rect, &mut clusters, wanted, room);
+                let shown = self.cull(simd, entries, wanted, tile);
+                fits = kernel!(simd, self.gather(simd, &entries[..shown], &slab, queue, tile));
+            }
+            if fits {
+                let thickness = slab.len() as u32 * if queue.is_half_full() { 1 } else { 2 };
                 self.flush(simd, queue, tile);
-                slab = slab.end..NOT_QUEUED;
+                slab = slab.end..slab.end.saturating_add(thickness).min(BEYOND);
             } else {
                 slab.end = queue.mean_distance().clamp(slab.start + 1, slab.end - 1);
                 queue.clear();
@@ -68,9 +91,7 @@ impl Painter<'_> {
 
     #[inline(never)]
     fn flush<S: Simd>(&self, simd: S, queue: &mut Queue<'_>, tile: &mut Tile<'_>) {
-        kernel!(simd, self.shade_runs(simd, queue));
-        let sorted = kernel!(simd, queue.sort());
-        kernel!(simd, blend::blend(simd, queue.sorted(sorted), tile));
+        kernel!(simd, blend::blend(simd, queue.sort(), tile));
         queue.clear();
     }
 
@@ -93,10 +114,6 @@ impl Painter<'_> {
             let (cluster, bounds) = (self.cluster(identity), self.bounds(identity));
             let strands =
                 (cluster.kind() == Kind::Strands).then(|| &scene.strands[cluster.owner as usize]);
-            // A strand's ribbons may be a few roundings nearer than its bounds.
-            if strands.is_some() && distance(bounds.nearness) > slab.end + 64 {
-                continue;
-            }
             let (index, root) = (self.index(identity), bounds.first_point);
             let end = root + strands.map_or(2, |strands| strands.point_counts[index]);
             for points in runs(root as usize..end as usize) {
@@ -107,7 +124,7 @@ impl Painter<'_> {
                     next.pieces = Pieces::project(simd, &view, positions, widths, points.len() - 1);
                     next.pieces.joined = [first > root, points.end < end as usize];
                     next.run = Run { first, root, end, batch: cluster.owner };
-                    next.hidden_below = hidden_below;
+                    (next.hidden_below, next.points) = (hidden_below, positions);
                 } else {
                     next.pieces = kernel!(simd, self.line_pieces(simd, index));
                     next.run = Run { first: index as u32, root, end, batch: Run::LINE };
@@ -122,25 +139,6 @@ impl Painter<'_> {
         self.enqueue(simd, &mut batch[..len], slab, queue, tile)
     }
 
-    /// Drops hidden strands before any of their points are read, and counts what is left.
-    #[inline(always)]
-    fn cull<S: Simd>(&self, simd: S, entries: &mut [InTile], tile: &Tile<'_>) -> usize {
-        let mut len = 0;
-        for at in 0..entries.len() {
-            if let Some(ahead) = entries.get(at + LOOK_AHEAD) {
-                prefetch(self.bounds(ahead.identity));
-                prefetch(self.cluster(ahead.identity));
-            }
-            let identity = entries[at].identity;
-            let (bounds, line) =
-                (self.bounds(identity), self.cluster(identity).kind() == Kind::Lines);
-            let hidden_below = tile.hidden_below(simd, bounds);
-            entries[len] = InTile { identity, hidden_below };
-            len += usize::from(line | (bounds.nearness >= hidden_below));
-        }
-        len
-    }
-
     #[inline(always)]
     fn prefetch_strand(&self, identity: u32) {
         let cluster = self.cluster(identity);
@@ -150,6 +148,7 @@ impl Painter<'_> {
             prefetch(&strands.point_counts[self.index(identity)]);
             prefetch_run(strands.points, root);
             prefetch_run(strands.widths, root);
+            prefetch_run(strands.colours, root);
         }
     }
 
@@ -163,33 +162,30 @@ impl Painter<'_> {
         queue: &mut Queue<'_>,
         tile: &mut Tile<'_>,
     ) -> bool {
-        let (rect, slab) = (tile.rect, slab.clone());
+        let (rect, slab, mut len) = (tile.rect, slab.clone(), 0);
+        let Some(&Candidate { run, points, .. }) = batch.first() else { return true };
+        let mut shown =
+            [Uncoloured { run, points, slot: 0, lanes: 0, nearness: [points.z; 2] }; BATCH];
         kernel!(simd, {
             for candidate in batch.iter_mut() {
                 candidate.bearings = Bearings::new(simd, &candidate.pieces);
             }
-            for Candidate { run, hidden_below, pieces, bearings } in batch.iter() {
-                if let Some(strands) = self.context.scene.strands.get(run.batch as usize) {
-                    prefetch_run(strands.colours, run.first as usize);
-                }
-                let (ribbons, mut ranks) =
-                    Ribbons::new(simd, pieces, bearings, rect, *hidden_below);
+            for &Candidate { run, hidden_below, points, ref pieces, ref bearings } in batch.iter() {
+                let (ribbons, mut ranks) = Ribbons::new(simd, pieces, bearings, rect, hidden_below);
                 ranks.visible &= ranks.distance.simd_ge(slab.start as i32)
                     & ranks.distance.simd_lt(slab.end as i32);
-                if queue.is_full() {
-                    if !ranks.visible.any_true() {
-                        continue;
-                    }
-                    // A slab of one distance cannot be cut, but neither does its order matter.
-                    if slab.len() > 1 {
-                        return false;
-                    }
-                    self.flush(simd, queue, tile);
-                }
-                queue.push(*run, &ribbons, &ranks);
+                let (slot, lanes) = queue.push(&ribbons, &ranks);
+                shown[len % BATCH] =
+                    Uncoloured { run, points, slot, lanes, nearness: ribbons.nearness };
+                len += usize::from(lanes != 0);
             }
-            true
-        })
+        });
+        kernel!(simd, self.shade_runs(simd, &shown[..len], queue));
+        // A slab of one distance cannot be cut, but neither does its order matter.
+        if queue.is_overfull() && slab.len() == 1 {
+            self.flush(simd, queue, tile);
+        }
+        !queue.is_overfull()
     }
 
     /// A line is cut into pieces, so that each sorts at its own depth among the hairs.

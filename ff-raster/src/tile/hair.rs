@@ -4,17 +4,15 @@
 //! surface, a wider and coloured one from the inside of the far wall, and light straight through.
 //! A diffuse term stands for light that has been through many hairs.
 
-use super::queue::{Queue, Run};
+use super::queue::{BATCH, Queue, Run, Uncoloured};
 use super::{Painter, tone};
 use crate::lanes::{Floats, LANES, Maths, Vectors, kernel, lane_numbers, set_bits, splat};
-use crate::lanes::{fill_in, prefetch_run, thin_out};
+use crate::lanes::{fill_in, thin_out};
 use crate::shadow::{FILL, MAPS, SKY};
 use crate::{HairMaterial, Light, Shading, Strands};
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-/// Runs are lit this many at a time, one step after another, so that their work overlaps.
-const BATCH: usize = 8;
 /// Exposed light that is too faint to change a level, even in black.
 const DARK: f32 = 1e-4;
 
@@ -87,43 +85,34 @@ fn bell<S: Simd>(x: Floats<S>) -> Floats<S> {
 }
 
 impl Painter<'_> {
-    /// Colours the points of every run in the queue.
+    /// Colours the points of up to [`BATCH`] runs.
     #[inline(always)]
-    pub(super) fn shade_runs<S: Simd>(&self, simd: S, queue: &mut Queue<'_>) {
+    pub(super) fn shade_runs<S: Simd>(
+        &self,
+        simd: S,
+        runs: &[Uncoloured<S>],
+        queue: &mut Queue<'_>,
+    ) {
         let (scene, settings) = (&self.context.scene, self.context.settings);
         let mut colours = [Vectors::splat(simd, Vec3::ZERO); BATCH];
-        let mut done = 0;
-        while let Some(&Run { batch, .. }) = queue.runs().get(done) {
-            let runs = &queue.runs()[done..];
-            // Strands in no order are scattered through memory, and may have left the cache.
-            for run in runs.iter().skip(2 * BATCH).take(BATCH) {
-                if let Some(batch) = scene.strands.get(run.batch as usize) {
-                    prefetch_run(batch.colours, run.first as usize);
-                    if settings.shading == Shading::Lit {
-                        prefetch_run(batch.points, run.first as usize);
-                    }
-                }
-            }
-            let len = runs.iter().take(BATCH).take_while(|run| run.batch == batch).count();
-            let runs = &runs[..len];
-            match scene.strands.get(batch as usize) {
+        for runs in runs.chunk_by(|a, b| a.run.batch == b.run.batch) {
+            match scene.strands.get(runs[0].run.batch as usize) {
                 Some(batch) if settings.shading == Shading::Lit => {
                     kernel!(simd, self.light_runs(simd, batch, runs, &mut colours));
                 }
                 Some(batch) => {
-                    for (colour, run) in colours.iter_mut().zip(runs) {
+                    for (colour, Uncoloured { run, .. }) in colours.iter_mut().zip(runs) {
                         *colour = Vectors::load_padded(simd, &batch.colours[run.points()]);
                     }
                 }
                 None => {
-                    for (colour, run) in colours.iter_mut().zip(runs) {
+                    for (colour, Uncoloured { run, .. }) in colours.iter_mut().zip(runs) {
                         *colour = Vectors::splat(simd, scene.lines[run.first as usize].colour);
                     }
                 }
             }
-            for &colour in &colours[..len] {
-                queue.colour(simd, done, tone::expose_lanes(colour, &settings));
-                done += 1;
+            for (run, &colour) in runs.iter().zip(&colours) {
+                queue.colour(run, tone::expose_lanes(colour, &settings));
             }
         }
     }
@@ -133,14 +122,14 @@ impl Painter<'_> {
         &self,
         simd: S,
         batch: &Strands<'_>,
-        runs: &[Run],
+        runs: &[Uncoloured<S>],
         totals: &mut [Vectors<S>; BATCH],
     ) {
         let (material, eye) = (batch.material, self.context.view.eye);
         let zero = Vectors::splat(simd, Vec3::ZERO);
         let mut positions = [zero; BATCH];
         for (position, run) in positions.iter_mut().zip(runs) {
-            *position = Vectors::load_padded(simd, &batch.points[run.points()]);
+            *position = run.points;
         }
         // The coarsest maps have little between one point and the next, so two runs share a vector.
         let mut sparse = [zero; BATCH / 2];
@@ -163,7 +152,7 @@ impl Painter<'_> {
 
         let mut fibres =
             [Fibres { tangent: zero, to_eye: zero, colour: zero, quirks: [0.0; 2] }; BATCH];
-        for (&run, at) in runs.iter().zip(0..BATCH) {
+        for (&Uncoloured { run, .. }, at) in runs.iter().zip(0..BATCH) {
             fibres[at] = Fibres::load(simd, batch, run, positions[at], eye);
             let ambient = self.ambient(splat(simd, 0.5), reaching[SKY][at], reaching[FILL][at]);
             totals[at] = fibres[at].colour * ambient;
@@ -181,7 +170,7 @@ impl Painter<'_> {
                 totals[at] = totals[at] + fibres[at].scatter(&material, &light) * arriving;
             }
         }
-        for (total, run) in totals.iter_mut().zip(runs) {
+        for (total, Uncoloured { run, .. }) in totals.iter_mut().zip(runs) {
             let to_tip = ((run.end - 1 - run.first) as f32 - lane_numbers(simd))
                 * (1.0 / (run.end - 1 - run.root) as f32);
             *total = *total * (1.0 - to_tip * to_tip * material.root_occlusion);

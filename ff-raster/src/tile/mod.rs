@@ -15,6 +15,7 @@ mod hair;
 mod output;
 mod queue;
 mod ribbon;
+mod small;
 mod solids;
 mod sort;
 mod surface;
@@ -24,8 +25,8 @@ use crate::frame::Context;
 use crate::lanes::{LANES, kernel};
 use crate::layout::{Layout, take, words};
 use crate::shadow::Shadows;
-use crate::survey::{CLUSTER, Kind, Rect, Survey};
-use bin::{InRow, InTile};
+use crate::survey::{CLUSTER, Rect, Survey};
+use bin::{InTile, Wanted};
 use claim::Claim;
 use core::array::from_fn;
 use facet::Facet;
@@ -54,8 +55,11 @@ struct Tile<'a> {
     nearness: &'a mut [f32],
     /// At each sample, the triangle's cluster times a cluster's size, plus its place there.
     triangle: &'a mut [u32],
-    /// The nearness of each pixel's front and of its back. They differ only on an outline.
-    depths: &'a mut [[f32; 2]],
+    /// The nearness of each pixel's front.
+    fronts: &'a mut [f32],
+    /// That of its back, which differs only on an outline, and there has its sign bit set. A second
+    /// plane has the same by columns, so that the pixels across any ribbon are side by side.
+    backs: &'a mut [f32],
     /// Each pixel's linear red, green and blue so far, already exposed, and the share that is still
     /// clear. Adding a share of a colour whose fourth number is [`OPAQUE`] updates all four.
     /// With supersampling, a second plane follows, for ribbons between a pixel's front and back.
@@ -73,7 +77,6 @@ pub(crate) struct Workspace<'a> {
     queue: Queue<'a>,
     facets: &'a mut [Facet],
     claims: &'a mut [Claim],
-    row: &'a mut [InRow],
     entries: &'a mut [InTile],
 }
 
@@ -92,11 +95,12 @@ impl Shape {
         let &Layout { tile, supersample: side, .. } = layout;
         // An odd number of vectors keeps a column's pixels from sharing cache sets.
         let stride = (tile.div_ceil(LANES) | usize::from(tile > 32)) * LANES;
+        let pixels = stride * (tile.next_multiple_of(LANES) + 1);
         Self {
             stride,
             samples: stride * tile * side * side + 2 * LANES,
-            pixels: stride * (tile + 1),
-            paint: stride * (tile + 1) * side.min(2),
+            pixels,
+            paint: pixels * side.min(2),
             cells: depth::HEIGHTS * (stride / CELL * tile.div_ceil(CELL) + LANES),
             claims: claim::capacity(tile, side),
         }
@@ -107,15 +111,15 @@ impl<'a> Workspace<'a> {
     pub(crate) fn words(layout: &Layout) -> usize {
         let Shape { stride, samples, pixels, paint, cells, claims } = Shape::new(layout);
         2 * words::<f32>(samples)
-            + words::<[f32; 2]>(pixels)
+            + words::<f32>(pixels)
+            + words::<f32>(2 * pixels)
             + words::<[f32; 4]>(paint)
             + words::<f32>(cells)
             + 6 * words::<f32>(stride + backdrop::SLACK)
-            + Queue::words(layout.runs)
+            + Queue::words(layout)
             + words::<Facet>(layout.facets)
             + words::<Claim>(claims)
-            + words::<InRow>(CLUSTER * layout.clusters)
-            + words::<InTile>(CLUSTER * layout.clusters)
+            + words::<InTile>(CLUSTER * layout.clusters.min(bin::MAX_LISTED))
     }
 
     fn new(layout: &Layout, mut scratch: &'a mut [u32]) -> Self {
@@ -128,16 +132,16 @@ impl<'a> Workspace<'a> {
                 stride,
                 nearness: take(scratch, samples),
                 triangle: take(scratch, samples),
-                depths: take(scratch, pixels),
+                fronts: take(scratch, pixels),
+                backs: take(scratch, 2 * pixels),
                 paint: take(scratch, paint),
                 farthest: take(scratch, cells),
                 backdrop: from_fn(|_| from_fn(|_| take(scratch, stride + backdrop::SLACK))),
             },
-            queue: Queue::new(layout.runs, scratch),
+            queue: Queue::new(layout, scratch),
             facets: take(scratch, layout.facets),
             claims: take(scratch, claims),
-            row: take(scratch, CLUSTER * layout.clusters),
-            entries: take(scratch, CLUSTER * layout.clusters),
+            entries: take(scratch, CLUSTER * layout.clusters.min(bin::MAX_LISTED)),
         }
     }
 }
@@ -159,7 +163,7 @@ impl Painter<'_> {
         scratch: &mut [u32],
     ) {
         let Context { settings, layout, .. } = self.context;
-        let Workspace { mut tile, mut queue, facets, claims, row, entries } =
+        let Workspace { mut tile, mut queue, facets, claims, entries } =
             Workspace::new(layout, scratch);
         let width = settings.width as usize;
         let (pixels, _) = pixels.as_chunks_mut::<4>();
@@ -171,24 +175,25 @@ impl Painter<'_> {
                 right: width as i32,
                 bottom: top + (pixels.len() / width) as i32,
             };
-            let room = &mut *row;
-            let row = kernel!(simd, self.row(simd, band, room));
+            let solids = self.clusters_in(band, 0..layout.solid_clusters);
+            let ribbons = self.clusters_in(band, layout.solid_clusters..layout.clusters);
             for left in (0..band.right).step_by(layout.tile) {
                 let rect = Rect { left, right: band.right.min(left + layout.tile as i32), ..band };
                 tile.rect = rect;
-                let entries = row.items_in(rect, entries);
-                let empty = entries.is_empty();
-                let solids = entries.partition_point(|entry| {
-                    self.cluster(entry.identity).kind() == Kind::Triangles
+                let [solids, ribbons] = [&solids, &ribbons].map(|row| {
+                    // The clusters from the first that has an item in the tile.
+                    let room = entries.get_mut(..CLUSTER).unwrap_or_default();
+                    let first = self.list(simd, rect, &mut row.clone(), Wanted::All, room).first();
+                    first.map_or(0..0, |first| first.identity as usize / CLUSTER..row.end)
                 });
-                let (triangles, ribbons) = entries.split_at_mut(solids);
+                let empty = solids.is_empty() && ribbons.is_empty();
                 if !empty {
-                    self.draw_solids(simd, triangles, &mut tile);
+                    self.draw_solids(simd, solids.clone(), entries, &mut tile);
                 }
                 if !ribbons.is_empty() {
-                    self.draw_ribbons(simd, ribbons, &mut queue, &mut tile);
+                    self.draw_ribbons(simd, ribbons, entries, &mut queue, &mut tile);
                 }
-                if !triangles.is_empty() {
+                if !solids.is_empty() {
                     self.shade_surfaces(simd, facets, claims, &mut tile);
                 }
                 kernel!(simd, self.output(simd, &mut tile, empty, pixels));

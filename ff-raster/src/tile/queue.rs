@@ -1,15 +1,18 @@
-//! The ribbons that wait to be drawn in a tile. They are kept by the run, with a slot for each lane.
+//! The ribbons that wait to be drawn in a tile.
 
 use super::ribbon::{Ranks, Ribbons};
 use super::sort;
-use crate::lanes::{Floats, Ints, LANES, Maths, Vectors, quads};
-use crate::layout::{take, words};
+use crate::lanes::{Floats, Ints, LANES, Maths, Vectors, octets, prefetch};
+use crate::layout::{Layout, take, words};
 use bytemuck::{Pod, Zeroable};
 use core::ops::Range;
 use fearless_simd::prelude::*;
 
-/// The distance of a slot that has no ribbon to draw.
-pub(super) const NOT_QUEUED: u32 = i32::MAX as u32;
+/// Runs are set up and lit this many at a time, one step after another. Each step is then a short
+/// loop whose turns overlap in the processor, where all the steps for one run would be one long wait.
+pub(super) const BATCH: usize = 8;
+/// How many slots ahead memory is asked for.
+const LOOK_AHEAD: usize = 32;
 
 /// Up to eight points of a strand, or a line.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -37,137 +40,155 @@ impl Run {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Slot {
-    /// `origin`, `per_length`, `start`, and `end`, which is negative when it is steep.
-    pub stretch: [f32; 4],
+    /// `origin`, `per_length`, `start`, and `end`, which is negative when it is steep; then
     /// `middle` and `reach`.
-    pub spread: [f32; 4],
+    pub shape: [[f32; 4]; 2],
     /// The colour and `nearness` at its first point, and what they gain by the second.
     pub tint: [[f32; 4]; 2],
 }
 
-/// The pixels that a ribbon is drawn in: `pairs` of them across each of `steps` along its main
-/// axis, from `first` on.
+/// The pixels that a ribbon is drawn in: `dabs` across each of `steps` along its main axis, from
+/// `first` on.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Extent(u32);
 
 impl Extent {
     #[inline(always)]
-    fn pack<S: Simd>(first: Ints<S>, steps: Ints<S>, pairs: Ints<S>) -> [Self; LANES] {
-        bytemuck::cast((first | pairs << 8 | steps << 16).to_array())
+    fn pack<S: Simd>(first: Ints<S>, steps: Ints<S>, dabs: Ints<S>) -> [Self; LANES] {
+        bytemuck::cast((first | dabs << 8 | steps << 16).to_array())
     }
 
-    /// `first`, `steps` and `pairs`.
+    /// `first`, `steps` and `dabs`.
     #[inline(always)]
     pub(super) fn unpack(self) -> [u32; 3] {
         [self.0 & 255, self.0 >> 16, self.0 >> 8 & 255]
     }
 }
 
+/// A run whose ribbons are in the queue, and still need their colours.
+#[derive(Clone, Copy)]
+pub(super) struct Uncoloured<S: Simd> {
+    pub run: Run,
+    pub points: Vectors<S>,
+    /// Its first slot, and a bit for each lane that has one.
+    pub slot: usize,
+    pub lanes: u32,
+    /// As in [`Ribbons`].
+    pub nearness: [Floats<S>; 2],
+}
+
 pub(super) struct Queue<'a> {
-    runs: &'a mut [Run],
-    slots: &'a mut [[Slot; LANES]],
-    extents: &'a mut [[Extent; LANES]],
-    /// Waits here to go into the slots with the colours.
-    nearness: &'a mut [[[f32; LANES]; 2]],
+    slots: &'a mut [Slot],
+    extents: &'a mut [Extent],
     /// Each slot's distance, until they are sorted.
-    distances: &'a mut [[u32; LANES]],
+    distances: &'a mut [u32],
     spare: &'a mut [u32],
     len: usize,
+    capacity: usize,
 }
 
 /// A queue that is ready to blend.
 pub(super) struct Sorted<'a> {
-    /// The slots that have ribbons, nearest first.
+    /// The slots, nearest first.
     pub order: &'a [u32],
     pub slots: &'a [Slot],
     pub extents: &'a [Extent],
 }
 
 impl<'a> Queue<'a> {
-    pub(super) fn words(runs: usize) -> usize {
-        words::<Run>(runs)
-            + words::<[Slot; LANES]>(runs)
-            + 3 * words::<u32>(LANES * runs)
-            + words::<[[f32; LANES]; 2]>(runs)
+    /// There is room for one batch beyond the capacity, if the scene has so many ribbons.
+    fn room(layout: &Layout) -> usize {
+        (layout.queue + BATCH * (LANES - 1)).min(layout.ribbons) + LANES
     }
 
-    pub(super) fn new(runs: usize, scratch: &mut &'a mut [u32]) -> Self {
+    pub(super) fn words(layout: &Layout) -> usize {
+        words::<Slot>(Self::room(layout)) + 3 * words::<u32>(Self::room(layout))
+    }
+
+    pub(super) fn new(layout: &Layout, scratch: &mut &'a mut [u32]) -> Self {
+        let room = Self::room(layout);
         Self {
-            runs: take(scratch, runs),
-            slots: take(scratch, runs),
-            extents: take(scratch, runs),
-            nearness: take(scratch, runs),
-            distances: take(scratch, runs),
-            spare: take(scratch, LANES * runs),
+            slots: take(scratch, room),
+            extents: take(scratch, room),
+            distances: take(scratch, room),
+            spare: take(scratch, room),
             len: 0,
+            capacity: layout.queue,
         }
     }
 
     #[inline(always)]
-    pub(super) fn is_full(&self) -> bool {
-        self.len == self.runs.len()
+    pub(super) fn is_overfull(&self) -> bool {
+        self.len > self.capacity
+    }
+
+    pub(super) fn is_half_full(&self) -> bool {
+        2 * self.len > self.capacity
     }
 
     pub(super) fn clear(&mut self) {
         self.len = 0;
     }
 
-    /// Adds a run, if any of it is visible. There must be room either way.
+    /// Adds the ribbons that are visible. Returns the first one's slot, and a bit for each's lane.
     #[inline(always)]
-    pub(super) fn push<S: Simd>(&mut self, run: Run, ribbons: &Ribbons<S>, ranks: &Ranks<S>) {
-        let &Ribbons { origin, per_length, start, end, middle, reach, nearness, steep, pairs } =
-            ribbons;
-        let at = self.len;
-        self.len += usize::from(ranks.visible.any_true());
-        self.runs[at] = run;
-        let first = start.whole();
-        self.extents[at] = Extent::pack(first, end.ceil().whole() - first, pairs.whole());
-        self.nearness[at] = [nearness[0].to_array(), nearness[1].to_array()];
-        let distances = ranks.visible.select(ranks.distance, Ints::splat(end.simd, i32::MAX));
-        self.distances[at] = bytemuck::cast(distances.to_array());
-        let stretches = quads([origin, per_length, start, steep.select(-end, end)]);
-        let spreads = quads([middle[0], middle[1], reach[0], reach[1]]);
-        // The last point of a run starts no ribbon.
-        for (lane, slot) in self.slots[at][..LANES - 1].iter_mut().enumerate() {
-            (slot.stretch, slot.spread) = (stretches[lane], spreads[lane]);
+    pub(super) fn push<S: Simd>(&mut self, ribbons: &Ribbons<S>, ranks: &Ranks<S>) -> (usize, u32) {
+        let &Ribbons { origin, per_length, start, end, middle, reach, steep, dabs, .. } = ribbons;
+        let (at, lanes) = (self.len, ranks.visible.to_bitmask() as u32);
+        self.len += lanes.count_ones() as usize;
+        if let Some(ahead) = self.slots.get(at + LOOK_AHEAD..at + LOOK_AHEAD + LANES - 1) {
+            ahead.iter().for_each(prefetch);
         }
+        let first = start.whole();
+        let extents = Extent::pack(first, end.ceil().whole() - first, dabs.whole());
+        let distances = ranks.distance.to_array();
+        let end = steep.select(-end, end);
+        let shapes =
+            octets([origin, per_length, start, end], [middle[0], middle[1], reach[0], reach[1]]);
+        let room = at..at + LANES;
+        let (slots, extent_room) = (&mut self.slots[room.clone()], &mut self.extents[room.clone()]);
+        let distance_room = &mut self.distances[room];
+        for (lane, place) in packed(lanes) {
+            slots[place].shape = shapes[lane];
+            (extent_room[place], distance_room[place]) = (extents[lane], distances[lane] as u32);
+        }
+        (at, lanes)
     }
 
+    /// Sets the colour at each point of a run. Runs must come in the order that they were pushed.
     #[inline(always)]
-    pub(super) fn runs(&self) -> &[Run] {
-        &self.runs[..self.len]
-    }
-
-    /// Sets the colour at each point of a run.
-    #[inline(always)]
-    pub(super) fn colour<S: Simd>(&mut self, simd: S, run: usize, colour: Vectors<S>) {
-        let ([nearness, approach], gain) = (self.nearness[run], colour.next_lane() - colour);
-        let firsts = quads([colour.x, colour.y, colour.z, Floats::load_array(simd, nearness)]);
-        let gains = quads([gain.x, gain.y, gain.z, Floats::load_array(simd, approach)]);
-        for (lane, slot) in self.slots[run][..LANES - 1].iter_mut().enumerate() {
-            slot.tint = [firsts[lane], gains[lane]];
+    pub(super) fn colour<S: Simd>(&mut self, run: &Uncoloured<S>, colour: Vectors<S>) {
+        let ([nearness, approach], gain) = (run.nearness, colour.next_lane() - colour);
+        let tints =
+            octets([colour.x, colour.y, colour.z, nearness], [gain.x, gain.y, gain.z, approach]);
+        let slots = &mut self.slots[run.slot..run.slot + LANES];
+        for (lane, place) in packed(run.lanes) {
+            slots[place].tint = tints[lane];
         }
     }
 
     pub(super) fn mean_distance(&self) -> u32 {
-        let all = self.distances[..self.len].as_flattened().iter();
-        let queued = all.filter(|&&each| each != NOT_QUEUED).map(|&each| u64::from(each));
-        (queued.clone().sum::<u64>() / queued.count().max(1) as u64) as u32
-    }
-
-    /// Sorts the ribbons, and counts them for [`Self::sorted`].
-    #[inline(always)]
-    pub(super) fn sort(&mut self) -> usize {
-        sort::nearest_first(self.distances[..self.len].as_flattened_mut(), self.spare)
+        let total: u64 = self.distances[..self.len].iter().map(|&each| u64::from(each)).sum();
+        (total / self.len.max(1) as u64) as u32
     }
 
     #[inline(always)]
-    pub(super) fn sorted(&self, count: usize) -> Sorted<'_> {
-        Sorted {
-            order: &self.distances.as_flattened()[..count],
-            slots: self.slots.as_flattened(),
-            extents: self.extents.as_flattened(),
-        }
+    pub(super) fn sort(&mut self) -> Sorted<'_> {
+        let order = &mut self.distances[..self.len];
+        sort::nearest_first(order, self.spare);
+        Sorted { order, slots: self.slots, extents: self.extents }
     }
+}
+
+/// Each lane that can start a ribbon, and how many of `lanes` are before it. Writing every lane to
+/// that place, in order, packs those that are set without a branch.
+#[inline(always)]
+fn packed(lanes: u32) -> impl Iterator<Item = (usize, usize)> {
+    let mut next = 0;
+    (0..LANES - 1).map(move |lane| {
+        let place = next;
+        next += (lanes >> lane & 1) as usize;
+        (lane, place)
+    })
 }

@@ -75,8 +75,8 @@ pub(super) struct Ribbons<S: Simd> {
     pub nearness: [Floats<S>; 2],
     /// Where the main axis is y.
     pub steep: Mask<S>,
-    /// How many pairs of pixels span it on the other axis.
-    pub pairs: Floats<S>,
+    /// How many dabs of three pixels span it on the other axis.
+    pub dabs: Floats<S>,
 }
 
 /// Where eight ribbons come in a tile's order.
@@ -166,11 +166,14 @@ impl<S: Simd> Ribbons<S> {
             & (sides[0].min(sides[1]) - widest.max(0.5)).simd_lt(room)
             & from.z.max(to.z).simd_ge(hidden_below);
         // A short piece sorts alike in every tile; a long one by the part that is in this tile.
-        let sorted_at =
-            length.abs().simd_gt(64.0).select((at_start + at_end) * 0.5, splat(simd, 0.5));
+        let sorted_at = length
+            .abs()
+            .simd_gt(64.0)
+            .select(((at_start + at_end) * 0.5).saturate(), splat(simd, 0.5));
         let nearness = (from.z + step.z * sorted_at).within(1e-20, 1e20);
-        // An interval under 2n - 1 pixels long touches at most 2n of them.
-        let pairs = (widest + 1.5).within(1.0, 512.0).min(room * 0.5 + 1.0).truncated();
+        // An interval under 3n - 1 pixels long touches at most 3n of them.
+        let dabs =
+            ((widest + widest + 4.0).within(4.0, 1024.0).min(room + 2.5) * (1.0 / 3.0)).truncated();
         let ribbons = Self {
             origin,
             per_length,
@@ -180,7 +183,7 @@ impl<S: Simd> Ribbons<S> {
             reach: [reach[0], growth],
             nearness: [from.z, step.z],
             steep,
-            pairs,
+            dabs,
         };
         (ribbons, Ranks { visible, distance: i32::MAX - nearness.bitcast::<Ints<S>>() })
     }

@@ -1,67 +1,81 @@
 //! Finds the nearest triangle, or the ground, at each sample of a tile.
 
-use super::{NO_TRIANGLE, Painter, Tile, bin::InTile};
+use super::bin::{InTile, Wanted};
+use super::{NO_TRIANGLE, Painter, Tile, small::Group};
 use crate::fill::{Polygon, Spans, spans};
-use crate::lanes::{Ints, LANES, kernel, lane_numbers, load, splat, store};
-use crate::survey::Rect;
+use crate::lanes::{Floats, Ints, LANES, Mask, Vectors, kernel, lane_numbers, load, splat, store};
+use crate::{Winding, survey::Rect};
+use core::ops::Range;
 use fearless_simd::prelude::*;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 impl Painter<'_> {
     /// Triangles that face the eye, as glTF winds them, are drawn first. On a closed surface they
-    /// hide nearly all of the rest, which then cost little. `entries` is used up.
+    /// hide nearly all of the rest, which then cost little.
     pub(super) fn draw_solids<S: Simd>(
         &self,
         simd: S,
-        mut entries: &mut [InTile],
+        clusters: Range<usize>,
+        room: &mut [InTile],
         tile: &mut Tile<'_>,
     ) {
         kernel!(simd, self.clear(tile));
-        for first in [true, false] {
-            let (drew, left) = kernel!(simd, self.draw_triangles(simd, entries, first, tile));
-            entries = &mut entries[..left];
-            if first || drew {
+        for (wanted, first) in [(Wanted::Facing, true), (Wanted::Averted, false)] {
+            let (mut clusters, mut drew) = (clusters.clone(), first);
+            while !clusters.is_empty() {
+                let mut entries = &*self.list(simd, tile.rect, &mut clusters, wanted, room);
+                if !first {
+                    let len = entries.len();
+                    let shown = self.cull(simd, &mut room[..len], Wanted::All, tile);
+                    entries = &room[..shown];
+                }
+                drew |= !entries.is_empty();
+                kernel!(simd, self.draw_triangles(simd, entries, tile));
+            }
+            if drew {
                 kernel!(simd, tile.find_farthest(simd));
             }
         }
         kernel!(simd, self.find_depths(simd, tile));
     }
 
-    /// Says whether it drew any, and how many are left for later at the front of `entries`.
     #[inline(always)]
-    fn draw_triangles<S: Simd>(
-        &self,
-        simd: S,
-        entries: &mut [InTile],
-        first: bool,
-        tile: &mut Tile<'_>,
-    ) -> (bool, usize) {
+    fn draw_triangles<S: Simd>(&self, simd: S, entries: &[InTile], tile: &mut Tile<'_>) {
         let (view, target) =
             (self.context.view.supersampled(tile.side), tile.rect.scaled(tile.side));
-        let (mut drew, mut left) = (false, 0);
-        for at in 0..entries.len() {
-            let identity = entries[at].identity;
-            let bounds = self.bounds(identity);
-            if !first && bounds.nearness < tile.hidden_below(simd, bounds) {
-                continue;
+        for entries in entries.chunks(LANES) {
+            let (mut corners, mut fronts) = ([[[0.0; 4]; LANES]; 3], [None; LANES]);
+            for (lane, entry) in (0..LANES).zip(entries) {
+                let mesh = &self.context.scene.meshes[self.owner(entry.identity) as usize];
+                for (corners, vertex) in
+                    corners.iter_mut().zip(mesh.triangles[self.index(entry.identity)])
+                {
+                    let Vec3 { x, y, z } = mesh.positions[vertex as usize];
+                    corners[lane] = [x, y, z, 0.0];
+                }
+                fronts[lane] = mesh.material.front_face;
             }
-            let mesh = &self.context.scene.meshes[self.cluster(identity).owner as usize];
-            let triangle = mesh.triangles[self.index(identity)];
-            let corner = |at: usize| view.view_point(mesh.positions[triangle[at] as usize]);
-            let [a, b, c] = [corner(0), corner(1), corner(2)];
-            if first && (b - a).cross(c - a).dot(a) > 0.0 {
-                entries[left].identity = identity;
-                left += 1;
-                continue;
+            let mut seen = [Vectors::splat(simd, Vec3::ZERO); 3];
+            for (seen, corners) in seen.iter_mut().zip(&corners) {
+                *seen = view.view_points(Vectors::from_quads(simd, corners).0);
             }
-            drew = true;
-            for corners in Polygon::project(&view, [a, b, c]).fan() {
-                if let Some(spans) = spans(corners, target, mesh.material.front_face) {
-                    tile.fill(simd, spans, identity);
+            let group = Group::new(&view, seen, target);
+            let (small, clockwise) = (group.small.to_bitmask(), group.clockwise.to_bitmask());
+            for (lane, &InTile { identity, .. }) in (0..LANES).zip(entries) {
+                if small >> lane & 1 == 0 {
+                    let seen = seen.map(|Vectors { x, y, z }| Vec3::new(x[lane], y[lane], z[lane]));
+                    for corners in Polygon::project(&view, seen).fan() {
+                        if let Some(spans) = spans(corners, target, fronts[lane]) {
+                            tile.fill(simd, spans, identity);
+                        }
+                    }
+                } else if fronts[lane].is_none_or(|front| {
+                    (front == Winding::Clockwise) == (clockwise >> lane & 1 == 1)
+                }) {
+                    group.fill(simd, lane, identity, tile);
                 }
             }
         }
-        (drew, left)
     }
 
     /// Leaves only the ground.
@@ -85,27 +99,52 @@ impl Painter<'_> {
     }
 }
 
+/// A tile's samples, while one triangle is drawn.
+pub(super) struct Samples<'a, S: Simd> {
+    nearness: &'a mut [f32],
+    triangles: &'a mut [i32],
+    identity: Ints<S>,
+    /// Zero, which the compiler cannot see. It would otherwise choose a masked store, which is very
+    /// slow on AMD's processors.
+    nothing: i32,
+}
+
+impl<S: Simd> Samples<'_, S> {
+    /// Takes those of eight samples that are `inside`, and nearer than what they hold.
+    #[inline(always)]
+    pub(super) fn cover(&mut self, at: usize, inside: Mask<S>, here: Floats<S>) {
+        let (simd, there) = (here.simd, load(here.simd, self.nearness, at));
+        let nearer = here.simd_gt(there) & inside;
+        store(there.max(nearer.select(here, splat(simd, 0.0))), self.nearness, at);
+        let triangles = &mut self.triangles[at..at + LANES];
+        let winner = nearer.select(self.identity, Ints::from_slice(simd, triangles));
+        (winner | self.nothing).store_slice(triangles);
+    }
+}
+
 impl Tile<'_> {
     #[inline(always)]
+    pub(super) fn samples<S: Simd>(&mut self, simd: S, identity: u32) -> Samples<'_, S> {
+        Samples {
+            triangles: bytemuck::cast_slice_mut(&mut self.triangle[..self.nearness.len()]),
+            nearness: self.nearness,
+            identity: Ints::splat(simd, identity as i32),
+            nothing: core::hint::black_box(0),
+        }
+    }
+
+    #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, spans: Spans, identity: u32) {
-        let (slope, stride, nearness) = (spans.slope, self.stride * self.side, &mut *self.nearness);
-        let triangles: &mut [i32] = bytemuck::cast_slice_mut(&mut self.triangle[..nearness.len()]);
-        let identity = Ints::splat(simd, identity as i32);
-        // Or the compiler would choose a masked store, which is very slow on AMD's processors.
-        let nothing = core::hint::black_box(0);
+        let (slope, stride) = (spans.slope, self.stride * self.side);
+        let mut samples = self.samples(simd, identity);
         for span in spans {
             let (mut column, end) = (span.columns.start, span.columns.end);
             loop {
                 // Two vectors hold most spans, so that this loop's end is easy to predict.
                 for _ in 0..2 {
                     let x = lane_numbers(simd) + column as i32 as f32;
-                    let at = span.row * stride + column;
-                    let (here, there) = (x * slope + span.nearness, load(simd, nearness, at));
-                    let nearer = here.simd_gt(there) & x.simd_lt(end as i32 as f32);
-                    store(there.max(nearer.select(here, splat(simd, 0.0))), nearness, at);
-                    let triangles = &mut triangles[at..at + LANES];
-                    let winner = nearer.select(identity, Ints::from_slice(simd, triangles));
-                    (winner | nothing).store_slice(triangles);
+                    let inside = x.simd_lt(end as i32 as f32);
+                    samples.cover(span.row * stride + column, inside, x * slope + span.nearness);
                     column += LANES;
                 }
                 if column >= end {

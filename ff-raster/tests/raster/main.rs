@@ -4,9 +4,11 @@
 mod bad_input;
 mod colour;
 mod common;
+mod crowds;
 mod lighting;
 mod lines;
 mod motion;
 mod rules;
 mod strands;
 mod triangles;
+mod wild_input;

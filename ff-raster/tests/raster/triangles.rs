@@ -51,11 +51,14 @@ proptest! {
     }
 
     #[test]
-    fn a_grid_covers_each_pixel_once(seed: u64, through_centres: bool) {
+    fn a_grid_covers_each_pixel_once(seed: u64, through_centres: bool, fine: bool) {
         let mut random = Random(seed);
         let positions: Vec<_> = (0..25).map(|i| {
             let pixel = vec2((i % 5) as f32, (i / 5) as f32) * 20.0 - 8.0 + random.vector().truncate() * 3.0;
-            behind(if through_centres { (pixel / 4.0).round() * 4.0 + 0.5 } else { pixel }, 32.0)
+            let pixel = if through_centres { (pixel / 4.0).round() * 4.0 } else { pixel };
+            // Small triangles are filled another way, and must meet the large ones around them.
+            let inner = fine && (1..4).contains(&(i % 5)) && (5..20).contains(&i);
+            behind(if inner { pixel / 4.0 + 24.0 } else { pixel } + 0.5, 32.0)
         }).collect();
         let cells = (0..19).filter(|i| i % 5 < 4);
         let triangles: Vec<_> = cells.flat_map(|i| [[i, i + 1, i + 6], [i, i + 5, i + 6]]).collect();

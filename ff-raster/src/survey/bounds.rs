@@ -1,0 +1,131 @@
+//! Where things are on the screen.
+
+use super::{CLUSTER, Cluster, Items};
+use crate::lanes::{Ints, LANES, Maths, load, quads, splat, store};
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use glam::Vec2;
+
+/// Pixels or samples, without the right and bottom edges.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rect {
+    pub left: i32,
+    pub top: i32,
+    pub right: i32,
+    pub bottom: i32,
+}
+
+impl Rect {
+    pub(crate) fn scaled(self, factor: usize) -> Self {
+        let [left, top, right, bottom] =
+            [self.left, self.top, self.right, self.bottom].map(|side| side * factor as i32);
+        Self { left, top, right, bottom }
+    }
+
+    pub(crate) fn width(self) -> usize {
+        (self.right - self.left) as usize
+    }
+
+    pub(crate) fn height(self) -> usize {
+        (self.bottom - self.top) as usize
+    }
+}
+
+/// The first and the last pixel that something reaches, each as x and y.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Area {
+    pub first: [i16; 2],
+    pub last: [i16; 2],
+}
+
+impl Area {
+    pub(crate) const NONE: Self = Self { first: [i16::MAX; 2], last: [-1; 2] };
+
+    #[inline(always)]
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self {
+            first: [self.first[0].min(other.first[0]), self.first[1].min(other.first[1])],
+            last: [self.last[0].max(other.last[0]), self.last[1].max(other.last[1])],
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn overlaps(self, rect: Rect) -> bool {
+        let Self { first: [left, top], last: [right, bottom] } = self;
+        (i32::from(left) < rect.right)
+            & (i32::from(top) < rect.bottom)
+            & (i32::from(right) >= rect.left)
+            & (i32::from(bottom) >= rect.top)
+    }
+}
+
+/// Where a triangle, strand or line is.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Bounds {
+    pub area: Area,
+    /// The greatest nearness.
+    pub nearness: f32,
+    /// For a strand, the index of its first point in the batch.
+    pub first_point: u32,
+}
+
+/// Where each item of a cluster is, while it is measured: the least and the greatest x and y, in
+/// pixels, and nearness. An item that shows nowhere has its least above its greatest.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Extents {
+    pub least: [[f32; CLUSTER]; 3],
+    pub most: [[f32; CLUSTER]; 3],
+    pub first_points: [u32; CLUSTER],
+}
+
+impl Extents {
+    /// Cuts each to an image of `size`, keeps them in `items`, and returns the area of them all.
+    #[inline(always)]
+    pub(super) fn record<S: Simd>(
+        &mut self,
+        simd: S,
+        size: Vec2,
+        cluster: &mut Cluster,
+        items: &mut Items,
+    ) -> Area {
+        let (beyond, before) = (splat(simd, i16::MAX.into()), splat(simd, -1.0));
+        let (mut all_least, mut all_most) = ([splat(simd, f32::MAX); 3], [before; 3]);
+        for (group, bounds) in items.bounds.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            let at = group * LANES;
+            let (mut least, mut most) = ([before; 3], [before; 3]);
+            let mut shows = before.simd_lt(0.0);
+            for axis in 0..2 {
+                least[axis] = load(simd, &self.least[axis], at).within(0.0, size[axis]).floor();
+                most[axis] =
+                    load(simd, &self.most[axis], at).within(-1.0, size[axis] - 1.0).floor();
+                shows &= least[axis].simd_le(most[axis]);
+            }
+            (least[2], most[2]) = (load(simd, &self.least[2], at), load(simd, &self.most[2], at));
+            for axis in 0..3 {
+                let none = if axis == 2 { splat(simd, f32::MAX) } else { beyond };
+                least[axis] = shows.select(least[axis], none);
+                most[axis] = shows.select(most[axis], before);
+                store(least[axis], &mut self.least[axis], at);
+                store(most[axis], &mut self.most[axis], at);
+                all_least[axis] = all_least[axis].min(least[axis]);
+                all_most[axis] = all_most[axis].max(most[axis]);
+            }
+            let [low, high] = if cfg!(target_endian = "big") { [1, 0] } else { [0, 1] };
+            let first = least[low].whole() & 0xffff | least[high].whole() << 16;
+            let last = most[low].whole() & 0xffff | most[high].whole() << 16;
+            let points: &[i32] = bytemuck::cast_slice(&self.first_points[at..at + LANES]);
+            let points = Ints::from_slice(simd, points);
+            *bounds =
+                bytemuck::cast(quads([first.bitcast(), last.bitcast(), most[2], points.bitcast()]));
+        }
+        items.farthest = self.least[2];
+        cluster.nearness = [all_least[2].reduce_min(), all_most[2].reduce_max()];
+        Area {
+            first: [all_least[0].reduce_min() as i16, all_least[1].reduce_min() as i16],
+            last: [all_most[0].reduce_max() as i16, all_most[1].reduce_max() as i16],
+        }
+    }
+}
