@@ -144,6 +144,57 @@ proptest! {
     }
 }
 
+/// Spoils one number in `rarity`.
+fn spoil(values: &mut [f32], random: &mut Random, rarity: usize) {
+    let sizes =
+        [0.0, 1e-44, 1e-30, 1e-18, 1e-9, 1e6, 9e11, 1e20, f32::MAX, f32::INFINITY, f32::NAN];
+    for value in values {
+        if random.below(rarity) == 0 {
+            *value = sizes[random.below(sizes.len())] * [1.0, 1.0, -1.0][random.below(3)];
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn wild_rows_and_queries_give_an_error_or_the_cheapest_finite_cost(
+        seed: u64,
+        count in prop_oneof![1..40_usize, 250..300_usize],
+        columns in 1..12_usize,
+        unit in prop::sample::select(&[1e-30_f32, 1e-20, 1e-8, 1.0, 1.0, 9e11][..]),
+    ) {
+        let random = &mut Random(seed);
+        let mut table = Table::new(random, Shape::Cloud, count, columns, unit);
+        spoil(&mut table.features, random, count * columns);
+        spoil(&mut table.weights, random, 2 * columns);
+        spoil(&mut table.biases, random, count);
+        let rows = Rows::new(&table.features, columns).with_weights(&table.weights);
+        let Ok(index) = Index::new(&rows.with_biases(&table.biases)) else { return Ok(()) };
+        let index = index.view();
+        for _ in 0..6 {
+            let (mut features, mut below) = (table.query(random, unit), [f32::INFINITY]);
+            spoil(&mut features, random, 2 * columns);
+            spoil(&mut below, random, 4);
+            features.resize([0, columns + 1].get(random.below(20)).map_or(columns, |&n| n), 0.0);
+            let skipped = [[0..0, 3..usize::MAX, Range { start: 9, end: 2 }][random.below(3)].clone()];
+            let query = Query::new(&features).with_below(below[0]).with_skipped(&skipped);
+            let found = index.search(&query);
+            for level in levels() {
+                prop_assert_eq!(&index.search_at(level, &query), &found);
+            }
+            let Ok(found) = found else { continue };
+            let allowed = (0..count).filter(|row| !skipped[0].contains(row));
+            let costs = allowed.map(|row| Found { row, cost: index.cost(&features, row).unwrap() });
+            let cheapest = costs.min_by(|a, b| a.cost.total_cmp(&b.cost));
+            prop_assert_eq!(found, cheapest.filter(|cheapest| cheapest.cost < below[0]));
+        }
+        let good = index.search(&Query::new(index.features(0).unwrap()));
+        prop_assert!(good.is_ok_and(|found| found.is_some_and(|found| found.cost.is_finite())));
+    }
+}
+
 #[test]
 fn deep_trees_and_the_widest_rows_are_exact_too() {
     for (count, columns) in [(80_000, 3), (5000, 9), (300, 256)] {
