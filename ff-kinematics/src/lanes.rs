@@ -1,92 +1,36 @@
-//! Moves quaternions, vectors and transforms between the caller's slices and SIMD lanes.
+//! Moves vectors between the caller's slices and SIMD lanes, and finds their extremes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, mask32x4, mask32x8, u32x4, u32x8};
-use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
+use fearless_simd::{f32x8, mask32x8, u32x8};
+use glam::Vec3;
 
-/// How many limbs a wide step handles.
+/// How many limbs or joints a wide step handles.
 pub(crate) const LANES: usize = 8;
-
-/// The x, y, z and w of four quaternions.
-#[inline(always)]
-pub(crate) fn load_rotations<S: Simd>(simd: S, rotations: &[Quat; 4]) -> [f32x4<S>; 4] {
-    let [a, b, c, d]: &[[f32; 4]; 4] = bytemuck::cast_ref(rotations);
-    let load = f32x4::load_array_ref;
-    let (xz_low, yw_low) = load(simd, a).deinterleave(load(simd, b));
-    let (xz_high, yw_high) = load(simd, c).deinterleave(load(simd, d));
-    let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
-    [x, y, z, w]
-}
-
-/// The x, y and z of four vectors.
-#[inline(always)]
-pub(crate) fn load_vectors<S: Simd>(simd: S, vectors: &[Vec3; 4]) -> [f32x4<S>; 3] {
-    let values = bytemuck::cast_ref(vectors);
-    [every_third(simd, values, 0), every_third(simd, values, 1), every_third(simd, values, 2)]
-}
-
-#[inline(always)]
-fn every_third<S: Simd>(simd: S, values: &[f32; 12], from: usize) -> f32x4<S> {
-    let low = f32x4::from_slice(simd, &values[from..from + 4]);
-    let high = f32x4::from_slice(simd, &values[from + 6..from + 10]);
-    f32x4::load_array(simd, [low[0], low[3], high[0], high[3]])
-}
-
-/// The reverse of [`load_vectors`], for one vector.
-#[inline(always)]
-pub(crate) fn in_lane<S: Simd>([x, y, z]: &[f32x4<S>; 3], lane: usize) -> [f32; 3] {
-    [x[lane], y[lane], z[lane]]
-}
-
-/// A transform's axes and origin.
-pub(crate) type Columns<S> = ([f32x4<S>; 3], f32x4<S>);
-
-#[inline(always)]
-pub(crate) fn load_columns<S: Simd>(simd: S, transform: &Affine3A) -> Columns<S> {
-    let Mat3A { x_axis, y_axis, z_axis } = transform.matrix3;
-    let axes = [load_column(simd, x_axis), load_column(simd, y_axis), load_column(simd, z_axis)];
-    (axes, load_column(simd, transform.translation))
-}
-
-#[inline(always)]
-pub(crate) fn transform<S: Simd>(([x, y, z], origin): Columns<S>) -> Affine3A {
-    Affine3A::from_cols(column(x), column(y), column(z), column(origin))
-}
-
-#[inline(always)]
-fn load_column<S: Simd>(simd: S, column: Vec3A) -> f32x4<S> {
-    f32x4::load_array(simd, column.extend(0.0).to_array())
-}
-
-#[inline(always)]
-fn column<S: Simd>(values: f32x4<S>) -> Vec3A {
-    Vec3A::from_vec4(Vec4::from_array(values.to_array()))
-}
 
 /// Without their sign, floats sort as their bits do, with NaN above infinity.
 const UNSIGNED: u32 = u32::MAX >> 1;
 
 /// The largest magnitude among some vectors' components.
 #[derive(Clone, Copy)]
-pub(crate) struct Largest<S: Simd>(u32x4<S>);
+pub(crate) struct Largest<S: Simd>(u32x8<S>);
 
 impl<S: Simd> Largest<S> {
     #[inline(always)]
     pub(crate) fn new(simd: S) -> Self {
-        Self(u32x4::splat(simd, 0))
+        Self(u32x8::splat(simd, 0))
     }
 
     #[inline(always)]
-    pub(crate) fn include(&mut self, vectors: &[Vec3; 4]) {
-        for bits in bytemuck::cast_ref::<_, [[u32; 4]; 3]>(vectors) {
-            self.0 = self.0.max(u32x4::load_array_ref(self.0.simd, bits) & UNSIGNED);
+    pub(crate) fn include(&mut self, vectors: &[Vec3; LANES]) {
+        for bits in bytemuck::cast_ref::<_, [[u32; LANES]; 3]>(vectors) {
+            self.0 = self.0.max(u32x8::load_array_ref(self.0.simd, bits) & UNSIGNED);
         }
     }
 
     /// False for NaN too.
     #[inline(always)]
-    pub(crate) fn up_to(self, limit: f32) -> mask32x4<S> {
-        f32x4::from_bits(self.0).simd_le(limit)
+    pub(crate) fn up_to(self, limit: f32) -> mask32x8<S> {
+        f32x8::from_bits(self.0).simd_le(limit)
     }
 
     #[inline(always)]
