@@ -9,6 +9,7 @@ mod limit;
 mod link;
 mod passes;
 mod posture;
+mod product;
 mod rope;
 mod rotation;
 mod search;

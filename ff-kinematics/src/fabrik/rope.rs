@@ -4,9 +4,10 @@
 //! each drag, the chain's halves are tried as two rigid bones, which meet the target exactly.
 
 use fearless_simd::dispatch;
-use glam::{Mat3A, Quat, Vec3A};
+use glam::{Mat3A, Quat, Vec3A, Vec4};
 
 use super::link::Link;
+use super::product::{product, product_pure, pure_product};
 use super::rotation::arc;
 use super::tree::{Placed, Tree};
 use crate::SimdLevel;
@@ -162,32 +163,53 @@ fn close(
         (inner_directions, middle, moved, inner_square),
         (outer_directions, outer, target - moved, outer_square),
     ] {
-        let inverse = 1.0 / libm::sqrtf(square);
-        let turn = Mat3A::from_quat(arc(from * inverse, to * inverse));
+        let turn = arc_matrix(from, to, square);
         directions.iter_mut().for_each(|direction| *direction = turn * *direction);
     }
     true
 }
 
+/// The shortest rotation between two vectors whose lengths both have this `square`.
+#[inline(always)]
+fn arc_matrix(from: Vec3A, to: Vec3A, square: f32) -> Mat3A {
+    // The quaternion is left at any length, which saves waiting for a square root.
+    let (axis, w) = (from.cross(to), square + from.dot(to));
+    if w <= 0.02 * square {
+        return Mat3A::from_quat(arc(from.normalize(), to.normalize()));
+    }
+    let twice = 2.0 / (axis.length_squared() + w * w);
+    let column = |unit: Vec3A| {
+        let across = axis.cross(unit);
+        unit + (across * w + axis.cross(across)) * twice
+    };
+    Mat3A::from_cols(column(Vec3A::X), column(Vec3A::Y), column(Vec3A::Z))
+}
+
 /// Swings each bone from where its parent carries it to its new direction, adding no twist.
 #[inline(always)]
 fn carry(tree: &Tree, pose: &mut [Placed], directions: &[Vec3A]) {
-    let pure = |vector: Vec3A| Quat::from_vec4(vector.extend(0.0));
-    // `loose` is `parent` at roughly unit length, so that no bone waits for a square root.
-    let (mut parent, mut loose, mut inverse_length) = (tree.anchor, tree.anchor, 1.0);
+    // `loose` is `parent` at a squared length of `square`, so that no bone waits for a square root.
+    let (mut parent, mut loose, mut square) = (tree.anchor, Vec4::from(tree.anchor), 1.0);
     let mut start = Vec3A::ZERO;
     for ((link, placed), &direction) in tree.links.iter().zip(pose).zip(directions) {
-        let (rest, carried) = (link.limit.direction, loose * placed.local);
         // The shortest swing from `a` to `b` is along 1 − ba, and here a = carried rest carried⁻¹.
-        loose = (carried - pure(direction) * carried * pure(rest)) * inverse_length;
-        let mut square = loose.length_squared();
-        if square < 0.04 {
-            let carried = carried.normalize();
-            (loose, square) = (arc(carried * rest, direction) * carried, 1.0);
+        let (rest, local) = (link.limit.direction, Vec4::from(placed.local));
+        let carried = product(loose, local);
+        loose = carried - product(pure_product(direction, loose), product_pure(local, rest));
+        let before = core::mem::replace(&mut square, loose.length_squared());
+        if square < 0.04 * before || !(1e-12..1e12).contains(&square) {
+            (loose, square) = (swing(carried, rest, direction), 1.0);
         }
-        inverse_length = 1.0 / libm::sqrtf(square);
-        let rotation = loose * inverse_length;
-        *placed = Placed { local: parent.conjugate() * rotation, rotation, start };
+        let rotation = Quat::from_vec4(loose * (1.0 / libm::sqrtf(square)));
+        let local = Quat::from_vec4(product(parent.conjugate().into(), rotation.into()));
+        *placed = Placed { local, rotation, start };
         (parent, start) = (rotation, start + direction * link.length);
     }
+}
+
+/// One step of [`carry`] at unit length, which holds for a half turn too.
+#[cold]
+fn swing(carried: Vec4, rest: Vec3A, direction: Vec3A) -> Vec4 {
+    let carried = Quat::from_vec4(carried).normalize();
+    (arc(carried * rest, direction) * carried).into()
 }
