@@ -58,6 +58,10 @@ pub(super) struct Derived {
     pub(super) parent: Option<usize>,
     /// The body at the top of its tree.
     pub(super) root: usize,
+    /// How many bodies are above it.
+    pub(super) depth: usize,
+    /// The body that takes this one's place when they are listed by depth.
+    pub(super) by_depth: usize,
     /// Undoes the joint's rest orientation.
     pub(super) from_rest: Quat,
     /// From the joint to the centre.

@@ -44,11 +44,6 @@ impl<'a> PhysicalInput<'a> {
         with_colliders => colliders: &'a [Collider],
     }
 
-    /// The ground under a body.
-    pub(super) fn ground_under(&self, body: usize) -> Option<(Vec3, Vec3)> {
-        self.ground_hits.get(body).copied().flatten().or(self.ground)
-    }
-
     pub(super) fn check(&self, ragdoll: RagdollView<'_>) -> Result<(), Error> {
         check::pose("animated", self.animated, ragdoll.parents.len())?;
         let axes = self.motion.matrix3;

@@ -101,6 +101,16 @@ pub(super) fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
+/// The places of a mask's set bits, lowest first.
+#[inline]
+pub(super) fn set_bits(mut left: u128) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let place = (left != 0).then(|| left.trailing_zeros() as usize)?;
+        left &= left - 1;
+        Some(place)
+    })
+}
+
 /// A capsule's core: its centre, and from there to one end.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Segment {

@@ -51,6 +51,9 @@ impl<'a> RagdollView<'a> {
         for index in 0..bodies.len() {
             weigh_branch(bodies, index, mass);
             bodies[index].derived.collides_with = collision_mask(bodies, index);
+            let key = |index: usize| (bodies[index].derived.depth, index);
+            let place = (0..bodies.len()).filter(|&other| key(other) < key(index)).count();
+            bodies[place].derived.by_depth = index;
         }
         Ok(Self { parents, bodies, mass, size })
     }
@@ -215,6 +218,7 @@ pub(super) fn link(parents: &[i16], rest: &[Affine3A], bodies: &mut [Body]) {
         bodies[index].derived = Derived {
             parent,
             root: parent.map_or(index, |parent| bodies[parent].derived.root),
+            depth: parent.map_or(0, |parent| bodies[parent].derived.depth + 1),
             from_rest: maths::orientation(&rest[body.joint]).conjugate(),
             arm: segment.centre - rest[body.joint].translation,
             axis: segment.half.normalize_or(Vec3A::X),

@@ -4,7 +4,7 @@ use glam::Vec3A;
 
 use super::super::maths::larger;
 use super::super::state::{MAX_CONTACTS, Rigid, Touch};
-use super::super::{Body, Collider, PhysicalInput};
+use super::super::{Body, Collider};
 use super::friction::{Brake, MAX_SURPLUS, drag_at};
 use super::{BodyScratch, Phase, SLACK, Substep, TOLERANCE, reconsider};
 
@@ -118,9 +118,9 @@ pub(super) fn remember(own: &BodyScratch, body: &Body, rigid: &mut Rigid) {
 pub(super) fn find(
     own: &mut BodyScratch,
     body: &Body,
-    index: usize,
     rigid: &Rigid,
-    input: &PhysicalInput<'_>,
+    ground: Option<&Collider>,
+    colliders: &[Collider],
     step: &Substep,
 ) {
     own.contacts.count = 0;
@@ -128,12 +128,13 @@ pub(super) fn find(
     let speed = rigid.velocity.length() + rigid.spin.length() * body.extent();
     let margin = (2.0 * speed + MARGIN * step.size) * step.seconds;
 
-    let mut touch = |number: u32, collider: &Collider| {
+    let others = (2u32..).zip(colliders);
+    for (number, collider) in ground.map(|ground| (1, ground)).into_iter().chain(others) {
         let velocity = Vec3A::from(collider.velocity);
         let (pace, moved) = (velocity * step.seconds, velocity * (step.end - step.seconds));
         let margin = margin + pace.abs().element_sum();
         if collider.distance(segment.centre - moved).0 > body.extent() + margin {
-            return;
+            continue;
         }
         let seen = super::Segment { centre: segment.centre - moved, ..segment };
         let is_ball = body.derived.half_length < 1e-3 * radius;
@@ -164,11 +165,7 @@ pub(super) fn find(
             contact.drag = drag_at(slip.length(), contact.grip, body.derived.contact_stiffness);
             own.contacts.offer(contact);
         }
-    };
-    if let Some((point, normal)) = input.ground_under(index) {
-        touch(1, &Collider::plane(point, normal));
     }
-    (2..).zip(input.colliders).for_each(|(number, collider)| touch(number, collider));
 
     let Contacts { slots, count, rolling } = &mut own.contacts;
     let grip: f32 = slots[..*count].iter().map(|contact| contact.grip).sum();

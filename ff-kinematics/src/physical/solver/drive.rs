@@ -56,16 +56,25 @@ impl Spring {
     /// The stiffness and the force at a displacement, both scaled down to meet the cap.
     #[inline]
     pub(super) fn linearise(&mut self, displacement: Vec3A) -> (f32, Vec3A) {
+        if self.stiffness == 0.0 {
+            return (0.0, Vec3A::ZERO);
+        }
         let error = self.goal - displacement;
         let capped = (error * self.stiffness).length_squared() > self.cap * self.cap;
-        self.used = if capped { self.cap / root(error.length_squared()) } else { self.stiffness };
+        self.used = if capped { self.capped_stiffness(error) } else { self.stiffness };
         (self.used, error * self.used)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn capped_stiffness(&self, error: Vec3A) -> f32 {
+        self.cap / root(error.length_squared())
     }
 
     #[inline]
     pub(super) fn is_within_cap(&self, displacement: Vec3A) -> bool {
         let most = self.cap * CAP_TOLERANCE;
-        ((self.goal - displacement) * self.used).length_squared() <= most * most
+        self.used == 0.0 || ((self.goal - displacement) * self.used).length_squared() <= most * most
     }
 }
 

@@ -1,8 +1,9 @@
 //! Moves the bodies by the solved displacements, with every joint closed and momentum kept.
 
-use glam::{Mat3A, Vec3A};
+use glam::{Mat3A, Quat, Vec3A};
 
 use super::super::maths::{at_most, diagonal, from_turn, inverse_cholesky, outer};
+use super::super::state::Rigid;
 use super::super::target::follow;
 use super::super::{Body, BodyState};
 use super::{BodyScratch, Substep, contact};
@@ -18,38 +19,34 @@ pub(super) fn advance(
     scratch: &mut [BodyScratch],
     step: &Substep,
 ) {
-    let rate = 1.0 / step.seconds;
+    // In separate short loops, the processor can work on several bodies at once.
+    for ((state, own), body) in states.iter_mut().zip(&*scratch).zip(bodies) {
+        if own.simulated {
+            take_rates(&mut state.rigid, own, body, step);
+        } else {
+            follow(state, body, step.end);
+        }
+    }
+    for ((state, own), body) in states.iter_mut().zip(&*scratch).zip(bodies) {
+        if own.simulated {
+            state.rigid.rotation = turned(state.rigid.rotation, own, body);
+        }
+    }
     for (index, body) in bodies.iter().enumerate() {
-        let (above, rest) = scratch.split_at_mut(index);
-        let own = &mut rest[0];
+        let Some(parent) = body.parent().filter(|_| scratch[index].simulated) else { continue };
+        let (above, parent_turn) = (states[parent].rigid.rotation, scratch[parent].turn);
+        let (rigid, own) = (&mut states[index].rigid, &mut scratch[index]);
+        rigid.stops = (own.stops.presses, own.stops.give);
+        rigid.bent = own.brake.strain_after(own.turn - parent_turn);
+        rigid.rotation = own.stops.confine(body, above, rigid.rotation);
+    }
+    for (index, (own, body)) in scratch.iter_mut().zip(bodies).enumerate() {
         if !own.simulated {
-            follow(&mut states[index], body, step.end);
             continue;
         }
         let parent = body.parent().map(|parent| &states[parent].rigid);
         let pivot = parent.map(|parent| parent.position + parent.rotation * own.anchor);
-        let parent = parent.map(|parent| parent.rotation);
         let rigid = &mut states[index].rigid;
-        let turn = at_most(own.turn, MAX_TURN);
-        rigid.travel = at_most(own.shift_at(own.arm) * rate, MAX_SPEED * step.size);
-        rigid.velocity = rigid.travel;
-        rigid.spin = turn * rate;
-        rigid.momentum = body.momentum_about(own.axis, rigid.spin);
-        contact::remember(own, body, rigid);
-        if let Some(parent) = body.parent() {
-            rigid.stops = (own.stops.presses, own.stops.give);
-            rigid.bent = own.brake.strain_after(own.turn - above[parent].turn);
-        }
-
-        // A free capsule turns about its momentum and about its own axis. Taken in these two parts,
-        // the turn keeps both energy and momentum, however thin the capsule is.
-        let slenderness = 1.0 - body.derived.inertia_along / body.derived.inertia_across;
-        let roll = own.axis * (own.axis.dot(turn) * slenderness);
-        rigid.rotation = (from_turn(turn - roll) * from_turn(roll) * rigid.rotation).normalize();
-        if let Some(parent) = parent {
-            rigid.rotation = own.stops.confine(body, parent, rigid.rotation);
-        }
-
         // Bodies move along arcs, so closing a joint leaves its body a little off its straight line.
         let straight = rigid.position + rigid.travel * step.seconds;
         rigid.position = pivot.map_or(straight, |pivot| pivot + rigid.rotation * body.derived.arm);
@@ -60,6 +57,26 @@ pub(super) fn advance(
             restore_momentum(root, bodies, states, scratch);
         }
     }
+}
+
+#[inline]
+fn take_rates(rigid: &mut Rigid, own: &BodyScratch, body: &Body, step: &Substep) {
+    let rate = 1.0 / step.seconds;
+    rigid.travel = at_most(own.shift_at(own.arm) * rate, MAX_SPEED * step.size);
+    rigid.velocity = rigid.travel;
+    rigid.spin = at_most(own.turn, MAX_TURN) * rate;
+    rigid.momentum = body.momentum_about(own.axis, rigid.spin);
+    contact::remember(own, body, rigid);
+}
+
+/// A free capsule turns about its momentum and about its own axis. Taken in these two parts, the
+/// turn keeps both energy and momentum, however thin the capsule is.
+#[inline]
+fn turned(rotation: Quat, own: &BodyScratch, body: &Body) -> Quat {
+    let turn = at_most(own.turn, MAX_TURN);
+    let slenderness = 1.0 - body.derived.inertia_along / body.derived.inertia_across;
+    let roll = own.axis * (own.axis.dot(turn) * slenderness);
+    (from_turn(turn - roll) * from_turn(roll) * rotation).normalize()
 }
 
 /// Undoes what closing the joints did to a free tree's centre of mass and angular momentum. Each

@@ -4,12 +4,10 @@
 //! bodies above its own. A force can be changed there, and its point's movement read, at a small
 //! part of the cost of a solve.
 
-use core::iter::from_fn;
-
 use glam::{Mat3A, Vec3A};
 
 use super::super::Body;
-use super::super::maths::crossed;
+use super::super::maths::{crossed, set_bits};
 use super::BodyScratch;
 
 /// What each of a force's three components adds to the gathered load.
@@ -63,12 +61,7 @@ impl Lever {
 
     #[inline]
     fn bodies(&self) -> impl Iterator<Item = usize> + use<> {
-        let mut left = self.path;
-        from_fn(move || {
-            let index = (left != 0).then(|| left.trailing_zeros() as usize)?;
-            left &= left - 1;
-            Some(index)
-        })
+        set_bits(self.path)
     }
 
     /// Adds a force to the gathered load.

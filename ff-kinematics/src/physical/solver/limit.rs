@@ -24,6 +24,8 @@ pub(super) struct Stops {
     range: Range,
     /// The swing and the twist as the substep starts, each as tan(angle / 4).
     start: (f32, f32),
+    /// The same as it ends, if that has been measured for the next one.
+    end: Option<(f32, f32)>,
     /// The limit's axis, carried by the body.
     axis: Vec3A,
     /// The swing so far, as a turn, and how long that may get. A hinge keeps it at zero.
@@ -67,6 +69,7 @@ impl Stops {
         let Range { swing: most, twist: [low, high] } = body.derived.range;
         let (swing, twist) = swing_and_twist(animated, body.derived.limit_axis);
         self.range = Range { swing: most.max(swing), twist: [low.min(twist), high.max(twist)] };
+        self.end = None;
     }
 
     #[inline]
@@ -83,7 +86,8 @@ impl Stops {
             return;
         }
         let (rotation, rest_axis) = (state.rigid.rotation, body.derived.limit_axis);
-        let (swing, twist) = swing_and_twist(parent.conjugate() * rotation, rest_axis);
+        let measure = || swing_and_twist(parent.conjugate() * rotation, rest_axis);
+        let (swing, twist) = self.end.take().unwrap_or_else(measure);
         let most = RECOVERY_SPEED * step.seconds;
         let room = |from: f32, to: f32| {
             // 4 tan(difference / 4), which is the angle between them where that matters.
@@ -107,6 +111,7 @@ impl Stops {
             self.swing_room = room(swing, self.range.swing);
             self.max_swing = 4.0 * swing + self.swing_room;
         }
+        self.presses[0] = false;
         let excesses = self.excesses(bend);
         self.presses = [0, 1, 2].map(|stop| excesses[stop] > 0.0 || state.rigid.stops.0[stop]);
         self.give = larger(state.rigid.stops.1, excesses[0] * softness(body));
@@ -116,7 +121,7 @@ impl Stops {
     /// Takes back what a substep's turn has overshot: limits give under a blow, and large turns do
     /// not add up as the solve takes them to. A joint that was beyond its limit only goes no further.
     #[inline]
-    pub(super) fn confine(&self, body: &Body, parent: Quat, rotation: Quat) -> Quat {
+    pub(super) fn confine(&mut self, body: &Body, parent: Quat, rotation: Quat) -> Quat {
         if matches!(body.limit, Limit::Free) {
             return rotation;
         }
@@ -130,6 +135,7 @@ impl Stops {
         // A twist that passes half a turn changes sign, which is no overshoot.
         let kept = if (twist - self.start.1).abs() < 1.0 { kept } else { twist };
         if swing <= most && kept == twist {
+            self.end = Some((swing, twist));
             return rotation;
         }
         let lean = to_turn(relative * from_turn(axis * (-4.0 * twist)));
@@ -149,7 +155,11 @@ impl Stops {
     #[inline]
     fn excesses(&self, bend: Vec3A) -> [f32; 3] {
         let (twist, [low, high]) = (self.twist_gradient.dot(bend), self.twist_room);
-        [self.swing_excess(bend), low - twist, twist - high]
+        // A swing grows by no more than the bend, and how far it stays clear does not matter.
+        let room = self.swing_room;
+        let is_clear = !self.presses[0] && bend.length_squared() < 0.99 * room * room.abs();
+        let swing = if is_clear { f32::NEG_INFINITY } else { self.swing_excess(bend) };
+        [swing, low - twist, twist - high]
     }
 
     #[inline]

@@ -22,7 +22,7 @@ use glam::{Mat3A, Vec3A};
 
 use super::maths::{Segment, diagonal, outer};
 use super::target::{Move, follow};
-use super::{Body, BodyState, PhysicalInput, PhysicalSettings, RagdollView};
+use super::{Body, BodyState, Collider, PhysicalInput, PhysicalSettings, RagdollView};
 use crate::smooth::remaining;
 use contact::Contacts;
 use drive::Springs;
@@ -200,6 +200,8 @@ impl<'a> Solver<'a> {
     /// Guesses that every body moves as it last did, and finds the constraints that this meets.
     fn prepare(&mut self, step: &Substep) {
         let gravity = Vec3A::from(self.settings.gravity) * step.seconds;
+        let plane = |(point, normal)| Collider::plane(point, normal);
+        let ground = self.input.ground.map(plane);
         for (index, body) in self.ragdoll.bodies.iter().enumerate() {
             let (above, rest) = self.scratch.split_at_mut(index);
             let (own, state) = (&mut rest[0], &self.states[index]);
@@ -227,7 +229,9 @@ impl<'a> Solver<'a> {
             let velocity = rigid.velocity + gravity * (1.0 - drive.support);
             own.free = (velocity * (body.mass * step.seconds), rigid.momentum * step.seconds);
             own.springs = Springs::new(body, state, drive, parent.map(|parent| parent.1), step);
-            contact::find(own, body, index, rigid, self.input, step);
+            let own_ground = self.input.ground_hits.get(index).copied().flatten().map(plane);
+            let ground = own_ground.as_ref().or(ground.as_ref());
+            contact::find(own, body, rigid, ground, self.input.colliders, step);
         }
     }
 

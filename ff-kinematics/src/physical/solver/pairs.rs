@@ -3,7 +3,7 @@
 
 use glam::{Mat2, Mat3A, Vec2, Vec3A, Vec3Swizzles};
 
-use super::super::maths::larger;
+use super::super::maths::{larger, set_bits};
 use super::super::state::Touch;
 use super::super::{Body, BodyState};
 use super::friction::{MAX_SURPLUS, drag_at};
@@ -63,12 +63,14 @@ impl Pairs {
             (own.bounds, own.swept) = ([middle - reach, middle + reach], (shift, own.turn));
         }
         for (first, (own, body)) in scratch.iter().zip(bodies).enumerate() {
-            for (second, other) in scratch[..first].iter().enumerate() {
-                let near =
+            // Gathered with no branch, since which boxes overlap is hard to predict.
+            let near = scratch[..first].iter().rev().fold(0, |near: u128, other| {
+                let axes =
                     own.bounds[0].cmplt(other.bounds[1]) & other.bounds[0].cmplt(own.bounds[1]);
-                if near.all()
-                    && body.derived.collides_with >> second & 1 == 1
-                    && (own.simulated || other.simulated)
+                near << 1 | u128::from(axes.all())
+            });
+            for second in set_bits(near & body.derived.collides_with) {
+                if (own.simulated || scratch[second].simulated)
                     && self.0.iter().all(|pair| pair.bodies != [first, second])
                     && let Some(pair) = Pair::new([first, second], bodies, states, scratch, step)
                     && self.0.push(pair).is_err()

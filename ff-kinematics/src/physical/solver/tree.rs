@@ -92,10 +92,31 @@ impl Node {
 /// Folds each simulated body's stiffness into its parent's. A free root is left with the inverse
 /// Cholesky factor of the whole tree's stiffness in `linear`.
 pub(super) fn factorise(bodies: &[Body], scratch: &mut [BodyScratch]) {
-    for (index, body) in bodies.iter().enumerate().rev() {
+    // A factor is a long wait on divisions. Those at one depth can wait side by side.
+    let depth = |place: &Body| bodies[place.derived.by_depth].derived.depth;
+    for level in bodies.chunk_by(|a, b| depth(a) == depth(b)).rev() {
+        for (index, _) in by_depth(level, bodies) {
+            let BodyScratch { simulated: true, node, .. } = &mut scratch[index] else { continue };
+            node.factor = inverse_cholesky(&(node.angular + node.joint)).into();
+        }
+        eliminate(level, bodies, scratch);
+    }
+}
+
+/// The bodies at some `places` in the order of depth, in which few wait for the one before.
+#[inline]
+fn by_depth<'a>(
+    places: &'a [Body],
+    bodies: &'a [Body],
+) -> impl DoubleEndedIterator<Item = (usize, &'a Body)> {
+    places.iter().map(|place| (place.derived.by_depth, &bodies[place.derived.by_depth]))
+}
+
+#[inline]
+fn eliminate(level: &[Body], bodies: &[Body], scratch: &mut [BodyScratch]) {
+    for (index, body) in by_depth(level, bodies).rev() {
         let (above, rest) = scratch.split_at_mut(index);
         let BodyScratch { simulated: true, node, pivot, .. } = &mut rest[0] else { continue };
-        node.factor = inverse_cholesky(&(node.angular + node.joint)).into();
         node.mixed_factor = (node.mixed * node.factor.transposed).into();
         node.joint_factor = (node.joint * node.factor.transposed).into();
         let linear = node.linear - node.mixed_factor.plain * node.mixed_factor.transposed;
@@ -117,7 +138,7 @@ pub(super) fn factorise(bodies: &[Body], scratch: &mut [BodyScratch]) {
 
 /// The first half of a solve: passes each node's force and torque up to the root.
 pub(super) fn gather(bodies: &[Body], scratch: &mut [BodyScratch]) {
-    for (index, body) in bodies.iter().enumerate().rev() {
+    for (index, body) in by_depth(bodies, bodies).rev() {
         let (above, rest) = scratch.split_at_mut(index);
         let BodyScratch { simulated: true, node, pivot, .. } = &mut rest[0] else { continue };
         node.torque = node.factor.plain * node.torque;
@@ -133,7 +154,7 @@ pub(super) fn gather(bodies: &[Body], scratch: &mut [BodyScratch]) {
 
 /// The second half: replaces the gathered load with the shifts and the turns that it causes.
 pub(super) fn spread(bodies: &[Body], scratch: &mut [BodyScratch]) {
-    for (index, body) in bodies.iter().enumerate() {
+    for (index, body) in by_depth(bodies, bodies) {
         let (above, rest) = scratch.split_at_mut(index);
         let BodyScratch { simulated, node, pivot, .. } = &mut rest[0];
         if !*simulated {
