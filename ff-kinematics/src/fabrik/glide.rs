@@ -4,6 +4,7 @@
 //! there over several solves, while the answer itself goes on following the goals.
 
 use core::f32::consts::PI;
+use core::time::Duration;
 
 use heapless::Vec;
 
@@ -15,6 +16,8 @@ use crate::SolveReport;
 
 /// The move of the goals, as a share of the tree's size, for which `max_turn` is stated.
 const SMALL_MOVE: f32 = 0.002;
+/// The time for which it is stated, and which a solve with no time step counts as.
+pub(super) const FRAME: Duration = Duration::from_nanos(16_666_667);
 /// How fast joints drift back from their stops, per tree's size that the goals move. This keeps
 /// room to move in hand, so that few paths end in a trap.
 const RELAXATION: f32 = 3.0;
@@ -48,6 +51,7 @@ impl Progress {
         tree: &Tree,
         settings: &FabrikSettings,
         moved: Option<f32>,
+        time_step: Duration,
         [shown, answer]: [&mut [Placed]; 2],
         prepare: impl FnOnce(&mut [Placed], f32),
     ) -> SolveReport {
@@ -73,8 +77,10 @@ impl Progress {
             };
             let found = search.run(answer, start).worst <= settings.tolerance;
             self.failures = if found { 0 } else { self.failures.wrapping_add(1) };
-            let max_turn = settings.max_turn * (moved / SMALL_MOVE).max(1.0);
-            self.is_gliding = max_turn < PI && furthest_turn(shown, answer) > max_turn;
+            let max_turn =
+                settings.max_turn * (moved / SMALL_MOVE).max(time_step.div_duration_f32(FRAME));
+            let is_limited = settings.max_turn < PI && max_turn < PI;
+            self.is_gliding = is_limited && furthest_turn(shown, answer) > max_turn;
             if self.is_gliding {
                 glide(&mut search, shown, answer, max_turn);
             } else {

@@ -1,9 +1,11 @@
 //! Where the bones of a structure are now.
 
+use core::time::Duration;
+
 use glam::{Quat, Vec3, Vec3A};
 use heapless::Vec;
 
-use super::glide::{Progress, relax};
+use super::glide::{FRAME, Progress, relax};
 use super::rotation::turn_between;
 use super::tree::{Goal, Placed, Tree};
 use super::{Bone, Error, FabrikSettings, MAX_TREE_CHAINS, Structure};
@@ -163,6 +165,22 @@ impl<const N: usize> Posture<N> {
         shared: impl Into<Option<Vec3>>,
         settings: &FabrikSettings,
     ) -> Result<SolveReport, Error> {
+        self.step(structure, shared, settings, FRAME)
+    }
+
+    /// [`solve`](Self::solve) for a frame of any length, where that counts as a sixtieth of a
+    /// second. A glide out of a dead end then takes as long at any frame rate.
+    ///
+    /// # Errors
+    ///
+    /// As for [`solve`](Self::solve).
+    pub fn step(
+        &mut self,
+        structure: &Structure<N>,
+        shared: impl Into<Option<Vec3>>,
+        settings: &FabrikSettings,
+        time_step: Duration,
+    ) -> Result<SolveReport, Error> {
         let shared = shared.into();
         self.check(structure)?;
         settings.check()?;
@@ -172,7 +190,7 @@ impl<const N: usize> Posture<N> {
         let (mut residual, mut iterations) = (0.0_f32, 0_u32);
         for tree in 0..self.stands.len() {
             self.ride(structure, tree);
-            let used = self.solve_tree(structure, tree, shared, settings);
+            let used = self.solve_tree(structure, tree, shared, settings, time_step);
             iterations = iterations.saturating_add(used);
             residual = residual.max(self.stands[tree].residual);
         }
@@ -208,6 +226,7 @@ impl<const N: usize> Posture<N> {
         index: usize,
         shared: Option<Vec3>,
         settings: &FabrikSettings,
+        time_step: Duration,
     ) -> u32 {
         let stand = &mut self.stands[index];
         let mut goals = Vec::<Goal, MAX_TREE_CHAINS>::new();
@@ -250,7 +269,7 @@ impl<const N: usize> Posture<N> {
         let bones = structure.groups[index].bones.clone();
         let poses = [&mut self.shown[bones.clone()], &mut self.answers[bones]];
         let prepare = |pose: &mut [Placed], moved| relax::<N>(&tree, pose, moved);
-        let report = stand.progress.follow::<N>(&tree, settings, moved, poses, prepare);
+        let report = stand.progress.follow::<N>(&tree, settings, moved, time_step, poses, prepare);
         stand.residual = report.residual;
         report.iterations
     }

@@ -20,9 +20,9 @@ pub struct FabrikSettings {
     pub stall_threshold: f32,
     /// The most times that a stalled solve starts again from another pose. Default 24.
     pub max_restarts: u32,
-    /// The most that a bone turns in a solve whose targets moved by up to 0.2% of the tree's
-    /// length. It grows in proportion for larger moves, and does not apply to a first solve.
-    /// Radians, at least 0; π turns the limit off. Default 0.08 (4.6°).
+    /// The most that a bone turns in a sixtieth of a second, or while its targets move by 0.2% of
+    /// the tree's length if that is sooner. It does not apply to a first solve. Radians, at
+    /// least 0; π turns the limit off. Default 0.08 (4.6°).
     pub max_turn: f32,
 }
 

@@ -1,5 +1,9 @@
 //! Each kind of joint, against answers worked out by hand, and the settings.
 
+use std::time::Duration;
+
+use ff_kinematics::IkPose;
+
 use crate::common::*;
 
 const RIGID: Joint = Joint::cone(0.0).with_twist(0.0..=0.0);
@@ -89,6 +93,38 @@ fn a_trapped_hinge_glides_round_the_other_way() {
     }
     assert!(biggest_jump > 30.0);
     assert_near(figure.tip(), heading(239.9), 2e-4);
+}
+
+#[test]
+fn a_glide_to_a_still_target_takes_as_long_at_any_frame_rate() {
+    let hinge = Joint::hinge(Vec3::Z, Vec3::X, -2.8..=2.8);
+    let (parents, mut model) = ([-1, 0], [Affine3A::IDENTITY; 2]);
+    let (mut translations, mut rotations) = ([Vec3::ZERO, Vec3::X], [Quat::IDENTITY; 2]);
+    let mut pose =
+        IkPose::new(&parents, &mut translations, &mut rotations, &[], &mut model).unwrap();
+    let chains = SkeletonChains::<1>::new(&parents, pose.model(), 0, &[1]).unwrap();
+    let chains = chains.with_limits(0, hinge).unwrap();
+
+    for rate in [30, 60, 144, 500] {
+        let (mut figure, mut state) = (Figure::straight(&[hinge]), SkeletonState::default());
+        let mut arrivals = |degrees, max_turn| {
+            let (target, time) = (heading(degrees), Duration::from_secs(1) / rate);
+            let settings = &figure.settings.with_max_turn(max_turn);
+            let reports = [
+                figure.posture.step(&figure.chains, target, settings, time),
+                state.step(&chains, &[Some(target)], 1.0, settings, time, &mut pose),
+            ];
+            reports.map(|report| report.unwrap().arrived)
+        };
+        // The target jumps from near one stop to near the other, which is 5.48 radians round.
+        assert_eq!([arrivals(157.0, PI), arrivals(-157.0, 0.0)], [[true; 2], [false; 2]]);
+        let frames: Vec<_> = (0..2 * rate).map(|_| arrivals(-157.0, 0.08)).collect();
+        for solver in 0..2 {
+            let gliding = frames.iter().filter(|arrived| !arrived[solver]).count();
+            let speed = 5.48 / ((gliding + 1) as f32 / rate as f32);
+            assert!((0.9..=1.0).contains(&(speed / (60.0 * 0.08))), "{speed} at {rate} Hz");
+        }
+    }
 }
 
 #[test]

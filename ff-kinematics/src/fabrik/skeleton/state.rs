@@ -1,10 +1,12 @@
 //! Carries one frame's correction of a skeleton's pose into the next.
 
+use core::time::Duration;
+
 use glam::{Quat, Vec3};
 use heapless::Vec;
 
 use super::{Problem, SkeletonChains};
-use crate::fabrik::glide::{Progress, relax};
+use crate::fabrik::glide::{FRAME, Progress, relax};
 use crate::fabrik::rotation::turn_between;
 use crate::fabrik::tree::{Goal, Placed, Tree};
 use crate::fabrik::{Error, FabrikSettings, MAX_TREE_CHAINS};
@@ -55,6 +57,24 @@ impl<const N: usize> SkeletonState<N> {
         settings: &FabrikSettings,
         pose: &mut IkPose<'_>,
     ) -> Result<SolveReport, Error> {
+        self.step(chains, targets, weight, settings, FRAME, pose)
+    }
+
+    /// [`solve`](Self::solve) for a frame of any length, where that counts as a sixtieth of a
+    /// second. A glide out of a dead end then takes as long at any frame rate.
+    ///
+    /// # Errors
+    ///
+    /// As for [`solve`](Self::solve).
+    pub fn step(
+        &mut self,
+        chains: &SkeletonChains<N>,
+        targets: &[Option<Vec3>],
+        weight: f32,
+        settings: &FabrikSettings,
+        time_step: Duration,
+        pose: &mut IkPose<'_>,
+    ) -> Result<SolveReport, Error> {
         settings.check()?;
         check::share("weight", weight)?;
         if targets.len() != chains.tips.len() {
@@ -83,7 +103,7 @@ impl<const N: usize> SkeletonState<N> {
         } else {
             let (tree, settings) = (problem.tree(&goals), settings.scaled(1.0 / problem.scale()));
             let mut shown = problem.incoming.clone();
-            iterations = self.follow(&tree, positions, &settings, &mut shown);
+            iterations = self.follow(&tree, positions, &settings, time_step, &mut shown);
             problem.write(&tree, &shown, weight, pose);
         }
         let miss = |(&(tip, _), target): (&(usize, usize), &Option<Vec3>)| {
@@ -104,6 +124,7 @@ impl<const N: usize> SkeletonState<N> {
         tree: &Tree,
         goals: Vec<Option<Vec3>, MAX_TREE_CHAINS>,
         settings: &FabrikSettings,
+        time_step: Duration,
         shown: &mut [Placed],
     ) -> u32 {
         let limit = |bone: usize| &tree.links[bone].limit;
@@ -157,8 +178,10 @@ impl<const N: usize> SkeletonState<N> {
         let mut iterations = 0;
         if !is_same || self.progress.is_unfinished() || tree.miss(shown).worst > self.residual {
             let poses = [&mut *shown, &mut answer];
-            iterations =
-                self.progress.follow::<N>(tree, &settings, moved, poses, prepare).iterations;
+            iterations = self
+                .progress
+                .follow::<N>(tree, &settings, moved, time_step, poses, prepare)
+                .iterations;
             // Room for rounding, so that a pose which cannot arrive is still left alone.
             self.residual = tree.miss(shown).worst + 1e-5 * tree.size;
             self.turns = (0..shown.len())

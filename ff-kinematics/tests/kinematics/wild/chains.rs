@@ -53,8 +53,8 @@ fn abuse(wild: &mut Wild, posture: &mut Posture<8>, structure: &Structure<8>) ->
         let (position, rotation) = (wild.near(Vec3::ZERO), wild.turn());
         _ = guarded(posture, |posture| posture.set_base(structure, chain, position, rotation));
     }
-    let (shared, settings) = (wild.near(Vec3::ZERO), wild_settings(wild));
-    let report = guarded(posture, |posture| posture.solve(structure, shared, &settings));
+    let (shared, settings, time) = (wild.near(Vec3::ZERO), wild_settings(wild), wild.time());
+    let report = guarded(posture, |posture| posture.step(structure, shared, &settings, time));
     assert!(report.iter().all(|report| report.residual.is_finite()), "{report:?}");
     for bone in posture.segments(structure) {
         assert!((bone.start + bone.end).is_finite() && bone.rotation.is_normalized(), "{bone:?}");
@@ -113,11 +113,13 @@ fn chains_on_a_skeleton() {
         let (mut state, mut is_ok) = (SkeletonState::default(), false);
         for _ in 0..3 {
             let targets = wild.list(&calm[..count], |wild, at| at.map(|at| wild.near(at)));
-            let (weight, settings) = (wild.weight(), wild_settings(wild));
+            let (weight, settings, time) = (wild.weight(), wild_settings(wild), wild.time());
             wild.solve(&good, |pose| chains.solve(&targets, weight, &settings, pose));
             is_ok = wild.solve(&good, |pose| {
                 _ = chains.debug_lines(pose, |from, to, _| assert!((from + to).is_finite()));
-                guarded(&mut state, |state| state.solve(&chains, &targets, weight, &settings, pose))
+                guarded(&mut state, |state| {
+                    state.step(&chains, &targets, weight, &settings, time, pose)
+                })
             });
         }
 
