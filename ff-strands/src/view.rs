@@ -8,7 +8,7 @@ use glam::Vec3;
 use crate::baked::{self, Reader, WRONG_LENGTH};
 use crate::check::{self, HUGE, first_beyond};
 use crate::families::{Families, TIER_ENDS, TIERS};
-use crate::lanes::{LANES, Row3};
+use crate::lanes::{LANES, Row, Row3};
 use crate::tables::{Guide, GuideBlock, Leaders, Profiles, RUN, Strand, StrandLook, Summary};
 use crate::{Detail, Error, MAX_CAPSULES, MAX_GUIDES, MAX_POINTS, MAX_STRANDS, WidthFade};
 
@@ -123,6 +123,24 @@ impl<'a> GroomView<'a> {
         tables.iter().all(|table| first_beyond(table, 100.0 * HUGE).is_none())
             && lengths.all(|length| length >= 1e-12)
             && extents.iter().all(|extent| (0.0..=1e6 * HUGE).contains(extent))
+            && self.proportions_are_in_range()
+    }
+
+    /// Fractions and directions multiply lengths and each other, so they have far less room.
+    fn proportions_are_in_range(&self) -> bool {
+        let is_small = |value: &f32| value.abs() <= 2.0;
+        let guides_fit = |(block, shape): (&GuideBlock, &[Row3])| {
+            let mut rows = block.barycentrics.iter().chain(&block.chord).chain(&block.gust_phase);
+            let reaches = block.segment_length.map(|length| 2.0 * length * shape.len() as f32);
+            let in_reach = |row: &Row| row.iter().zip(reaches).all(|(at, reach)| at.abs() <= reach);
+            rows.all(|row| row.iter().all(is_small)) && shape.as_flattened().iter().all(in_reach)
+        };
+        let strand_fits = |strand: &Strand| {
+            strand.root.barycentrics.to_array().iter().all(is_small) && is_small(&strand.clump)
+        };
+        self.blocks.iter().zip(self.shapes.chunks(self.points_per_guide() - 1)).all(guides_fit)
+            && self.all_strands.iter().all(strand_fits)
+            && first_beyond(cast_slice(self.profiles), 100.0).is_none()
     }
 
     /// The same groom at another level of detail, which costs nothing to make. Give it to both

@@ -35,6 +35,7 @@ fn blow_on(view: GroomView<'_>) -> Result<Vec<Vec3>, Error> {
     for _ in 0..3 {
         simulate(&mut state, view, &settings, &body, FRAME, &mut guides, &mut axes)?;
     }
+    assert!(guides.iter().chain(axes.as_flattened()).all(|vector| vector.is_finite()));
     interpolate(view, body.positions, &guides, &axes, &mut points)?;
     Ok(points)
 }
@@ -159,4 +160,23 @@ fn damage_under_a_good_checksum_is_refused_or_gives_finite_fur() {
         }
     }
     assert!(opened > 100);
+}
+
+#[test]
+fn a_run_of_huge_numbers_is_refused_or_gives_finite_fur() {
+    let (bytes, mut opened) = (tiny().as_bytes().to_vec(), 0);
+    // Several fields of one guide or strand must be huge at once for their product to overflow.
+    for at in (192..bytes.len()).step_by(64) {
+        for (value, words) in [(-1e9_f32, 64), (1e9, 64), (9e10, 16), (-9e10, 96)] {
+            let mut changed = bytes.clone();
+            let run = changed[at..].as_chunks_mut().0.iter_mut().take(words);
+            run.for_each(|word| *word = value.to_le_bytes());
+            sign(&mut changed);
+            let Ok(groom) = Groom::from_bytes(&changed) else { continue };
+            let points = blow_on(groom.view()).unwrap_or_default();
+            assert!(points.iter().all(|point| point.is_finite()), "{words} × {value} at {at}");
+            opened += 1;
+        }
+    }
+    assert!(opened > 10);
 }
