@@ -171,7 +171,10 @@ impl<'a> Sections<'a> {
         let IndexView { features, biases, tags, .. } = index;
         let rows =
             Rows { features, columns: weights.len(), weights, biases, tags, searchable: &flags };
-        let Sections { searchable, coding, tree, .. } = Sections::build(&rows)?;
+        let built = Sections::build(&rows)?;
+        // A file may hold tags or biases that are all zero, for which the new tree has no room.
+        let (biases, tags) = (&biases[..built.biases.len()], &tags[..built.tags.len()]);
+        let Sections { searchable, coding, tree, .. } = built;
         Ok(Self { features, biases, tags, searchable, coding, tree })
     }
 

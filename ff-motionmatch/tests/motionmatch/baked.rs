@@ -149,3 +149,16 @@ fn damage_under_a_good_checksum_never_panics() {
     }
     assert!(opened > 100);
 }
+
+#[test]
+fn a_file_whose_tags_are_all_zero_can_be_reweighed() {
+    let tag = 0x0123_4567_89ab_cdef_u64;
+    let index = Index::new(&Rows::new(&[1.0, 2.0], 1).with_tags(&[tag; 2])).unwrap();
+    let mut bytes = index.as_bytes().to_vec();
+    let words = bytes.as_chunks_mut().0.iter_mut();
+    words.filter(|word| **word == tag.to_le_bytes()).for_each(|word| *word = [0; 8]);
+    sign(&mut bytes);
+    let mut index = Index::from_bytes(&bytes).unwrap();
+    index.set_weights(&[2.0]).unwrap();
+    assert_eq!(Ok(index), Index::new(&Rows::new(&[1.0, 2.0], 1).with_weights(&[2.0])));
+}
