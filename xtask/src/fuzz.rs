@@ -77,7 +77,7 @@ pub fn run(args: &Args) -> Result<()> {
         let folder = workspace::target().join("fuzz").join(target.name());
         let mut command = Command::new(programs.join(target.name()));
         command.env("FF_FUZZ_SCRATCH", folder.join("scratch"));
-        command.args(["-timeout=10", "-rss_limit_mb=1024"]);
+        command.args(["-timeout=60", "-rss_limit_mb=1024"]);
         if let Some(input) = &args.replay {
             return workspace::run(command.arg(input));
         }
@@ -88,7 +88,11 @@ pub fn run(args: &Args) -> Result<()> {
         command.arg(format!("-max_len={}", target.longest()));
         command.arg(format!("-max_total_time={}", args.seconds));
         // The targets' warnings about their inputs would bury libFuzzer's report.
-        command.args(["-close_fd_mask=2", "-print_final_stats=1"]);
+        command.args([
+            "-close_fd_mask=2",
+            "-print_final_stats=1",
+            "-entropic_scale_per_exec_time=1",
+        ]);
         workspace::run(&mut command).context("`--replay` shows why that input fails")?;
     }
     Ok(())

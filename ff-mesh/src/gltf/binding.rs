@@ -11,6 +11,7 @@ use gltf_json::{Index, Root, Skin};
 
 use super::file::{Document, NodeTree, at_most, item};
 use super::{GltfError, GltfMesh};
+use crate::check;
 
 /// A skin and the primitives that use it. A rigid mesh has a skin of one joint: its own node.
 pub(super) struct Binding<'a> {
@@ -119,8 +120,8 @@ fn inverse_binds(document: &Document<'_>, skin: &Skin) -> Result<Vec<Affine3A>, 
         .ok_or_else(|| fault(format!("there are {} for {joint_count} joints", matrices.len())))?;
     let convert = |(joint, matrix)| {
         Some(Affine3A::from_mat4(Mat4::from_cols_array(matrix)))
-            .filter(Affine3A::is_finite)
-            .ok_or_else(|| fault(format!("that of joint {joint} is not finite")))
+            .filter(check::is_sane_transform)
+            .ok_or_else(|| fault(format!("that of joint {joint} is not finite, or is huge")))
     };
     matrices.iter().enumerate().map(convert).collect()
 }

@@ -16,6 +16,7 @@ use super::binding::Binding;
 use super::file::{Document, item, valid};
 use super::influences::{self, Influences};
 use super::material::Material;
+use crate::check;
 
 #[derive(Clone, Copy)]
 pub(super) struct Vertex {
@@ -80,14 +81,14 @@ pub(super) fn read(
             colour: colours.as_ref().map_or(Vec3::ONE, |all| all[index].into()),
             influences: influences[index],
         };
-        let finite = [
-            ("position", vertex.position.is_finite()),
-            ("UV", vertex.uv.is_finite()),
-            ("colour", vertex.colour.is_finite()),
+        let vectors = [
+            ("position", vertex.position),
+            ("UV", vertex.uv.extend(0.0)),
+            ("colour", vertex.colour),
         ];
-        match finite.into_iter().find(|(_, finite)| !finite) {
+        match vectors.into_iter().find(|&(_, vector)| !check::is_sane(vector)) {
             Some((what, _)) => {
-                let problem = format!("its {what} is not finite");
+                let problem = format!("its {what} is not finite, or is huge");
                 Err(GltfError::invalid(format_args!("vertex {index}"), problem))
             }
             None => Ok(vertex),

@@ -176,6 +176,20 @@ fn given_normals_are_kept_and_unusable_ones_derived() {
 }
 
 #[test]
+fn numbers_that_would_overflow_later_are_refused() {
+    for (name, shape) in [("POSITION", "VEC3"), ("TEXCOORD_0", "VEC2"), ("COLOR_0", "VEC3")] {
+        let mut file = File::square();
+        file.attribute(name, shape, F32, floats(&SQUARE.map(|number| number * f32::MAX)));
+        assert!(file.read().unwrap_err().to_string().contains("is huge"), "{name}");
+    }
+    let mut file = File::square();
+    let view = file.view(floats(&[3e38; 6 * 16]));
+    let matrices = json!({"bufferView": view, "type": "MAT4", "componentType": F32, "count": 6});
+    file.json["skins"][0]["inverseBindMatrices"] = file.push("accessors", matrices).into();
+    assert!(file.read().unwrap_err().to_string().contains("joint 0 is not finite, or is huge"));
+}
+
+#[test]
 fn vertex_colours_multiply_the_base_colour() {
     for (shape, colour) in [("VEC3", &[255, 51, 0][..]), ("VEC4", &[255, 51, 0, 7])] {
         let mut file = File::square();

@@ -19,7 +19,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use ff_kinematics::fabrik::{Bone, Joint, Structure};
 use glam::{Mat3, Vec3};
 use serde::Deserialize;
@@ -93,7 +93,14 @@ impl Scenario {
 
     /// Reads JSON text.
     pub fn parse(text: &str) -> Result<Self> {
-        Ok(serde_json::from_str(text)?)
+        serde_json::from_str(text).map_err(|error| {
+            if !error.is_syntax() {
+                return error.into();
+            }
+            let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+            let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+            anyhow!("its JSON is malformed at `{rest:.20}` ({error})")
+        })
     }
 
     /// Each case's target, in world space.

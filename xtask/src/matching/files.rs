@@ -2,11 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use ff_rig::Bvh;
 
 use crate::output::warn;
+
+/// Slower frames show no gait, and would stretch a short file over hours of database rows.
+const LONGEST_FRAME: Duration = Duration::from_millis(500);
 
 /// A file and what it holds.
 #[derive(Debug)]
@@ -28,6 +32,10 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<File>> {
         warn(&path, &bvh.warnings);
         if bvh.frame_count < 2 {
             warn(&path, &["left out: it holds a pose, but no motion".into()]);
+        } else if bvh.frame_time > LONGEST_FRAME {
+            let seconds = bvh.frame_time.as_secs_f64();
+            let why = format!("left out: its frames are {seconds} s apart; is that milliseconds?");
+            warn(&path, &[why]);
         } else {
             files.push(File { path, bvh });
         }

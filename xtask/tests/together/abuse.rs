@@ -6,6 +6,7 @@ use std::process::Command;
 
 use ff_mesh::{GltfImage, GltfMesh};
 use ff_motionmatch::IndexView;
+use ff_raster::RenderSettings;
 use ff_rig::{Bvh, GltfRig};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -91,7 +92,7 @@ fn the_manual_gives_each_limit_its_value() {
         GltfRig::MAX_KEYS GltfMesh::MAX_BYTES GltfMesh::MAX_JSON_VALUES GltfMesh::MAX_NODES
         GltfMesh::MAX_JOINTS GltfMesh::MAX_PARTS GltfMesh::MAX_VERTICES GltfMesh::MAX_TRIANGLES
         GltfMesh::MAX_PIXELS GltfImage::MAX_PIXELS ff_strands::MAX_POINTS ff_strands::MAX_CAPSULES
-        ff_strands::MAX_GUIDES ff_strands::MAX_STRANDS
+        ff_strands::MAX_GUIDES ff_strands::MAX_STRANDS RenderSettings::MAX_SIDE
         IndexView::MAX_ROWS IndexView::MAX_COLUMNS GroomFile::MAX_BYTES GroomFile::MAX_GROOMS
         GroomFile::MAX_MASKS GroomFile::MAX_POINTS GroomFile::MAX_LINKED_BYTES GroomFile::MAX_PIXELS
         GroomFile::MAX_CURVE_POINTS Scenario::MAX_BYTES Scenario::MAX_BONES Scenario::MAX_DIRECTIONS
@@ -209,9 +210,28 @@ fn what_is_within_the_limits_but_not_within_memory_is_an_error() {
     let folder = Folder::new();
     folder.put("groom.toml", GROOM.replace("20", "4_900_000"));
     folder.assert_says(EXPORT, 1, "not enough memory for this much fur");
+    folder.assert_says("render --size 16384x16384 --no-fur", 1, "memory");
     let objects = r#"{"a":0},"#.repeat(2_000_000);
     folder.put("model.gltf", format!(r#"{{"extras": [{objects}0]}}"#));
     folder.assert_says("inspect model.gltf", 1, "not enough memory");
+}
+
+#[test]
+fn a_slip_that_is_hard_to_see_is_shown() {
+    let folder = Folder::new();
+    folder.put("nan.gltf", model().to_string().replace("[0,0,1]", "[0,NaN,1]"));
+    folder.assert_says("inspect nan.gltf", 1, "malformed at `NaN,1]");
+    folder.put("nan.json", "{\r\n\"base\": [Infinity]}");
+    folder.assert_says("ik nan.json", 1, "malformed at `Infinity]}` (expected value at line 2");
+    folder.put("lfs.glb", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n");
+    folder.assert_says("inspect lfs.glb", 1, "git lfs pull");
+
+    folder.put("model.gltf", model().to_string().replace("Tail", "Cre\u{302}te"));
+    folder.put("groom.toml", format!("{GROOM}mask = [{{ joints = 'Crête', length = 2 }}]"));
+    folder.assert_says(EXPORT, 1, r"no joint `Crête`; did you mean `Cre\u{302}te`?");
+
+    folder.put("slow.bvh", include_str!("../../fuzz/seeds/bvh/arm.bvh").replace("0.0333", "33.3"));
+    folder.assert_says("match slow.bvh", 1, "is that milliseconds?");
 }
 
 #[test]

@@ -14,10 +14,12 @@ pub(super) fn parse(text: &str) -> Result<Root, GltfError> {
     let text = text.trim_end_matches('\0');
     limits::check_json(text)?;
     let mut json: Value = serde_json::from_str(text).map_err(|error| {
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
         let cause = match text.trim_start().starts_with('{') {
-            true if error.is_eof() => "it is truncated",
-            true => "its JSON is malformed",
-            false => "it is neither GLB nor a JSON object",
+            true if error.is_eof() => "it is truncated".into(),
+            true => format!("its JSON is malformed at `{rest:.20}`"),
+            false => format!("it is neither GLB nor a JSON object, but has `{rest:.20}`"),
         };
         GltfError::invalid("the file", format!("{cause} ({error})"))
     })?;

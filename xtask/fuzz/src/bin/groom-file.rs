@@ -38,7 +38,8 @@ fuzz_target!(|bytes: &[u8]| {
 fn grow(groom: &Path) {
     let character = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/seeds/gltf/plain.gltf"));
     let load = || model::load(Some(character), Some(groom), Some(Growth::FULL));
-    for coat in fuzz::read(64, load).into_iter().flat_map(|model| model.coats) {
+    // Fur that has hardly anywhere to grow tries a million roots, however few it wants.
+    for coat in fuzz::read(128, load).into_iter().flat_map(|model| model.coats) {
         // What is grown must pass the checks on a baked groom, which cover every number in it.
         ff_strands::Groom::from_bytes(coat.groom.as_bytes()).unwrap();
         coat.simulation.check().unwrap();

@@ -78,8 +78,12 @@ impl<'a> Document<'a> {
 /// The start of some text from the file, fit to print.
 pub(super) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 80;
-    // A no-break space, pasted from a web page, would look like the space that it should be.
+    // A no-break space from a web page, or an accent that is stored apart from its letter, would
+    // look just like what it should be.
     let tame = |letter: char| match letter {
+        '\u{300}'..='\u{36f}' | '\u{200b}' | '\u{3099}' | '\u{309a}' | '\u{feff}' => {
+            letter.escape_unicode().to_string()
+        }
         ' ' | '\t' | '\n' => " ".into(),
         _ if letter.is_control() || letter.is_whitespace() => letter.escape_unicode().to_string(),
         _ => letter.to_string(),
