@@ -1,12 +1,10 @@
-//! Lane plumbing: one guide per lane, and runs of eight points.
+//! Lane plumbing: one guide per lane.
 
 use core::ops::{Add, Mul, Range, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x4, f32x8};
 use glam::{Mat3, Vec3};
-
-use crate::tables::RUN;
 
 /// Guides per block, at every SIMD level.
 pub(crate) const LANES: usize = 16;
@@ -36,6 +34,28 @@ pub(crate) fn set_lane<T, const N: usize>(rows: &mut [[T; LANES]; N], lane: usiz
     for (row, value) in rows.iter_mut().zip(values) {
         row[lane] = value;
     }
+}
+
+/// Starts to fetch a value into the cache, on CPUs that can be asked to.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: &T) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    safe_arch::prefetch_t0(value);
+    let _ = value;
+}
+
+/// As [`prefetch`], but only into the second level, which leaves the first to what is read.
+#[inline(always)]
+pub(crate) fn prefetch_output<T>(value: &T) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    safe_arch::prefetch_t1(value);
+    let _ = value;
+}
+
+/// As [`prefetch_output`], for every cache line of a slice.
+#[inline(always)]
+pub(crate) fn prefetch_all<T: bytemuck::Pod>(values: &[T]) {
+    bytemuck::cast_slice::<T, u8>(values).chunks(64).for_each(|line| prefetch_output(&line[0]));
 }
 
 /// Compiles one stage of a kernel as a function of its own. As one huge function, a kernel takes
@@ -121,15 +141,8 @@ impl<S: Simd> Part<S> {
 
 /// A vector and one more float, whose value means nothing.
 #[inline(always)]
-pub(crate) fn padded<S: Simd>(simd: S, Vec3 { x, y, z }: Vec3) -> f32x4<S> {
+fn padded<S: Simd>(simd: S, Vec3 { x, y, z }: Vec3) -> f32x4<S> {
     f32x4::load_array(simd, [x, y, z, 0.0])
-}
-
-#[inline(always)]
-pub(crate) fn padded_pair<S: Simd>(simd: S, pair: &[Vec3; 2]) -> [f32x4<S>; 2] {
-    let floats: &[f32; 6] = bytemuck::cast_ref(pair);
-    let last = f32x4::from_slice(simd, &floats[2..]);
-    [f32x4::from_slice(simd, &floats[..4]), last.slide::<1>(last)]
 }
 
 /// Interleaves the low halves of two vectors, and apart from them the high halves.
@@ -312,88 +325,5 @@ impl<S: Simd> Mul<f32> for Wide3<S> {
     #[inline(always)]
     fn mul(self, factor: f32) -> Self {
         Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
-    }
-}
-
-/// Eight points of one strand, laid out as in a `&[Vec3]`, so that they need no transposing.
-#[derive(Clone, Copy)]
-pub(crate) struct Run<S: Simd>([f32x8<S>; 3]);
-
-impl<S: Simd> Run<S> {
-    #[inline(always)]
-    pub(crate) fn load(simd: S, points: &[Vec3; RUN]) -> Self {
-        let [a, b, c]: &[[f32; 8]; 3] = bytemuck::cast_ref(points);
-        Self([
-            f32x8::load_array_ref(simd, a),
-            f32x8::load_array_ref(simd, b),
-            f32x8::load_array_ref(simd, c),
-        ])
-    }
-
-    /// Writes as much of the run as fits.
-    #[inline(always)]
-    pub(crate) fn store(self, points: &mut [Vec3]) {
-        let [a, b, c] = self.0;
-        let run: [Vec3; RUN] = bytemuck::cast([a.to_array(), b.to_array(), c.to_array()]);
-        match points.first_chunk_mut() {
-            Some(whole) => *whole = run,
-            None => store_part(run, points),
-        }
-    }
-
-    /// The first point, padded.
-    #[inline(always)]
-    pub(crate) fn first(self) -> f32x4<S> {
-        self.0[0].split().0
-    }
-
-    /// Eight copies of one padded vector.
-    #[inline(always)]
-    pub(crate) fn repeat(vector: f32x4<S>) -> Self {
-        let (simd, [x, y, z, _]) = (vector.simd, vector.to_array());
-        Self([
-            f32x8::load_array(simd, [x, y, z, x, y, z, x, y]),
-            f32x8::load_array(simd, [z, x, y, z, x, y, z, x]),
-            f32x8::load_array(simd, [y, z, x, y, z, x, y, z]),
-        ])
-    }
-}
-
-/// The first run of `points`, with zeros for whatever lies past the end.
-#[inline(always)]
-pub(crate) fn padded_run(points: &[Vec3]) -> [Vec3; RUN] {
-    match points.first_chunk() {
-        Some(run) => *run,
-        None => core::array::from_fn(|index| points.get(index).copied().unwrap_or_default()),
-    }
-}
-
-#[cold]
-fn store_part(run: [Vec3; RUN], points: &mut [Vec3]) {
-    points.copy_from_slice(&run[..points.len()]);
-}
-
-macro_rules! run_operator {
-    ($trait:ident, $method:ident) => {
-        impl<S: Simd> $trait for Run<S> {
-            type Output = Self;
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                let ([a, b, c], [d, e, f]) = (self.0, other.0);
-                Self([a.$method(d), b.$method(e), c.$method(f)])
-            }
-        }
-    };
-}
-
-run_operator!(Add, add);
-run_operator!(Sub, sub);
-run_operator!(Mul, mul);
-
-impl<S: Simd> Mul<f32> for Run<S> {
-    type Output = Self;
-    #[inline(always)]
-    fn mul(self, factor: f32) -> Self {
-        self * Self([f32x8::splat(self.0[0].simd, factor); 3])
     }
 }

@@ -8,6 +8,7 @@ extern crate alloc;
 
 #[cfg(feature = "alembic")]
 pub mod alembic;
+mod appearance;
 mod baked;
 mod check;
 mod detail;
@@ -25,7 +26,6 @@ mod setters;
 mod simulate;
 mod split;
 mod tables;
-mod vertices;
 mod view;
 
 pub use fearless_simd::Level as SimdLevel;
@@ -35,12 +35,13 @@ pub use glam;
 pub use baked::Aligned;
 pub use detail::{Detail, WidthFade};
 pub use error::Error;
-pub use interpolate::{InterpolationJob, interpolate, prepare_interpolation, prepare_vertices};
+pub use interpolate::{
+    InterpolationJob, VertexLayout, interpolate, prepare_interpolation, prepare_vertices,
+};
 pub use simulate::{
     FurInput, GuideState, SimulationJob, SimulationSettings, prepare_simulation, simulate,
 };
-pub use tables::{Guide, Strand, StrandLook, StrandRoot};
-pub use vertices::VertexLayout;
+pub use tables::{Guide, Strand, StrandLook, StrandRoot, Wander};
 pub use view::GroomView;
 #[cfg(feature = "alloc")]
 pub use {

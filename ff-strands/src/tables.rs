@@ -10,8 +10,6 @@ use crate::lanes::{LANES, Row, Row3};
 
 /// How many capsules a guide can overlap at rest without being pushed by them.
 pub(crate) const OVERLAPS: usize = 4;
-/// How many phases each octave of kink comes in.
-pub(crate) const PHASES: usize = 16;
 
 /// A place on the skin.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -91,14 +89,35 @@ pub struct Strand {
     pub root: StrandRoot,
     /// The guides whose offsets it borrows, the dominant one first.
     pub guides: [u32; 3],
-    /// The weight of each. Their sum is the strand's length relative to the guides'.
+    /// The weight of each. Their sum is about the strand's length relative to the guides'.
     pub weights: [f32; 3],
-    /// How far its tip moves to the dominant guide, from 0 to 1.
-    pub clump: f32,
-    /// How far its tip strays, as lengths along the dominant guide's two axes.
-    pub stray: Vec2,
-    /// The amplitudes of the coarse and the fine kink, as lengths along the same axes.
-    pub kinks: [Vec2; 2],
+}
+
+/// How far one point of a render strand is from the mix of its guides, as lengths along the dominant
+/// guide's two axes. It holds the strand's clumping, stray and kink.
+///
+/// Each length is the upper 16 bits of an `f32`. The first is in the word's lower half.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Wander(u32);
+
+impl Wander {
+    pub(crate) const HIGH: u32 = 0xffff_0000;
+
+    /// Rounds each length to within 0.4% of itself.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn new(lengths: Vec2) -> Self {
+        // A length too small to see could make a denormal, which is slow.
+        let round =
+            |length: f32| if length.abs() < 1e-20 { 0 } else { (length.to_bits() + 0x8000) >> 16 };
+        Self(round(lengths.x) | round(lengths.y) << 16)
+    }
+
+    /// The two lengths.
+    #[inline]
+    pub fn lengths(self) -> Vec2 {
+        Vec2::new(f32::from_bits(self.0 << 16), f32::from_bits(self.0 & Self::HIGH))
+    }
 }
 
 /// A render strand's width and colour, at the root and at the tip.
@@ -109,17 +128,6 @@ pub struct StrandLook {
     pub widths: [f32; 2],
     /// In linear RGB. They blend evenly along the strand.
     pub colours: [Vec3; 2],
-}
-
-impl StrandLook {
-    /// The width and the colour at `along` of the way from the root to the tip.
-    #[inline]
-    pub(crate) fn at(&self, along: f32) -> (f32, Vec3) {
-        // A hair keeps its thickness for most of its length, then tapers.
-        let taper = along * along;
-        let width = self.widths[0] * (1.0 - taper) + self.widths[1] * taper;
-        (width, self.colours[0] * (1.0 - along) + self.colours[1] * along)
-    }
 }
 
 /// What a groom's tables do not say for themselves.
@@ -188,40 +196,14 @@ impl GuideBlock {
 /// How many points interpolation handles at once.
 pub(crate) const RUN: usize = 8;
 
-/// The curves along a strand, for a run of points. Each value is there three times, for x, y and z.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Profiles {
-    pub(crate) stray: [Vec3; RUN],
-    pub(crate) clump: [Vec3; RUN],
-    pub(crate) kinks: [[[Vec3; RUN]; PHASES]; 2],
-}
-
-impl Profiles {
-    /// The coarse and the fine kink of a strand.
-    #[inline(always)]
-    pub(crate) fn kinks_of(&self, strand: usize) -> [&[Vec3; RUN]; 2] {
-        let [coarse, fine] = kink_phases(strand);
-        [&self.kinks[0][coarse], &self.kinks[1][fine]]
-    }
-}
-
 /// The render strands come in this many layers, each of which covers the whole skin. Strands at the
 /// same place in different layers make up a column.
 pub(crate) const LAYERS: usize = 32;
 /// The layers that follow coarse guides. In the deeper ones, a column's strands are neighbours.
 pub(crate) const SHALLOW_LAYERS: usize = LAYERS / 8;
 
-/// How many strands a layer has. It is odd, so that a column's strands differ in their kinks.
+/// How many strands a layer has. It is odd, so that the layers do not compete for the same
+/// places in the cache.
 pub(crate) fn column_count(strands: usize) -> usize {
     strands.div_ceil(LAYERS) | 1
-}
-
-/// After this many strands, the kinks' phases repeat.
-pub(crate) const KINK_PERIOD: usize = PHASES * PHASES;
-
-/// Which phase of the coarse and of the fine kink a strand has.
-#[inline(always)]
-pub(crate) fn kink_phases(strand: usize) -> [usize; 2] {
-    [strand % PHASES, (strand + strand / PHASES) % PHASES]
 }

@@ -9,7 +9,7 @@ use crate::baked::{self, Reader, WRONG_LENGTH};
 use crate::check::{self, HUGE, first_beyond};
 use crate::families::{Families, TIER_ENDS, TIERS};
 use crate::lanes::{LANES, Row, Row3};
-use crate::tables::{Guide, GuideBlock, Leaders, Profiles, RUN, Strand, StrandLook, Summary};
+use crate::tables::{Guide, GuideBlock, Leaders, Strand, StrandLook, Summary, Wander};
 use crate::{Detail, Error, MAX_CAPSULES, MAX_GUIDES, MAX_POINTS, MAX_STRANDS, WidthFade};
 
 /// How many sections a baked groom has.
@@ -26,8 +26,8 @@ pub struct GroomView<'a> {
     /// For each block, every point but the root, in its guide's frame.
     pub(crate) shapes: &'a [Row3],
     pub(crate) leaders: &'a [Leaders],
-    pub(crate) profiles: &'a [Profiles],
     pub(crate) all_strands: &'a [Strand],
+    pub(crate) all_wanders: &'a [Wander],
     looks: &'a [StrandLook],
     fade: WidthFade,
     drawn: usize,
@@ -62,8 +62,8 @@ impl<'a> GroomView<'a> {
             blocks: reader.slice()?,
             shapes: reader.slice()?,
             leaders: reader.slice()?,
-            profiles: reader.slice()?,
             all_strands: reader.slice()?,
+            all_wanders: reader.slice()?,
             looks: reader.slice()?,
             fade: WidthFade::new(0, 1.0),
             drawn: 0,
@@ -77,7 +77,7 @@ impl<'a> GroomView<'a> {
         let agree = view.blocks.len() == blocks
             && view.shapes.len() == blocks * (points - 1)
             && view.leaders.len() == blocks
-            && view.profiles.len() == points.div_ceil(RUN)
+            && view.all_wanders.len() == strands * points
             && view.looks.len() == view.all_strands.len();
         if agree { Ok(view.whole()) } else { Err(WRONG_LENGTH) }
     }
@@ -109,18 +109,21 @@ impl<'a> GroomView<'a> {
     }
 
     fn numbers_are_in_range(&self) -> bool {
-        // Read as floats, the indices among these records are tiny, so they pass.
+        // Read as floats, the indices among these records are tiny, so they pass, and a wander is
+        // its second length.
         let tables: [&[f32]; 6] = [
             cast_slice(self.rest_positions),
             cast_slice(self.blocks),
             cast_slice(self.shapes),
-            cast_slice(self.profiles),
+            cast_slice(self.all_wanders),
             cast_slice(self.all_strands),
             cast_slice(self.looks),
         ];
         let mut lengths = self.blocks.iter().flat_map(|block| block.segment_length);
         let extents = [self.summary.reach, self.summary.widest];
+        let is_moderate = |wander: &Wander| wander.lengths().x.abs() <= 100.0 * HUGE;
         tables.iter().all(|table| first_beyond(table, 100.0 * HUGE).is_none())
+            && self.all_wanders.iter().all(is_moderate)
             && lengths.all(|length| length >= 1e-12)
             && extents.iter().all(|extent| (0.0..=1e6 * HUGE).contains(extent))
             && self.proportions_are_in_range()
@@ -135,12 +138,10 @@ impl<'a> GroomView<'a> {
             let in_reach = |row: &Row| row.iter().zip(reaches).all(|(at, reach)| at.abs() <= reach);
             rows.all(|row| row.iter().all(is_small)) && shape.as_flattened().iter().all(in_reach)
         };
-        let strand_fits = |strand: &Strand| {
-            strand.root.barycentrics.to_array().iter().all(is_small) && is_small(&strand.clump)
-        };
+        let strand_fits =
+            |strand: &Strand| strand.root.barycentrics.to_array().iter().all(is_small);
         self.blocks.iter().zip(self.shapes.chunks(self.points_per_guide() - 1)).all(guides_fit)
             && self.all_strands.iter().all(strand_fits)
-            && first_beyond(cast_slice(self.profiles), 100.0).is_none()
     }
 
     /// The same groom at another level of detail, which costs nothing to make. Give it to both
@@ -283,47 +284,14 @@ impl<'a> GroomView<'a> {
         &self.all_strands[..self.drawn]
     }
 
+    /// One for each point of each render strand, root first.
+    pub fn wanders(&self) -> &'a [Wander] {
+        &self.all_wanders[..self.strand_point_count()]
+    }
+
     /// Each render strand's widths and colours, before the [`width_fade`](Self::width_fade).
     pub fn looks(&self) -> &'a [StrandLook] {
         &self.looks[..self.drawn]
-    }
-
-    /// Writes the width and the colour at every point of every render strand. Only the level of
-    /// detail changes them.
-    ///
-    /// # Errors
-    ///
-    /// If a buffer's length is not [`strand_point_count`](Self::strand_point_count).
-    pub fn write_appearance(&self, widths: &mut [f32], colours: &mut [Vec3]) -> Result<(), Error> {
-        check::length("colours", colours.len(), self.strand_point_count())?;
-        self.write_widths(widths)?;
-        let (points, along) = (self.points_per_guide(), self.along());
-        for (look, colours) in self.looks.iter().zip(colours.chunks_exact_mut(points)) {
-            colours.iter_mut().zip(along).for_each(|(colour, along)| *colour = look.at(along).1);
-        }
-        Ok(())
-    }
-
-    /// Writes the widths alone, as is needed when [`Detail::strands`] changes.
-    ///
-    /// # Errors
-    ///
-    /// If the buffer's length is not [`strand_point_count`](Self::strand_point_count).
-    pub fn write_widths(&self, widths: &mut [f32]) -> Result<(), Error> {
-        check::length("widths", widths.len(), self.strand_point_count())?;
-        let (strands, along) = (widths.chunks_exact_mut(self.points_per_guide()), self.along());
-        for (index, (look, widths)) in self.looks.iter().zip(strands).enumerate() {
-            let scale = self.fade.scale(index);
-            for (width, &along) in widths.iter_mut().zip(&along) {
-                *width = look.at(along).0 * scale;
-            }
-        }
-        Ok(())
-    }
-
-    /// How far along its strand each point is, from 0 to 1.
-    pub(crate) fn along(&self) -> [f32; MAX_POINTS] {
-        core::array::from_fn(|point| point as f32 / (self.points_per_guide() - 1) as f32)
     }
 }
 

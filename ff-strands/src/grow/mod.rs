@@ -5,6 +5,7 @@ mod curves;
 mod enclosure;
 mod families;
 mod guides;
+mod hair;
 mod layers;
 mod nearest;
 mod order;
@@ -86,7 +87,6 @@ fn fill_in(
     let layers = Layers::new(roots.len());
     let mut roots = layers.deal(&roots);
     let coarse_strands = layers::bind_coarsely(&layers, &mut finder, &guides, &mut roots);
-    let profiles = strands::profiles(settings.points_per_guide);
-    let (strands, looks) = strands::grow(skin, settings, &guides, &profiles, &roots)?;
-    Ok(Grown { guides, leaders, profiles, strands, looks, coarse_strands }.pack(skin))
+    let (strands, wanders, looks) = strands::grow(skin, settings, &guides, &roots)?;
+    Ok(Grown { guides, leaders, strands, wanders, looks, coarse_strands }.pack(skin))
 }

@@ -11,15 +11,15 @@ use super::guides::GrownGuide;
 use crate::baked::Baked;
 use crate::families::TIERS;
 use crate::lanes::{LANES, Row3, set_lane};
-use crate::tables::{GuideBlock, Profiles, Strand, StrandLook, Summary};
+use crate::tables::{GuideBlock, Strand, StrandLook, Summary, Wander};
 use crate::view::SECTIONS;
 
 /// The tables of a groom, before they are packed.
 pub(super) struct Grown {
     pub(super) guides: Vec<GrownGuide>,
     pub(super) leaders: Vec<u8>,
-    pub(super) profiles: Vec<Profiles>,
     pub(super) strands: Vec<Strand>,
+    pub(super) wanders: Vec<Wander>,
     pub(super) looks: Vec<StrandLook>,
     pub(super) coarse_strands: [u32; TIERS - 1],
 }
@@ -53,24 +53,25 @@ impl Grown {
             cast_slice(&blocks),
             cast_slice(&shapes),
             &self.leaders,
-            cast_slice(&self.profiles),
             cast_slice(&self.strands),
+            cast_slice(&self.wanders),
             cast_slice(&self.looks),
         ];
         Baked::write(&sections)
     }
 
-    /// A strand is a blend of two curves that start on the skin and never stretch, plus a wander
-    /// along axes that are no longer than one, by waves that are no higher than one.
+    /// A strand is a mix of guides that never stretch, plus a wander along axes that are square to
+    /// each other and no longer than one.
     fn reach(&self) -> f32 {
-        let of_strand = |strand: &Strand| {
+        let of_strand = |(strand, wanders): (&Strand, &[Wander])| {
             let lengths =
                 Vec3::from(strand.guides.map(|guide| self.guides[guide as usize].length()));
-            let weights = Vec3::from(strand.weights);
-            let longer = weights.dot(lengths).max(weights.element_sum() * lengths.x);
-            longer + strand.stray.length() + strand.kinks[0].length() + strand.kinks[1].length()
+            let furthest =
+                wanders.iter().map(|wander| wander.lengths().length()).fold(0.0, f32::max);
+            lengths.dot(strand.weights.into()) + furthest
         };
+        let strands = self.strands.iter().zip(self.wanders.chunks(self.guides[0].shape.len()));
         let guides = self.guides.iter().map(GrownGuide::length);
-        1.001 * guides.chain(self.strands.iter().map(of_strand)).fold(0.0, f32::max)
+        1.001 * guides.chain(strands.map(of_strand)).fold(0.0, f32::max)
     }
 }

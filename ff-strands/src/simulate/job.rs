@@ -226,7 +226,15 @@ impl<'a> SimulationJob<'a> {
             for tier in (0..TIERS).filter(|&tier| self.plan.roles[tier].is_written) {
                 for index in self.blocks(tier, &(first..first + stride)) {
                     let Blocks { state, guides, previous } = self.tiers[tier].take(1, points);
-                    let member = Member { index, tier, rank };
+                    let next = &self.tiers[tier];
+                    let member = Member {
+                        index,
+                        tier,
+                        rank,
+                        next_state: next.state.get(..points).unwrap_or_default(),
+                        next_points: next.guides.points.get(..LANES * points).unwrap_or_default(),
+                        next_axes: next.guides.axes.get(..LANES).unwrap_or_default(),
+                    };
                     workspace.step(simd, &self.plan, &self.body, &self.groom, member, state);
                     workspace.write(simd, points, guides.points, guides.axes);
                     if !self.plan.roles[tier].was_written && !previous.axes.is_empty() {

@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::solver::{Chains, Link};
 use super::{FurInput, forces};
 use crate::families::{TIER_ENDS, TIERS};
-use crate::lanes::{LANES, Part, Row3, apart, write_by_lane};
+use crate::lanes::{LANES, Part, Row3, apart, prefetch_all, write_by_lane};
 use crate::tables::{Leaders, RUN};
 use crate::{GroomView, MAX_POINTS};
 
@@ -19,11 +19,15 @@ const LEADING_BLOCKS: usize = TIER_ENDS[TIERS - 2] / LANES;
 
 /// Which block of guides to step.
 #[derive(Clone, Copy)]
-pub(super) struct Member {
+pub(super) struct Member<'a> {
     pub(super) index: usize,
     pub(super) tier: usize,
     /// How many blocks of its family come before it, in a step in which some guides follow others.
     pub(super) rank: Option<usize>,
+    /// The next block's buffers, which are fetched a piece at a time between this one's stages.
+    pub(super) next_state: &'a [[Row3; 2]],
+    pub(super) next_points: &'a [Vec3],
+    pub(super) next_axes: &'a [[Vec3; 2]],
 }
 
 /// What one stage hands to the next. Every row starts on a cache line.
@@ -56,7 +60,7 @@ impl Workspace {
         plan: &Plan,
         body: &FurInput<'_>,
         groom: &GroomView<'_>,
-        Member { index, tier, rank }: Member,
+        Member { index, tier, rank, next_state, next_points, next_axes }: Member<'_>,
         state: &mut [[Row3; 2]],
     ) {
         let Self { corners, roots, bend, axes, tips, points, links, colliders } = self;
@@ -68,8 +72,12 @@ impl Workspace {
         if role.wakes {
             carried[0] = Default::default();
         }
+        let (next_state, later_state) = next_state.split_at(next_state.len() / 2);
+        prefetch_all(groom.blocks.get(index + 1..index + 2).unwrap_or_default());
         apart!(simd, corners.fetch(simd, block, body));
+        prefetch_all(groom.shapes[(index + 1) * segments..].get(..segments).unwrap_or_default());
         apart!(simd, roots.place(simd, block, corners));
+        prefetch_all(next_points);
         apart!(simd, {
             for part in Part::all(simd) {
                 let frames = &roots.frames(part);
@@ -87,6 +95,7 @@ impl Workspace {
             }
         });
 
+        prefetch_all(next_axes);
         points[0] = roots.origin;
         let (points, links) = (&mut points[1..=segments], &mut links[..segments]);
         let chains = Chains { plan, roots, segment_length: &block.segment_length, bend, shape };
@@ -96,13 +105,15 @@ impl Workspace {
             chains.adopt(links, state);
         }
         if is_simulated {
+            prefetch_all(next_state);
             apart!(simd, colliders.cull(simd, block, roots, segments));
             if plan.substeps == 0 {
                 chains.ride(simd, state, links);
                 chains.locate(simd, links, points);
             }
-            for _ in 0..plan.substeps {
+            for substep in 0..plan.substeps {
                 apart!(simd, chains.predict(simd, state, links));
+                prefetch_all(if substep == 0 { later_state } else { &[] });
                 // Few blocks touch a capsule, so it pays to ignore them and go back if that was wrong.
                 apart!(simd, chains.follow(simd, None, links));
                 apart!(simd, chains.locate(simd, links, points));

@@ -43,14 +43,18 @@ fn blow_on(view: GroomView<'_>) -> Result<Vec<Vec3>, Error> {
 #[test]
 fn a_file_baked_in_format_1_opens_in_place_and_means_what_it_did() {
     let view = GroomView::new(include_baked!("format-1.ffgroom")).unwrap();
-    assert_eq!((view.guide_count(), view.points_per_guide(), view.capsule_count()), (70, 3, 1));
+    assert_eq!((view.guide_count(), view.points_per_guide(), view.capsule_count()), (300, 3, 1));
     let look = view.looks()[0];
     assert_eq!((look.widths[0], look.colours[1].z), (0.0006385873, 0.20213157));
-    for (fraction, strands, last, middle, margin) in [
-        (1.0, 150, [0.095579, 0.020071, 0.066809], [0.054686, 0.008257, 0.039442], 0.053843),
-        (0.03, 5, [0.069742, 0.017623, 0.04878], [0.037895, 0.010008, 0.033087], 0.067404),
+    assert_eq!(view.wanders()[5].lengths().to_array(), [0.004425049, -0.0017089844]);
+    let (whole, far) = (Detail::default(), Detail::new(0.03));
+    let followers = whole.with_guides(0.0);
+    for (detail, strands, last, middle, margin) in [
+        (whole, 610, [0.041797, 0.009073, 0.0167], [0.054208, 0.006837, 0.038334], 0.053407),
+        (far, 19, [0.084114, 0.004699, 0.05474], [0.054005, 0.006473, 0.036328], 0.06807),
+        (followers, 610, [0.041372, 0.00971, 0.016822], [0.054144, 0.007033, 0.038456], 0.053407),
     ] {
-        let view = view.with_detail(Detail::new(fraction)).unwrap();
+        let view = view.with_detail(detail).unwrap();
         let points = blow_on(view).unwrap();
         assert_eq!(points.len(), 3 * strands);
         // Loose enough for the solver to be tuned, but not for a table to be misread.
@@ -102,7 +106,8 @@ fn a_groom_is_laid_out_as_documented() {
     sign(&mut bytes);
     assert_eq!(bytes, groom.as_bytes());
     assert_eq!(bytes[..12], *b"FFGROOM\0\x01\0\0\0");
-    let lengths = [bytes.len(), 28, 4 * 12, 2 * 12, 2 * 1472, 4 * 192, 32, 3264, 45 * 64, 45 * 32];
+    let lengths =
+        [bytes.len(), 28, 4 * 12, 2 * 12, 2 * 1472, 4 * 192, 32, 45 * 36, 45 * 12, 45 * 32];
     assert_eq!(bytes[16..96], *lengths.map(|length| (length as u64).to_le_bytes()).as_flattened());
     assert_eq!(bytes[128..140], *[3_u32, 20, 1].map(u32::to_le_bytes).as_flattened());
     assert_eq!(bytes[204..216], *[0.1_f32, 0.0, 0.0].map(f32::to_le_bytes).as_flattened());

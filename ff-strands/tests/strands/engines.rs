@@ -1,8 +1,6 @@
 //! Fur in an engine's own buffers: interleaved vertices, and the tables for a GPU.
 
-use std::f32::consts::TAU;
-
-use ff_strands::glam::{Vec2, Vec3};
+use ff_strands::glam::Vec3;
 use ff_strands::{Detail, Error, VertexLayout};
 
 use crate::scene::{FRAME, Scene, furthest, small};
@@ -80,6 +78,7 @@ fn a_bad_layout_or_a_short_buffer_is_refused_by_name() {
 /// What an engine uploads, as bare words. The README is all that says what they mean.
 struct Buffers<'a> {
     strands: &'a [u32],
+    wanders: &'a [u32],
     looks: &'a [f32],
     triangles: &'a [u32],
     positions: &'a [f32],
@@ -93,9 +92,8 @@ impl Buffers<'_> {
     /// A vertex shader: the place, width and colour of point `i` of strand `s`.
     fn vertex(&self, s: usize, i: usize) -> (Vec3, f32, Vec3) {
         let vector = |floats: &[f32], index: usize| Vec3::from_slice(&floats[3 * index..]);
-        let index = |word: usize| self.strands[16 * s + word] as usize;
-        let float = |word: usize| f32::from_bits(self.strands[16 * s + word]);
-        let pair = |word: usize| Vec2::new(float(word), float(word + 1));
+        let index = |word: usize| self.strands[9 * s + word] as usize;
+        let float = |word: usize| f32::from_bits(self.strands[9 * s + word]);
         let corner = |k: usize| vector(self.positions, self.triangles[3 * index(0) + k] as usize);
         let guide = |word: usize, i: usize| vector(self.guide_points, index(word) * self.n + i);
         let offset = |word: usize| guide(word, i) - guide(word, 0);
@@ -104,12 +102,9 @@ impl Buffers<'_> {
         let root =
             corner(0) + (corner(1) - corner(0)) * float(1) + (corner(2) - corner(0)) * float(2);
         let own = root + offset(3) * float(6) + offset(4) * float(7) + offset(5) * float(8);
-        let gathered = guide(3, 0) + offset(3) * (float(6) + float(7) + float(8));
-        let coarse = (TAU * (0.9 * t + (s % 16) as f32 / 16.0)).sin();
-        let fine = (TAU * (2.1 * t + ((s + s / 16) % 16) as f32 / 16.0)).sin();
-        let wander = t * pair(10) + t * (2.0 - t) * (coarse * pair(12) + fine * pair(14));
+        let word = self.wanders[self.n * s + i];
         let [x, y] = [0, 1].map(|axis| vector(self.guide_axes, 2 * index(3) + axis));
-        let point = own + float(9) * t * t * (gathered - own) + wander.x * x + wander.y * y;
+        let point = own + f32::from_bits(word << 16) * x + f32::from_bits(word & 0xffff_0000) * y;
 
         let ([end, band, gain], look) = (self.fade, &self.looks[8 * s..]);
         let width = look[0] + (look[1] - look[0]) * t * t;
@@ -134,6 +129,7 @@ fn a_shader_rebuilds_this_frame_and_the_last_from_the_documented_buffers() {
         ] {
             let buffers = Buffers {
                 strands: cast_slice(groom.view().strands()),
+                wanders: cast_slice(groom.view().wanders()),
                 looks: cast_slice(groom.view().looks()),
                 triangles: cast_slice(view.triangles()),
                 positions: cast_slice(&expected.shape.positions),

@@ -1,10 +1,10 @@
 //! How render strands follow their guides.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::FRAC_PI_2;
 use std::time::Duration;
 
-use ff_strands::Detail;
 use ff_strands::glam::{Affine3A, Quat, Vec3};
+use ff_strands::{Detail, Strand};
 
 use crate::scene::{FRAME, Scene, furthest, length, mean, small};
 use crate::shapes::Shape;
@@ -29,18 +29,9 @@ fn strands_follow_the_documented_formula() {
             let [a, b, c] = strand.guides.map(|guide| guides[guide as usize]);
             let [wa, wb, wc] = strand.weights;
             let axes = scene.fur.guide_axes()[strand.guides[0] as usize];
-            for i in 0..count {
-                let t = i as f32 / (count - 1) as f32;
-                let [coarse, fine] =
-                    [(0.9, index), (2.1, index + index / 16)].map(|(cycles, phase)| {
-                        t * (2.0 - t) * (TAU * (cycles * t + (phase % 16) as f32 / 16.0)).sin()
-                    });
+            for (i, wander) in view.wanders()[index * count..][..count].iter().enumerate() {
                 let own = root + (a[i] - a[0]) * wa + (b[i] - b[0]) * wb + (c[i] - c[0]) * wc;
-                let gathered = a[0] + (a[i] - a[0]) * (wa + wb + wc);
-                let wander = strand.stray * t + strand.kinks[0] * coarse + strand.kinks[1] * fine;
-                let expected = own.lerp(gathered, strand.clump * t * t)
-                    + axes[0] * wander.x
-                    + axes[1] * wander.y;
+                let expected = own + axes[0] * wander.lengths().x + axes[1] * wander.lengths().y;
                 assert!(points[i].distance(expected) < 1e-6);
             }
             assert!(points[0].distance(root) < 1e-6);
@@ -150,6 +141,24 @@ fn tips_clump_toward_the_dominant_guide() {
     };
     assert!(spread(0.4) < 0.65 * spread(0.0));
     assert!(spread(1.0) < 0.15 * spread(0.0));
+}
+
+#[test]
+fn tips_stay_clumped_in_a_gale() {
+    let spread = |clump| {
+        let look = small().with_variation(0.0).with_kink(0.0).with_clump(clump);
+        let mut scene = Scene::new(Shape::sheet(0.1, 2), look);
+        let groomed = scene.tips();
+        scene.settings.wind = Vec3::X * 8.0;
+        scene.run(0.5, FRAME);
+        let (tips, table) = (scene.tips(), scene.groom.view().strands().iter());
+        assert!(mean(tips.iter().zip(groomed).map(|(a, b)| a.distance(b))) > 0.01);
+        let gap = |(strand, points): (&Strand, &[Vec3])| {
+            points[7].distance(tips[strand.guides[0] as usize])
+        };
+        mean(table.zip(scene.strands()).map(gap))
+    };
+    assert!(spread(1.0) < 0.4 * spread(0.0), "{} of {}", spread(1.0), spread(0.0));
 }
 
 #[test]

@@ -243,8 +243,6 @@ fn swing(direction: Vec3, outward: Vec3, rise: f32) -> Vec3 {
 /// Builds render strands point by point, by the formula on the front page of `ff-strands`.
 #[derive(Clone, Debug)]
 pub struct Interpolator {
-    /// The kink waves, which repeat every 256 strands, worked out once.
-    waves: Vec<Vec<[f32; 2]>>,
     /// Every render strand's points in model space.
     pub points: Vec<Vec3>,
 }
@@ -252,17 +250,7 @@ pub struct Interpolator {
 impl Interpolator {
     /// Sizes the output for a groom.
     pub fn new(groom: GroomView<'_>) -> Self {
-        let count = groom.points_per_guide();
-        let waves = |strand: usize, point: usize| {
-            let t = point as f32 / (count - 1) as f32;
-            [(0.9, strand), (2.1, strand + strand / 16)].map(|(cycles, phase)| {
-                t * (2.0 - t) * (TAU * (cycles * t + (phase % 16) as f32 / 16.0)).sin()
-            })
-        };
-        Self {
-            waves: (0..256).map(|strand| (0..count).map(|i| waves(strand, i)).collect()).collect(),
-            points: vec![Vec3::ZERO; groom.strand_point_count()],
-        }
+        Self { points: vec![Vec3::ZERO; groom.strand_point_count()] }
     }
 
     /// Fills [`points`](Self::points) from the skinned vertices and the guides.
@@ -274,21 +262,16 @@ impl Interpolator {
         guide_axes: &[[Vec3; 2]],
     ) {
         let count = groom.points_per_guide();
-        let spacing = 1.0 / (count - 1) as f32;
-        let strands = groom.strands().iter().zip(self.points.chunks_exact_mut(count));
-        for (index, (strand, points)) in strands.enumerate() {
+        let strands = groom.strands().iter().zip(groom.wanders().chunks_exact(count));
+        for ((strand, wanders), points) in strands.zip(self.points.chunks_exact_mut(count)) {
             let root = strand.root.sample(groom.triangles(), positions);
             let [a, b, c] = strand.guides.map(|g| &guide_points[g as usize * count..][..count]);
             let [wa, wb, wc] = strand.weights;
             let [across, over] = guide_axes[strand.guides[0] as usize];
-            let [stray, coarse, fine] = [strand.stray, strand.kinks[0], strand.kinks[1]]
-                .map(|amounts| across * amounts.x + over * amounts.y);
-            for (i, (point, wave)) in points.iter_mut().zip(&self.waves[index % 256]).enumerate() {
-                let t = i as f32 * spacing;
-                let own = root + (a[i] - a[0]) * wa + (b[i] - b[0]) * wb + (c[i] - c[0]) * wc;
-                let gathered = a[0] + (a[i] - a[0]) * (wa + wb + wc);
-                let clumped = own + (gathered - own) * (strand.clump * t * t);
-                *point = clumped + stray * t + coarse * wave[0] + fine * wave[1];
+            for (i, (point, wander)) in points.iter_mut().zip(wanders).enumerate() {
+                let Vec2 { x, y } = wander.lengths();
+                let mixed = (a[i] - a[0]) * wa + (b[i] - b[0]) * wb + (c[i] - c[0]) * wc;
+                *point = root + mixed + across * x + over * y;
             }
         }
     }
