@@ -119,6 +119,11 @@ pub(crate) trait Maths<S: Simd>: Sized {
 impl<S: Simd> Maths<S> for Floats<S> {
     #[inline(always)]
     fn within(self, low: f32, high: f32) -> Self {
+        // On x86, `max` gives its second argument for NaN.
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if self.simd.level().as_sse2().is_some() {
+            return self.max(low).min(high);
+        }
         self.simd_gt(low).select(self, splat(self.simd, low)).min(high)
     }
 

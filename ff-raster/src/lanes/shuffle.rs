@@ -20,7 +20,9 @@ pub(crate) use each_lane;
 /// Each lane as an index. None may be negative.
 #[inline(always)]
 pub(crate) fn places<S: Simd>(indices: Ints<S>) -> [usize; LANES] {
+    // Through memory, which leaves the vector units free.
     let indices = indices.to_array();
+    let indices = core::hint::black_box(&indices);
     each_lane!(lane => indices[lane] as u32 as usize)
 }
 

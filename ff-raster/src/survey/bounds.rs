@@ -1,10 +1,14 @@
 //! Where things are on the screen.
 
 use super::{CLUSTER, Cluster, Items};
-use crate::lanes::{Ints, LANES, Maths, load, quads, splat, store};
+use crate::lanes::{Floats, Ints, LANES, Maths, each_lane, from_quads, load, quads, splat, store};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use glam::Vec2;
+
+/// Which of two neighbouring 16-bit numbers is the low half of their word, and which the high.
+const LOW: usize = cfg!(target_endian = "big") as usize;
+const HIGH: usize = 1 - LOW;
 
 /// Pixels or samples, without the right and bottom edges.
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +75,18 @@ pub(crate) struct Bounds {
     pub first_point: u32,
 }
 
+impl Bounds {
+    /// The first and the last pixels of eight, each as x and y, and their nearness.
+    #[inline(always)]
+    pub(crate) fn load<S: Simd>(simd: S, bounds: [&Self; LANES]) -> ([[Ints<S>; 2]; 2], Floats<S>) {
+        let [first, last, nearness, _] =
+            from_quads(simd, each_lane!(lane => bytemuck::cast_ref(bounds[lane])));
+        let (first, last) = (first.bitcast::<Ints<S>>(), last.bitcast::<Ints<S>>());
+        let (first, last) = ([first & 0xffff, first >> 16], [last & 0xffff, last >> 16]);
+        ([[first[LOW], first[HIGH]], [last[LOW], last[HIGH]]], nearness)
+    }
+}
+
 /// Where each item of a cluster is, while it is measured: the least and the greatest x and y, in
 /// pixels, and nearness. An item that shows nowhere has its least above its greatest.
 #[derive(Clone, Copy, Zeroable)]
@@ -113,9 +129,8 @@ impl Extents {
                 all_least[axis] = all_least[axis].min(least[axis]);
                 all_most[axis] = all_most[axis].max(most[axis]);
             }
-            let [low, high] = if cfg!(target_endian = "big") { [1, 0] } else { [0, 1] };
-            let first = least[low].whole() & 0xffff | least[high].whole() << 16;
-            let last = most[low].whole() & 0xffff | most[high].whole() << 16;
+            let first = least[LOW].whole() & 0xffff | least[HIGH].whole() << 16;
+            let last = most[LOW].whole() & 0xffff | most[HIGH].whole() << 16;
             let points: &[i32] = bytemuck::cast_slice(&self.first_points[at..at + LANES]);
             let points = Ints::from_slice(simd, points);
             *bounds =

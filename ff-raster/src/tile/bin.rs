@@ -1,7 +1,7 @@
 //! Lists the triangles, strands and lines that reach a tile, in the scene's order.
 
 use super::{Painter, Tile};
-use crate::lanes::{Ints, LANES, kernel, prefetch, set_bits};
+use crate::lanes::{Floats, Ints, LANES, each_lane, kernel, prefetch, set_bits};
 use crate::survey::{BLOCK, Bounds, CLUSTER, Cluster, Rect};
 use bytemuck::{Pod, Zeroable};
 use core::ops::Range;
@@ -131,22 +131,30 @@ impl Painter<'_> {
         tile: &Tile<'_>,
     ) -> usize {
         kernel!(simd, {
-            let mut len = 0;
-            for at in 0..entries.len() {
-                if let Some(ahead) = entries.get(at + LOOK_AHEAD) {
+            let (mut len, Some(last)) = (0, entries.len().checked_sub(1)) else { return 0 };
+            for at in (0..=last).step_by(LANES) {
+                for ahead in entries.iter().skip(at + LOOK_AHEAD).take(LANES) {
                     prefetch(self.bounds(ahead.identity));
                 }
-                let identity = entries[at].identity;
-                let bounds = self.bounds(identity);
-                let hidden_below = tile.hidden_below(simd, bounds.area);
-                let mut shows = bounds.nearness >= hidden_below;
+                let identities = each_lane!(lane => entries[last.min(at + lane)].identity);
+                let (areas, nearness) =
+                    Bounds::load(simd, each_lane!(lane => self.bounds(identities[lane])));
+                let hidden_below = tile.hidden_below(simd, areas);
+                let mut shows = nearness.simd_ge(hidden_below);
                 if let Wanted::Between(least, most) = wanted {
-                    let items = &self.survey.items[identity as usize / CLUSTER];
-                    shows &= bounds.nearness >= least;
-                    shows &= items.farthest[identity as usize % CLUSTER] <= most;
+                    let farthest = identities.map(|identity| {
+                        self.survey.items[identity as usize / CLUSTER].farthest
+                            [identity as usize % CLUSTER]
+                    });
+                    shows &=
+                        nearness.simd_ge(least) & Floats::load_array(simd, farthest).simd_le(most);
                 }
-                entries[len] = InTile { identity, hidden_below };
-                len += usize::from(shows);
+                let (shows, hidden_below) = (shows.to_bitmask(), hidden_below.to_array());
+                for lane in 0..LANES.min(entries.len() - at) {
+                    entries[len] =
+                        InTile { identity: identities[lane], hidden_below: hidden_below[lane] };
+                    len += (shows >> lane & 1) as usize;
+                }
             }
             len
         })

@@ -132,7 +132,7 @@ fn draw<S: Simd>(
     kernel!(simd, {
         let paint = &mut *tile.paint;
         for dabs in dabs.iter() {
-            dabs.lay(simd, paint);
+            each_lane!(dab => dabs.lay(simd, dab, paint));
         }
     });
 }
@@ -239,23 +239,21 @@ impl Dabs {
         }
     }
 
-    /// Covers a share of what is still clear in each pixel.
+    /// Covers a share of what is still clear in each of a dab's pixels.
     #[inline(always)]
-    fn lay<S: Simd>(&self, simd: S, paint: &mut [[f32; 4]]) {
-        for dab in 0..LANES {
-            let colour = &self.colours[dab % (LANES / 2)][dab / (LANES / 2)];
-            let [a, b] = [self.pixels[0][dab] as u32 as usize, self.pixels[1][dab] as u32 as usize];
-            let under = both(simd, &paint[a], &paint[b]);
-            let share = Quad::splat(simd, self.shares[0][dab])
-                .combine(Quad::splat(simd, self.shares[1][dab]));
-            let added = both(simd, colour, colour) * share * spread_halves(under)[3];
-            let (first, second) = (under + added).max(TRACE).split();
-            (paint[a], paint[b]) = (first.to_array(), second.to_array());
-            if self.shares[2][dab].to_bits() as i32 > 0 {
-                let under = &mut paint[self.pixels[2][dab] as u32 as usize];
-                let added = Quad::load_array(simd, *colour) * self.shares[2][dab] * under[3];
-                *under = (Quad::load_array(simd, *under) + added).max(TRACE).to_array();
-            }
+    fn lay<S: Simd>(&self, simd: S, dab: usize, paint: &mut [[f32; 4]]) {
+        let colour = &self.colours[dab % (LANES / 2)][dab / (LANES / 2)];
+        let [a, b] = [self.pixels[0][dab] as u32 as usize, self.pixels[1][dab] as u32 as usize];
+        let under = both(simd, &paint[a], &paint[b]);
+        let share =
+            Quad::splat(simd, self.shares[0][dab]).combine(Quad::splat(simd, self.shares[1][dab]));
+        let added = both(simd, colour, colour) * share * spread_halves(under)[3];
+        let (first, second) = (under + added).max(TRACE).split();
+        (paint[a], paint[b]) = (first.to_array(), second.to_array());
+        if self.shares[2][dab].to_bits() as i32 > 0 {
+            let under = &mut paint[self.pixels[2][dab] as u32 as usize];
+            let added = Quad::load_array(simd, *colour) * self.shares[2][dab] * under[3];
+            *under = (Quad::load_array(simd, *under) + added).max(TRACE).to_array();
         }
     }
 }

@@ -1,7 +1,11 @@
 //! Lists what still shows of each triangle in each pixel.
 
-use super::{FINE, NO_TRIANGLE, Painter, Tile};
+use super::{CLEAR, FINE, NO_TRIANGLE, Painter, Tile};
+use crate::lanes::{Ints, LANES, Maths, Vectors, load, splat};
+use crate::survey::CLUSTER;
 use bytemuck::{Pod, Zeroable};
+use core::ops::Range;
+use fearless_simd::prelude::*;
 use glam::Vec4;
 
 /// A triangle that shows in less than this share of a pixel is not shaded.
@@ -70,90 +74,122 @@ impl List<'_> {
 
 impl Painter<'_> {
     /// Lists the claims in two rows of pixels.
-    pub(super) fn claim_rows(&self, tile: &mut Tile<'_>, top: usize, claims: &mut Claims<'_>) {
-        // The usual sizes get loops of their own, unrolled.
-        match tile.side {
-            1 => self.claim_blocks(tile, 1, top, claims),
-            2 => self.claim_blocks(tile, 2, top, claims),
-            side => self.claim_blocks(tile, side, top, claims),
-        }
-    }
-
     #[inline(always)]
-    fn claim_blocks(&self, tile: &mut Tile<'_>, side: usize, top: usize, claims: &mut Claims<'_>) {
-        let (width, bottom) = (tile.rect.width(), tile.rect.height().min(top + 2));
+    pub(super) fn claim_rows<S: Simd>(
+        &self,
+        simd: S,
+        tile: &mut Tile<'_>,
+        top: usize,
+        claims: &mut Claims<'_>,
+    ) {
+        let (width, bottom, side) = (tile.rect.width(), tile.rect.height().min(top + 2), tile.side);
         let coarse = self.context.settings.height >= FINE && bottom == top + 2;
         let least_nearness = SHADOW_TEXEL * self.shadows.finest() / self.context.view.focal;
-        for left in (0..width).step_by(2) {
-            let right = width.min(left + 2);
-            if tile.is_bare(side, left, top, bottom) {
+        for left in (0..width).step_by(LANES) {
+            let covered = tile.covered(simd, left, top..bottom);
+            if covered == 0 {
                 continue;
             }
-            if coarse
-                && right == left + 2
-                && let Some(claim) = self.veiled_block(tile, side, [left, top], least_nearness)
-            {
-                claims.blocks.push(claim);
-                continue;
-            }
-            for y in top..bottom {
-                for x in left..right {
-                    tile.claim_pixel(side, x, y, &mut claims.pixels);
+            let (veiled, weights) = match coarse {
+                true => self.veiled(simd, tile, top * tile.stride + left, least_nearness),
+                false => (0, [0.0; LANES]),
+            };
+            for lane in (0..LANES.min(width - left)).step_by(2) {
+                let x = left + lane;
+                if covered >> (lane * side) & ((1 << (2 * side)) - 1) == 0 {
+                    continue;
+                }
+                if veiled >> lane & 1 != 0
+                    && x + 1 < width
+                    && let Some(identity) = self.one_surface(tile, x, top)
+                {
+                    let (pixel, centroid) = (
+                        (top * tile.stride + x) as u32,
+                        [(x as i32 + 1) as f32, (top as i32 + 1) as f32],
+                    );
+                    claims.blocks.push(Claim { identity, pixel, weight: weights[lane], centroid });
+                } else {
+                    tile.claim_pixels(x..width.min(x + 2), top..bottom, &mut claims.pixels);
                 }
             }
         }
     }
 
-    /// One claim for two by two pixels, if they all show the same surface through fur.
+    /// A bit for each of eight pixels that starts a block of two by two in which an unbroken surface
+    /// would show through fur, and the share of each block that is clear.
     #[inline(always)]
-    fn veiled_block(
+    fn veiled<S: Simd>(
         &self,
+        simd: S,
         tile: &Tile<'_>,
-        side: usize,
-        [x, y]: [usize; 2],
+        pixel: usize,
         least_nearness: f32,
-    ) -> Option<Claim> {
-        let (pixel, row) = (y * tile.stride + x, tile.stride * side);
-        // The four samples around the middle of the block.
+    ) -> (u64, [f32; LANES]) {
+        let (mut weight, mut nearest, mut farthest) =
+            (splat(simd, 0.0), splat(simd, 0.0), splat(simd, f32::MAX));
+        let mut outline = 0;
+        for pixel in [pixel, pixel + tile.stride] {
+            let clear = Vectors::from_quads(simd, &tile.paint[pixel..].as_chunks().0[0]).1 * 0.25;
+            let (front, back) =
+                (load(simd, tile.fronts, pixel), load(simd, tile.backs, pixel).abs());
+            weight = weight + clear + clear.next_lane();
+            (nearest, farthest) = (nearest.max(front), farthest.min(back));
+            outline |= front.simd_gt(back).to_bitmask();
+        }
+        let (nearest, farthest) =
+            (nearest.max(nearest.next_lane()), farthest.min(farthest.next_lane()));
+        let veiled = weight.simd_le(VEILED)
+            & farthest.simd_ge(least_nearness)
+            & (nearest - farthest).simd_le(nearest * 2.0 * self.outline_gap());
+        (veiled.to_bitmask() & !(outline | outline >> 1), weight.to_array())
+    }
+
+    /// A triangle at the middle of a block, if the four samples there are all on one mesh.
+    #[inline(always)]
+    fn one_surface(&self, tile: &Tile<'_>, x: usize, y: usize) -> Option<u32> {
+        let (side, row) = (tile.side, tile.stride * tile.side);
         let sample = ((y + 1) * side - 1) * row + (x + 1) * side - 1;
-        let identities =
-            [sample, sample + 1, sample + row, sample + row + 1].map(|at| tile.triangle[at]);
-        if identities.contains(&NO_TRIANGLE) {
-            return None;
-        }
-        let (mut weight, mut nearest, mut farthest, mut outline) = (0.0, 0.0, f32::MAX, false);
-        for pixel in [pixel, pixel + 1, pixel + tile.stride, pixel + tile.stride + 1] {
-            let [front, back] = tile.depths(pixel);
-            weight += 0.25 * tile.paint[pixel][3];
-            nearest = if front > nearest { front } else { nearest };
-            farthest = if back < farthest { back } else { farthest };
-            outline |= front > back;
-        }
-        let unbroken = !outline & (nearest - farthest <= 2.0 * nearest * self.outline_gap());
-        let [identity, others @ ..] = identities;
-        let one_mesh = others
-            .iter()
-            .fold(true, |same, &other| same & (self.owner(other) == self.owner(identity)));
-        let centroid = [(x as i32 + 1) as f32, (y as i32 + 1) as f32];
-        ((weight <= VEILED) & (farthest >= least_nearness) & unbroken & one_mesh).then_some(Claim {
-            identity,
-            pixel: pixel as u32,
-            weight,
-            centroid,
-        })
+        let (upper, lower) =
+            (&tile.triangle[sample..sample + 2], &tile.triangle[sample + row..][..2]);
+        let (identity, others) = (upper[0], [upper[1], lower[0], lower[1]]);
+        let apart = others.iter().fold(0, |apart, other| apart | (other ^ identity));
+        let same_mesh = |other| other != NO_TRIANGLE && self.owner(other) == self.owner(identity);
+        (identity != NO_TRIANGLE && (apart < CLUSTER as u32 || others.into_iter().all(same_mesh)))
+            .then_some(identity)
     }
 }
 
 impl Tile<'_> {
-    /// Whether two columns of pixels have no triangle in these rows.
+    /// A bit for each column of samples in eight pixels that has a triangle in these rows of pixels.
     #[inline(always)]
-    fn is_bare(&self, side: usize, left: usize, top: usize, bottom: usize) -> bool {
-        let mut all = NO_TRIANGLE;
-        for row in 0..2 * side {
-            let start = ((top * side + row).min(bottom * side - 1) * self.stride + left) * side;
-            all = self.triangle[start..start + 2 * side].iter().fold(all, |all, each| all & each);
+    fn covered<S: Simd>(&self, simd: S, left: usize, rows: Range<usize>) -> u64 {
+        let (identities, side) = (bytemuck::cast_slice::<u32, i32>(self.triangle), self.side);
+        let mut covered = 0;
+        for part in 0..side {
+            let mut all = Ints::splat(simd, NO_TRIANGLE as i32);
+            for row in rows.start * side..rows.end * side {
+                all &= Ints::from_slice(
+                    simd,
+                    &identities[(row * self.stride + left) * side + part * LANES..][..LANES],
+                );
+            }
+            covered |= all.simd_ne(NO_TRIANGLE as i32).to_bitmask() << (part * LANES);
         }
-        all == NO_TRIANGLE
+        covered
+    }
+
+    #[inline(never)]
+    fn claim_pixels(&mut self, columns: Range<usize>, rows: Range<usize>, claims: &mut List<'_>) {
+        for y in rows {
+            for x in columns.clone() {
+                // The usual sizes get code of their own, unrolled.
+                match self.side {
+                    1 => self.claim_pixel(1, x, y, claims),
+                    2 => self.claim_pixel(2, x, y, claims),
+                    side => self.claim_pixel(side, x, y, claims),
+                }
+            }
+        }
     }
 
     /// Also merges the pixel's second layer of paint into its first.
@@ -177,7 +213,8 @@ impl Tile<'_> {
         }
 
         // Samples at the back are also behind the second layer.
-        let between = Vec4::from(self.paint[self.fronts.len() + pixel]);
+        let between =
+            Vec4::from(if front > back { self.paint[self.fronts.len() + pixel] } else { CLEAR });
         let (share, middle) = (clear / (side * side) as f32, 0.5 * (front + back));
         let (mut left, mut at_back) = (u64::MAX >> (64 - side * side), 0.0);
         while left != 0 {

@@ -1,8 +1,8 @@
 //! What the samples' depths mean for whole pixels, and for cells of them.
 
-use super::{CELL, Painter, Tile};
-use crate::lanes::{Floats, LANES, Maths, each_lane, lane_numbers, load, octets, splat, store};
-use crate::survey::Area;
+use super::{CELL, CLEAR, Painter, Tile};
+use crate::lanes::{Floats, Ints, LANES, Maths, each_lane, lane_numbers, least_of_each, load};
+use crate::lanes::{octets, places, splat, store};
 use fearless_simd::prelude::*;
 
 /// A step in depth of this many pixels' widths is an outline, rather than a slope.
@@ -52,6 +52,9 @@ impl Painter<'_> {
                 let middle = (front + back) * 0.5;
                 store(outline.select(front, middle), tile.fronts, y * stride + x);
                 store(outline.select(-back, middle), tile.backs, y * stride + x);
+                if outline.any_true() {
+                    tile.paint[tile.fronts.len() + y * stride + x..][..LANES].fill(CLEAR);
+                }
             }
         }
     }
@@ -109,31 +112,36 @@ impl Tile<'_> {
         }
     }
 
-    /// A nearness below which everything inside `area` is hidden. It must overlap the tile.
+    /// For each of eight areas, a nearness below which everything inside it is hidden. They are
+    /// given by their first and last columns and rows, and must overlap the tile.
     #[inline(always)]
-    pub(super) fn hidden_below<S: Simd>(&self, simd: S, area: Area) -> f32 {
-        let (rect, Area { first, last }) = (self.rect, area);
-        let cell = |pixels: i32| (pixels as u32 / CELL as u32) as i32;
-        let left = cell(i32::from(first[0]).max(rect.left) - rect.left);
-        let top = cell(i32::from(first[1]).max(rect.top) - rect.top);
-        let right = cell(i32::from(last[0]).min(rect.right - 1) - rect.left);
-        let bottom = cell(i32::from(last[1]).min(rect.bottom - 1) - rect.top);
+    pub(super) fn hidden_below<S: Simd>(
+        &self,
+        simd: S,
+        [first, last]: [[Ints<S>; 2]; 2],
+    ) -> Floats<S> {
+        let (rect, shift) = (self.rect, CELL.ilog2());
+        let left = (first[0].max(rect.left) - rect.left) >> shift;
+        let top = (first[1].max(rect.top) - rect.top) >> shift;
+        let right = (last[0].min(rect.right - 1) - rect.left) >> shift;
+        let bottom = (last[1].min(rect.bottom - 1) - rect.top) >> shift;
+        let (plane, row) = ((self.farthest.len() / HEIGHTS) as i32, (self.stride / CELL) as i32);
 
-        // One read holds most strands.
-        let (plane, mut least) = (self.farthest.len() / HEIGHTS, splat(simd, f32::MAX));
-        let (mut row, mut column) = (top, left);
-        loop {
-            let below = ((bottom - row) as usize).min(HEIGHTS - 1);
-            let at = below * plane + row as usize * (self.stride / CELL) + column as usize;
-            let inside = lane_numbers(simd).whole().simd_le(right - column);
-            least = least.min(inside.select(load(simd, self.farthest, at), least));
-            column += LANES as i32;
-            if column > right {
-                (row, column) = (row + HEIGHTS as i32, left);
-                if row > bottom {
-                    return least.reduce_min();
-                }
+        // One read holds most strands. An area that needs fewer reads than another repeats its last.
+        let (mut all, lanes) = (splat(simd, f32::MAX), lane_numbers(simd).whole());
+        for down in (0..=(bottom - top).reduce_max()).step_by(HEIGHTS) {
+            let top = (top + down).min(bottom);
+            let start = (bottom - top).min(HEIGHTS as i32 - 1) * plane + top * row;
+            for across in (0..=(right - left).reduce_max()).step_by(LANES) {
+                let left = (left + across).min(right);
+                let (at, more) = (places(start + left), places(right - left));
+                let [a, b, c, d, e, f, g, h] = each_lane!(lane => {
+                    let beyond = lanes.simd_gt(more[lane] as i32).to_vector() & f32::MAX.to_bits() as i32;
+                    load(simd, self.farthest, at[lane]).max(beyond.bitcast::<Floats<S>>())
+                });
+                all = all.min(least_of_each([a, b, c, d]).combine(least_of_each([e, f, g, h])));
             }
         }
+        all
     }
 }

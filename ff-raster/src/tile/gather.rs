@@ -79,9 +79,10 @@ impl Painter<'_> {
                 fits = kernel!(simd, self.gather(simd, &entries[..shown], &slab, queue, tile));
             }
             if fits {
-                let thickness = slab.len() as u32 * if queue.is_half_full() { 1 } else { 2 };
+                // The next slab should fill most of the queue, if it is as dense as this one.
+                let thickness = (slab.len() as f32 * (0.8 / queue.fullness().max(0.4))) as u32;
                 self.flush(simd, queue, tile);
-                slab = slab.end..slab.end.saturating_add(thickness).min(BEYOND);
+                slab = slab.end..slab.end.saturating_add(thickness.max(1)).min(BEYOND);
             } else {
                 slab.end = queue.mean_distance().clamp(slab.start + 1, slab.end - 1);
                 queue.clear();

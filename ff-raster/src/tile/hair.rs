@@ -22,7 +22,12 @@ struct Fibres<S: Simd> {
     /// From root to tip, of unit length.
     tangent: Vectors<S>,
     to_eye: Vectors<S>,
+    /// Of the angle between the eye and the plane across the hair.
+    sin_eye: Floats<S>,
+    cos_eye: Floats<S>,
     colour: Vectors<S>,
+    /// Light that has crossed the hair once is less deeply coloured than the coat as a whole.
+    pale_colour: Vectors<S>,
     /// Two numbers in ±1 that are fixed for each strand.
     quirks: [f32; 2],
 }
@@ -40,10 +45,17 @@ impl<S: Simd> Fibres<S> {
         let hash = (run.root + 1).wrapping_mul(0x9e37_79b1);
         let hash = (hash ^ (hash >> 15)).wrapping_mul(0x85eb_ca6b);
         let quirk = |bits: u32| f32::from(bits as u8) * (1.0 / 127.5) - 1.0;
+        let (tangent, to_eye) =
+            (tangent.normalise(), (Vectors::splat(simd, eye) - position).normalise());
+        let (sin_eye, colour) =
+            (tangent.dot(to_eye), Vectors::load_padded(simd, &batch.colours[points]));
         Self {
-            tangent: tangent.normalise(),
-            to_eye: (Vectors::splat(simd, eye) - position).normalise(),
-            colour: Vectors::load_padded(simd, &batch.colours[points]),
+            tangent,
+            to_eye,
+            sin_eye,
+            cos_eye: (1.0 - sin_eye * sin_eye).max(1e-4).sqrt(),
+            colour,
+            pale_colour: colour.sqrt(),
             quirks: [quirk(hash >> 24), quirk(hash >> 16)],
         }
     }
@@ -51,9 +63,8 @@ impl<S: Simd> Fibres<S> {
     /// The share of a light that each point sends to the eye.
     #[inline(always)]
     fn scatter(&self, material: &HairMaterial, light: &Light) -> Vectors<S> {
-        let &Self { tangent, to_eye, colour, quirks } = self;
-        let (sin_eye, sin_light) = (tangent.dot(to_eye), tangent.along(light.direction));
-        let cos_eye = (1.0 - sin_eye * sin_eye).max(1e-4).sqrt();
+        let &Self { tangent, to_eye, sin_eye, cos_eye, colour, pale_colour, quirks } = self;
+        let sin_light = tangent.along(light.direction);
         let cos_light = (1.0 - sin_light * sin_light).max(1e-4).sqrt();
         // Around the hair: 1 when the light is on the eye's side, 0 when it is opposite.
         let around = (to_eye.along(light.direction) - sin_light * sin_eye) / (cos_light * cos_eye);
@@ -72,8 +83,7 @@ impl<S: Simd> Fibres<S> {
         let through =
             bell(off_cone * 1.6) * (cos_light * (0.7 * material.transmission)) * (back * back);
         let diffuse = (cos_light * 0.75 + 0.25) * (front * 0.45 + 0.3);
-        // Light that has crossed the hair once is less deeply coloured than the coat as a whole.
-        colour * (diffuse + inner) + (colour.sqrt() * through + surface)
+        colour * (diffuse + inner) + (pale_colour * through + surface)
     }
 }
 
@@ -150,8 +160,15 @@ impl Painter<'_> {
             }
         }
 
-        let mut fibres =
-            [Fibres { tangent: zero, to_eye: zero, colour: zero, quirks: [0.0; 2] }; BATCH];
+        let mut fibres = [Fibres {
+            tangent: zero,
+            to_eye: zero,
+            sin_eye: zero.x,
+            cos_eye: zero.x,
+            colour: zero,
+            pale_colour: zero,
+            quirks: [0.0; 2],
+        }; BATCH];
         for (&Uncoloured { run, .. }, at) in runs.iter().zip(0..BATCH) {
             fibres[at] = Fibres::load(simd, batch, run, positions[at], eye);
             let ambient = self.ambient(splat(simd, 0.5), reaching[SKY][at], reaching[FILL][at]);

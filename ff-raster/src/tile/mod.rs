@@ -42,6 +42,8 @@ const NO_TRIANGLE: u32 = u32::MAX;
 
 /// The fourth number of a colour: see [`Tile::paint`].
 const OPAQUE: f32 = -1.0;
+/// A pixel with no paint.
+const CLEAR: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
 /// A tile's planes. Each has room to spare after its last row, so that kernels may overrun.
 struct Tile<'a> {
@@ -63,6 +65,7 @@ struct Tile<'a> {
     /// Each pixel's linear red, green and blue so far, already exposed, and the share that is still
     /// clear. Adding a share of a colour whose fourth number is [`OPAQUE`] updates all four.
     /// With supersampling, a second plane follows, for ribbons between a pixel's front and back.
+    /// It is in use only on outlines.
     paint: &'a mut [[f32; 4]],
     /// The least nearness in each cell, in rows of `stride / CELL`; then the same for each cell
     /// together with the one below it, with the two below, and with the three.

@@ -31,22 +31,24 @@ impl Painter<'_> {
             let row = &mut row[left..left + width];
             let background = Vectors::splat(simd, self.background(top + y));
             ground = self.backdrop_row(simd, tile, top + y, ground);
-            let mut packed = [[0; 4]; LANES];
+            // Bare background is the same all along the row.
+            let bare =
+                if ground.is_none() { encode(background, rounding) } else { [[0; 4]; LANES] };
             for (group, pixels) in row.chunks_mut(LANES).enumerate() {
                 let x = group * LANES;
-                // Bare background is the same all along the row.
-                if group == 0 || !empty || ground.is_some() {
-                    let mut colour = match ground {
-                        Some(first) => Vectors::load_planes(simd, &tile.backdrop[0], first + x),
-                        None => background,
-                    };
-                    if !empty {
-                        let paint = &tile.paint[y * tile.stride + x..].as_chunks().0[0];
-                        let (light, clear) = Vectors::from_quads(simd, paint);
-                        colour = light + colour * clear;
+                let (mut colour, mut is_bare) = match ground {
+                    Some(first) => {
+                        (Vectors::load_planes(simd, &tile.backdrop[0], first + x), false)
                     }
-                    packed = encode(colour, rounding);
+                    None => (background, true),
+                };
+                if !empty {
+                    let paint = &tile.paint[y * tile.stride + x..].as_chunks().0[0];
+                    let (light, clear) = Vectors::from_quads(simd, paint);
+                    colour = light + colour * clear;
+                    is_bare &= clear.simd_eq(1.0).all_true();
                 }
+                let packed = if is_bare { bare } else { encode(colour, rounding) };
                 match pixels.first_chunk_mut() {
                     Some(full) => *full = packed,
                     None => pixels.copy_from_slice(&packed[..pixels.len()]),

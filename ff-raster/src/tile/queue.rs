@@ -123,8 +123,9 @@ impl<'a> Queue<'a> {
         self.len > self.capacity
     }
 
-    pub(super) fn is_half_full(&self) -> bool {
-        2 * self.len > self.capacity
+    /// The share of its capacity that is in use.
+    pub(super) fn fullness(&self) -> f32 {
+        self.len as f32 / self.capacity.max(1) as f32
     }
 
     pub(super) fn clear(&mut self) {

@@ -134,7 +134,10 @@ impl<S: Simd> Ribbons<S> {
         let &Bearings { steep, real, per_length, slant } = bearings;
         let step = to - from;
         let (x, y) = (from.x - tile.left as f32, from.y - tile.top as f32);
-        let (width, height) = (splat(simd, tile.width() as f32), splat(simd, tile.height() as f32));
+        let (width, height) = (
+            splat(simd, (tile.right - tile.left) as f32),
+            splat(simd, (tile.bottom - tile.top) as f32),
+        );
         let (origin, length) = (steep.select(y, x), steep.select(step.y, step.x));
         let (middle, drift) = (steep.select(x, y), steep.select(step.x, step.y));
         let last = steep.select(to.y - tile.top as f32, to.x - tile.left as f32);

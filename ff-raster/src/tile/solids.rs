@@ -1,7 +1,7 @@
 //! Finds the nearest triangle, or the ground, at each sample of a tile.
 
 use super::bin::{InTile, Wanted};
-use super::{NO_TRIANGLE, Painter, Tile, small::Group};
+use super::{CLEAR, NO_TRIANGLE, Painter, Tile, small::Group};
 use crate::fill::{Polygon, Spans, spans};
 use crate::lanes::{Floats, Ints, LANES, Mask, Vectors, kernel, lane_numbers, load, splat, store};
 use crate::{Winding, survey::Rect};
@@ -82,7 +82,7 @@ impl Painter<'_> {
     #[inline(always)]
     fn clear(&self, tile: &mut Tile<'_>) {
         tile.triangle.fill(NO_TRIANGLE);
-        tile.paint.fill([0.0, 0.0, 0.0, 1.0]);
+        tile.paint[..tile.fronts.len()].fill(CLEAR);
         for (y, row) in tile.nearness.chunks_mut(tile.stride * tile.side).enumerate() {
             row.fill(self.ground_nearness(tile.rect, tile.side, y));
         }

@@ -28,7 +28,7 @@ impl Painter<'_> {
         facets.iter_mut().for_each(|facet| facet.identity = NO_TRIANGLE);
         let mut claims = Claims::new(claims, tile.rect.width(), tile.side);
         for top in (0..tile.rect.height()).step_by(2) {
-            self.claim_rows(tile, top, &mut claims);
+            kernel!(simd, self.claim_rows(simd, tile, top, &mut claims));
             let last = top + 2 >= tile.rect.height();
             for (list, blocks) in [(&mut claims.pixels, false), (&mut claims.blocks, true)] {
                 if last || list.is_full() {

@@ -22,7 +22,11 @@ pub(super) fn expose_lanes<S: Simd>(light: Vectors<S>, settings: &RenderSettings
         let exposed = (*channel * settings.exposure).within(0.0, BRIGHTEST);
         let below = exposed.min(1.0 - shoulder);
         let over = exposed - below;
-        *channel = below + over * shoulder / (over + (shoulder + TINY));
+        *channel = if shoulder > 0.0 {
+            below + over * shoulder / (over + (shoulder + TINY))
+        } else {
+            below
+        };
     }
     let [x, y, z] = channels;
     Vectors { x, y, z }
