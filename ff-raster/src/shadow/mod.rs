@@ -19,7 +19,7 @@ pub(crate) use floor::soften;
 pub(crate) use lookup::Shadows;
 
 use crate::lanes::{LANES, Vectors};
-use crate::{camera::square_to, frame::Context, layout::Layout, survey::Cluster};
+use crate::{Ground, camera::square_to, frame::Context, layout::Layout, survey::Cluster};
 use core::ops::Range;
 use fearless_simd::Simd;
 use glam::Vec3;
@@ -51,6 +51,8 @@ pub(crate) const TEXEL_LEN: usize = Plane::Cover as usize + 1;
 
 /// Added to the far side of every slab, in texels, so that a lone hair does not shadow itself.
 const SOFTNESS: f32 = 2.0;
+/// How wide one character's shadow is taken to be at most, in heights of the casters' top.
+const WIDEST_SHADOW: f32 = 6.0;
 /// The depth of nothing.
 const EMPTY: f32 = 1e30;
 /// How many bands each map is cast in. Each may have to look at every strand, so they are few.
@@ -70,6 +72,8 @@ pub(crate) struct Map {
     /// Scaled to give texels.
     axes: [Vec3; 3],
     texels_per_unit: f32,
+    /// The size in texels that shadows on the ground are softened for: at most the map's side.
+    stature: f32,
     /// The radius of the widest blur on the ground, in texels.
     blur: usize,
     /// How fast a hair's say in where the slab starts fades with depth, in halvings per texel.
@@ -113,13 +117,24 @@ impl Map {
 /// Fits a map around the casters for each light that needs one.
 pub(crate) fn fit(context: &Context<'_>, clusters: &[Cluster]) -> Maps {
     let Context { scene, view, lights, layout, .. } = context;
-    let casters = (clusters.iter().filter(|cluster| cluster.casts_shadows(scene)))
-        .map(|cluster| (cluster.min, cluster.max))
-        .reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)));
+    let union = |all: (Vec3, Vec3), one: (Vec3, Vec3)| (all.0.min(one.0), all.1.max(one.1));
+    let mut largest = 0.0_f32;
+    let casters = (clusters.chunk_by(|a, b| a.owner == b.owner && a.kind() == b.kind()))
+        .filter(|object| object[0].casts_shadows(scene))
+        .filter_map(|object| object.iter().map(|cluster| (cluster.min, cluster.max)).reduce(union))
+        .inspect(|(min, max)| largest = largest.max((*max - *min).max(Vec3::ZERO).element_sum()))
+        .reduce(union);
     let bounds = casters.map(|casters| scene.shadow_bounds.unwrap_or(casters));
     let Some((min, max)) = bounds.filter(|(min, max)| min.cmple(*max).all()) else {
         return [None; MAPS];
     };
+    // Shadows on the ground are as soft as one character is large, however far a crowd spreads.
+    // Pinned maps must not change with what is in them, so there only the box's height tells.
+    let thickness = view.up.abs().dot(max - min);
+    let above = |ground: Ground| view.up.dot(0.5 * (min + max) - ground.centre) + 0.5 * thickness;
+    let height = scene.ground.map_or(f32::INFINITY, above).max(thickness);
+    let subject =
+        (WIDEST_SHADOW * height).max(if scene.shadow_bounds.is_some() { 0.0 } else { largest });
     core::array::from_fn(|index| {
         let size = layout.map_sizes[index];
         let (towards, strength) = match lights.get(index) {
@@ -132,9 +147,11 @@ pub(crate) fn fit(context: &Context<'_>, clusters: &[Cluster]) -> Maps {
         let side = square_to(towards, view.up);
         let axes = [side, towards.cross(side), -towards];
         let spans = axes.map(|axis| axis.abs().dot(max - min));
-        let blur = size / [64, 12, 20, 10][index] + 1;
-        // The margin leaves room for the blur. The floor on the span keeps depths in range.
+        // The floor on the span keeps depths in range.
         let span = spans[0].max(spans[1]).max(1e-3 * spans[2]).max(1e-9);
+        let stature = size as f32 * (subject / span).min(1.0);
+        let blur = stature as usize / [64, 12, 20, 10][index] + 1;
+        // The margin leaves room for the blur.
         let texels_per_unit = (size - 2 * (blur + 2)) as f32 / span;
         Some(Map {
             size,
@@ -142,6 +159,7 @@ pub(crate) fn fit(context: &Context<'_>, clusters: &[Cluster]) -> Maps {
             centre: 0.5 * (min + max),
             axes: axes.map(|axis| axis * texels_per_unit),
             texels_per_unit,
+            stature: stature.max(1.0),
             blur,
             falloff: (180.0 / (spans[2] * texels_per_unit)).min(0.5),
         })

@@ -91,3 +91,19 @@ fn scratch_is_small_and_grows_no_faster_than_the_scene() {
     assert!(one < 60.0 && ten < 10.0 * one && hundred < 10.0 * ten, "{one}, {ten}, {hundred}");
     assert!(megabytes(1, RenderSettings::MAX_SIDE, RenderSettings::MAX_SIDE) < 120.0);
 }
+
+#[test]
+fn a_shadow_on_the_ground_stays_dark_in_a_wide_scene() {
+    let ball = Ball::new(0);
+    let light = Light::from_world(vec3(-1.0, 1.0, 0.0), Vec3::ONE);
+    let meshes = [ball.mesh()];
+    // The camera looks down at the middle of the ball's shadow, from beyond it.
+    let scene = Scene::new(Camera::look_at(vec3(4.5, 2.0, 0.0), Vec3::X * 0.5))
+        .with_meshes(&meshes)
+        .with_lighting(Lighting::OFF.with_key(light))
+        .with_ground(Ground::new(Vec3::ZERO, 1e3).with_colour(Vec3::ONE))
+        .with_shadow_bounds(vec3(-40.0, 0.0, -40.0), vec3(40.0, 1.0, 40.0));
+    let picture = Picture::of(&scene, plain().with_shadow_size(1024));
+    let (shadow, lit) = (picture.at(32, 33).x, picture.at(2, 60).x);
+    assert!(shadow < 0.02 && lit > 0.65, "{shadow} beside {lit}");
+}
