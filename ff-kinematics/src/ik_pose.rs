@@ -90,10 +90,11 @@ impl<'a> IkPose<'a> {
         }
     }
 
-    /// Keeps the quaternion's sign, so that hosts may interpolate between frames naively.
-    fn set_rotation(&mut self, joint: usize, rotation: Quat) {
+    /// Keeps the quaternion's sign, so that hosts may interpolate between frames naively. One that
+    /// overflow has spoilt is ignored.
+    pub(crate) fn set_rotation(&mut self, joint: usize, rotation: Quat) {
         let unit = rotation * rotation.length_recip();
-        if unit.is_finite() {
+        if unit.is_normalized() {
             let same_sign = unit.dot(self.rotations[joint]) >= 0.0;
             self.rotations[joint] = if same_sign { unit } else { -unit };
         }

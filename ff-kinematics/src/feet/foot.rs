@@ -122,7 +122,8 @@ impl Ground {
             self.gap.offset = shorten(self.gap.offset, 4.0 * reach);
             self.gap.velocity = shorten(self.gap.velocity, 4.0 * reach / settings.ground_half_life);
             self.gap.advance(settings.ground_half_life, seconds);
-            let last_normal = if last.is_some() { carried(self.normal) } else { self.normal };
+            let last_normal =
+                if last.is_some() { carried(self.normal) } else { walkable(settings, self.normal) };
             lagging_normal =
                 normal.lerp(last_normal, remaining(settings.ground_half_life, seconds));
         }

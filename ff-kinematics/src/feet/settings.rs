@@ -109,7 +109,10 @@ impl FeetSettings {
         check::size("release_half_life", self.release_half_life)?;
         check::size("ground_half_life", self.ground_half_life)?;
         check::share("softness", self.softness)?;
-        Ok(Self { up, forward, ..self })
+        // These divide, so −0 must become +0.
+        let release_half_life = self.release_half_life.abs();
+        let ground_half_life = self.ground_half_life.abs();
+        Ok(Self { up, forward, release_half_life, ground_half_life, ..self })
     }
 
     /// A vector without its vertical part.

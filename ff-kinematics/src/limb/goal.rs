@@ -55,6 +55,7 @@ impl LimbGoal {
         check::input(self.twist.is_finite(), "twist", "finite")?;
         check::share("softness", self.softness)?;
         let rotation = self.rotation.map(|turn| check::rotation("rotation", turn)).transpose()?;
-        Ok(Self { rotation, ..*self })
+        // It divides, so −0 must become +0.
+        Ok(Self { rotation, softness: self.softness.abs(), ..*self })
     }
 }

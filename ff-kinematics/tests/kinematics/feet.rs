@@ -280,6 +280,24 @@ fn a_released_foot_sets_off_from_rest_and_rejoins_the_animation_at_any_frame_rat
 }
 
 #[test]
+fn half_lives_of_minus_zero_are_zero() {
+    let rig = Rig::person(1);
+    let legs = LEGS.map(|leg| rig.limb(&leg, Vec3::Z));
+    let [plus, minus] = [0.0, -0.0].map(|zero| {
+        let settings =
+            FeetSettings::default().with_release_half_life(zero).with_ground_half_life(zero);
+        let feet = Feet::new(&rig.parents, &rig.model(), PELVIS, &legs, &settings).unwrap();
+        let input = FeetInput::default().with_contacts(&[true; 2]).with_motion(ahead(0.02));
+        let mut state = FeetState::default();
+        for _ in 0..3 {
+            rig.clone().solve(|pose| state.step(&feet, &input, 1.0, FRAME, pose)).unwrap();
+        }
+        state
+    });
+    assert_eq!(plus, minus);
+}
+
+#[test]
 fn a_snapshot_replays() {
     let run = |animal: &mut Stander| {
         for frame in 0..20 {

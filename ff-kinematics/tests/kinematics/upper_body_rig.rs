@@ -102,6 +102,22 @@ fn weight_blends_from_the_same_bits_and_neutral_hands_can_be_given() {
 }
 
 #[test]
+fn a_chest_rotation_too_long_to_normalise_leaves_a_valid_pose() {
+    let (rig, settings) = (Rig::person(1), UpperBodySettings::default());
+    let (left_arm, right_arm) = (&ARMS[0][..], &ARMS[1][..]);
+    let joints = UpperBodyJoints { pelvis: None, spine: &SPINE, head: None, left_arm, right_arm };
+    let avatar = UpperBodyRig::new(&rig.parents, &rig.model(), &joints, &settings).unwrap();
+    let tracking = Tracking { head: (Vec3::Y, Quat::IDENTITY), left_hand: None, right_hand: None };
+    let mut body =
+        UpperBodyState::default().step(&settings, &tracking, Default::default()).unwrap();
+    for size in [1e10, 1e19, 1e20, 1e30] {
+        body.chest_rotation = Quat::from_xyzw(size, 0.0, 0.0, 0.5);
+        // `solve` runs forward kinematics on the result.
+        assert!(rig.clone().solve(|pose| avatar.solve(&body, 1.0, pose)).is_ok());
+    }
+}
+
+#[test]
 fn nan_and_other_faults_are_named() {
     let mut rig = Rig::person(2);
     assert_names(build(&rig, UpperBodyJoints { left_arm: &[], ..JOINTS }), "`left_arm`");

@@ -129,10 +129,8 @@ impl<'a, const N: usize> Problem<'a, N> {
             }
             let above = member.parent.map_or(Quat::IDENTITY, |parent| members[parent].axes);
             let change = above.conjugate() * to * from.conjugate() * above;
-            // The short way keeps the quaternion's sign, so that hosts may interpolate naively.
-            let change = if change.w < 0.0 { -change } else { change };
             let before = pose.rotations[member.joint];
-            pose.rotations[member.joint] = (change * before).normalize();
+            pose.set_rotation(member.joint, change * before);
             pose.weigh(member.joint, before, weight);
         }
         pose.refresh(members[0].joint);

@@ -125,11 +125,12 @@ fn chains_on_a_skeleton() {
 
         let usual = &usual[count - 1];
         if chains.joints().eq(usual.joints()) && tips.len() == count {
-            let settings = FabrikSettings::default();
-            let mut frame = |_| {
-                good.clone().solve(|pose| state.solve(usual, &calm[..count], 1.0, &settings, pose))
-            };
-            assert!((0..3).any(|number| frame(number).unwrap().arrived));
+            // A second is long enough for any glide.
+            let (settings, time) = (FabrikSettings::default(), Duration::from_secs(1));
+            let report = good
+                .clone()
+                .solve(|pose| state.step(usual, &calm[..count], 1.0, &settings, time, pose));
+            assert!(report.as_ref().is_ok_and(|report| report.arrived), "{report:?}: {state:?}");
         }
         is_ok
     });
