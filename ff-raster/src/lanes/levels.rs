@@ -25,54 +25,50 @@ macro_rules! kernel {
 }
 pub(crate) use kernel;
 
-/// Like `fearless_simd::dispatch`, but over only the levels that kernels are compiled for.
+/// Like `fearless_simd::dispatch`, but on x86 AVX-512 runs as AVX2, and SSE4.2 as SSE2. With eight
+/// lanes they gain little from kernels of their own, which would double the time to compile.
 macro_rules! at_level {
-    ($level:expr, $simd:ident => $body:expr) => {
-        fearless_simd::dispatch!($level, simd => {
-            #[allow(unused_imports, reason = "each level uses one of the two")]
-            use $crate::lanes::levels::{Borrowing as _, Own as _};
-            let $simd = simd.kernels();
+    ($level:expr, $simd:ident => $body:expr) => {{
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        fearless_simd::dispatch!($level, $simd => $body);
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Some($simd) = $level.as_avx2() {
             $body
-        })
-    };
+        } else if let Some($simd) = $level.as_sse2() {
+            $body
+        } else {
+            let $simd = $crate::lanes::levels::lowest();
+            $body
+        }
+    }};
 }
 pub(crate) use at_level;
 
-/// A level that has kernels of its own.
-pub(crate) trait Own<S: Simd> {
-    fn kernels(self) -> S;
-}
-
-// On a reference, so that a method call finds `Borrowing` first where there is one.
-impl<S: Simd> Own<S> for &S {
-    fn kernels(self) -> S {
-        *self
-    }
-}
-
-/// A level that runs a lower level's kernels. With eight lanes it would gain little from its own,
-/// and leaving these out halves the time that the crate takes to compile.
-#[allow(dead_code, reason = "only x86 has such levels")]
-pub(crate) trait Borrowing {
-    type Lower: Simd;
-    fn kernels(self) -> Self::Lower;
-}
-
+/// The level without SIMD, or SSE2 in a build of `fearless_simd` that leaves that level out.
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-mod x86 {
-    use fearless_simd::{Avx2, Avx512, Simd, Sse2, Sse4_2};
-
-    impl super::Borrowing for Avx512 {
-        type Lower = Avx2;
-        fn kernels(self) -> Avx2 {
-            self.level().as_avx2().expect("AVX-512 includes AVX2")
+#[allow(dead_code, unused_imports, reason = "a build uses one `Fallback` or the other")]
+pub(crate) fn lowest() -> impl Simd {
+    struct Fallback;
+    #[allow(clippy::new_ret_no_self, reason = "it is called in the real one's place")]
+    impl Fallback {
+        fn new() -> fearless_simd::Sse2 {
+            fearless_simd::Level::baseline().as_sse2().expect("such a build has SSE2")
         }
     }
+    {
+        // The real one hides ours, where it exists.
+        use fearless_simd::*;
+        Fallback::new()
+    }
+}
 
-    impl super::Borrowing for Sse4_2 {
-        type Lower = Sse2;
-        fn kernels(self) -> Sse2 {
-            self.level().as_sse2().expect("SSE4.2 includes SSE2")
-        }
+#[cfg(all(test, any(target_arch = "x86", target_arch = "x86_64")))]
+mod tests {
+    use fearless_simd::Simd;
+
+    /// Or the tests that compare levels would compare SSE2 with itself.
+    #[test]
+    fn the_lowest_level_has_no_simd_in_tests() {
+        assert!(super::lowest().level().as_sse2().is_none());
     }
 }
