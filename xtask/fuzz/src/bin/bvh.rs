@@ -14,7 +14,7 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 
 fuzz_target!(|bytes: &[u8]| {
     let converted = BvhSettings::default().with_unit(0.01).with_file_up(Vec3::Z);
-    let settings = if bytes.len() % 4 == 0 { converted } else { BvhSettings::default() };
+    let settings = if bytes.len().is_multiple_of(4) { converted } else { BvhSettings::default() };
     let Some(bvh) = fuzz::read(8, || Bvh::from_bytes_with(bytes, &settings)) else { return };
     bvh.warnings.iter().for_each(|warning| fuzz::assert_printable(warning));
     sample(&bvh, Duration::MAX, Playback::Loop);

@@ -26,6 +26,8 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 fuzz_target!(|bytes: &[u8]| {
     let mut pieces = bytes.splitn(FILES.len(), |&byte| byte == DIVIDER);
     for name in FILES {
+        // Some file systems wait for the disk when a file is overwritten.
+        let _ = fs::remove_file(FOLDER.join(name));
         fs::write(FOLDER.join(name), pieces.next().unwrap_or_default()).unwrap();
     }
     let path = FOLDER.join(FILES[0]);

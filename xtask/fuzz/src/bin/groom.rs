@@ -47,8 +47,8 @@ fn step(groom: &Groom) {
         .with_capsules(&capsules)
         .with_motion(Affine3A::from_rotation_y(0.1));
     let settings = SimulationSettings::default().with_wind(Vec3::X * 3.0);
-    let mut fur = Fur::new(groom);
-    for (detail, milliseconds) in [(1.0, 16), (0.02, 16), (0.2, 40), (1.0, 8)] {
+    let mut fur = Fur::at_detail(groom, Detail::new(0.1)).unwrap();
+    for (detail, milliseconds) in [(0.1, 16), (1.0, 16), (0.02, 400), (1.0, 8)] {
         fur.set_detail(groom, Detail::new(detail)).unwrap();
         let time_step = Duration::from_millis(milliseconds);
         if fuzz::read(0, || fur.step(groom, &settings, &body, time_step)).is_none() {
@@ -57,6 +57,7 @@ fn step(groom: &Groom) {
         assert!(finite(fur.guide_points()) && finite(fur.guide_axes().as_flattened()));
         assert!(finite(fur.points()) && finite(fur.colours(groom)));
         assert!(fur.widths(groom).iter().all(|width| width.is_finite()));
+        fur.shrink_to_fit(groom).unwrap();
     }
 
     let layout = VertexLayout::new(28, 0).with_width(12).with_tangent(16);
