@@ -1,8 +1,10 @@
 //! The checks that several entry points share.
 
+use fearless_simd::dispatch;
 use glam::Vec3;
 
 use crate::families::TIERS;
+use crate::lanes::best_level;
 use crate::{Error, MAX_CAPSULES};
 
 /// The largest magnitude of any input, so that no product in the kernels overflows.
@@ -10,12 +12,12 @@ pub(crate) const HUGE: f32 = 1e9;
 
 /// The index of the first value that is NaN or larger in magnitude than `limit`.
 pub(crate) fn first_beyond(values: &[f32], limit: f32) -> Option<usize> {
-    const RUN: usize = 1024;
+    const RUN: usize = 4096;
     // Magnitudes order as their bits do, with NaN above them all.
     let headroom = |value: &f32| limit.to_bits() as i32 - value.abs().to_bits() as i32;
     // Without an early exit inside a run, the scan vectorises.
-    let run =
-        values.chunks(RUN).position(|run| run.iter().fold(0, |all, v| all | headroom(v)) < 0)?;
+    let is_beyond = |run: &[f32]| dispatch!(best_level(), _ => run.iter().fold(0, |all, value| all | headroom(value)) < 0);
+    let run = values.chunks(RUN).position(is_beyond)?;
     values[run * RUN..].iter().position(|value| headroom(value) < 0).map(|index| run * RUN + index)
 }
 

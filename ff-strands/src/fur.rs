@@ -7,10 +7,10 @@ use core::time::Duration;
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use glam::Vec3;
 
+use crate::interpolate::Sources;
 use crate::{
     Detail, Error, FurInput, Groom, GroomView, GuideState, InterpolationJob, SimulationJob,
-    SimulationSettings, VertexLayout, check, prepare_interpolation, prepare_simulation,
-    prepare_vertices,
+    SimulationSettings, VertexLayout, check, prepare_simulation,
 };
 
 /// One character's copy of a groom: its state and its output. A clone is a snapshot.
@@ -196,7 +196,7 @@ impl Fur {
     ///
     /// # Errors
     ///
-    /// As [`prepare_interpolation`].
+    /// As [`prepare_interpolation`](crate::prepare_interpolation).
     pub fn prepare_interpolation<'a>(
         &'a mut self,
         groom: impl Into<GroomView<'a>>,
@@ -204,14 +204,14 @@ impl Fur {
     ) -> Result<InterpolationJob<'a>, Error> {
         let (view, guides) = (self.view(groom.into())?, &self.guides[self.current]);
         let points = cast_slice_mut(&mut self.points);
-        prepare_interpolation(view, positions, &guides.points, &guides.axes, points)
+        Sources::new(view, positions, &guides.points, &guides.axes)?.job_for_points(points)
     }
 
     /// The second half of a step, into your own vertex buffer instead of [`points`](Self::points).
     ///
     /// # Errors
     ///
-    /// As [`prepare_vertices`].
+    /// As [`prepare_vertices`](crate::prepare_vertices).
     pub fn prepare_vertices<'a>(
         &'a self,
         groom: impl Into<GroomView<'a>>,
@@ -220,7 +220,8 @@ impl Fur {
         vertices: &'a mut [u8],
     ) -> Result<InterpolationJob<'a>, Error> {
         let (view, guides) = (self.view(groom.into())?, &self.guides[self.current]);
-        prepare_vertices(view, positions, &guides.points, &guides.axes, layout, vertices)
+        Sources::new(view, positions, &guides.points, &guides.axes)?
+            .job_for_vertices(layout, vertices)
     }
 
     /// The points of the render strands that are drawn, in model space, strand by strand, root first.

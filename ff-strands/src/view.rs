@@ -169,9 +169,14 @@ impl<'a> GroomView<'a> {
         1 + self.summary.coarse_strands.iter().filter(|&&end| strands > end as usize).count()
     }
 
+    /// How many tiers of guides the strands that are drawn follow.
+    pub(crate) fn followed_tiers(&self) -> usize {
+        self.tiers_for(self.drawn)
+    }
+
     /// How many tiers of guides are simulated, or followed by a strand that is drawn.
     pub(crate) fn used_tiers(&self) -> usize {
-        self.simulated_tiers.max(self.tiers_for(self.drawn))
+        self.simulated_tiers.max(self.followed_tiers())
     }
 
     pub(crate) fn families(&self) -> Families {

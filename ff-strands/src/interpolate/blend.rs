@@ -100,7 +100,7 @@ impl Sources<'_> {
         strand: &Strand,
         mixed: Run<S>,
     ) -> Footing<S> {
-        let simd = mixed.simd();
+        let simd = spreader.simd;
         let [x, y] = padded_pair(simd, &self.guide_axes[strand.guides[0] as usize]);
         Footing {
             // Taking the guides' roots off once here turns their points into offsets for free.

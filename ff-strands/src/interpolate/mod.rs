@@ -6,7 +6,7 @@ mod vertices;
 
 use core::fmt;
 
-use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut, try_cast_slice};
 use glam::Vec3;
 
 pub use vertices::VertexLayout;
@@ -17,7 +17,7 @@ use crate::split::{split_evenly, take_up_to};
 use crate::tables::{LAYERS, SHALLOW_LAYERS, column_count};
 use crate::{Error, GroomView, SimdLevel};
 use blend::Ahead;
-use vertices::{BATCH, Batch};
+use vertices::Batch;
 
 /// How many columns of strands are built together, layer by layer, while their guides are cached.
 const TILE: usize = 32;
@@ -55,7 +55,9 @@ pub fn prepare_interpolation<'a>(
     guide_axes: &'a [[Vec3; 2]],
     points: &'a mut [Vec3],
 ) -> Result<InterpolationJob<'a>, Error> {
-    Sources::checked(groom.into(), positions, guide_points, guide_axes)?.job_for_points(points)
+    Sources::new(groom.into(), positions, guide_points, guide_axes)?
+        .check_guides()?
+        .job_for_points(points)
 }
 
 /// As [`prepare_interpolation`], but the job writes to an interleaved vertex buffer: one vertex per
@@ -75,7 +77,8 @@ pub fn prepare_vertices<'a>(
     layout: VertexLayout,
     vertices: &'a mut [u8],
 ) -> Result<InterpolationJob<'a>, Error> {
-    Sources::checked(groom.into(), positions, guide_points, guide_axes)?
+    Sources::new(groom.into(), positions, guide_points, guide_axes)?
+        .check_guides()?
         .job_for_vertices(layout, vertices)
 }
 
@@ -90,8 +93,9 @@ pub struct InterpolationJob<'a> {
     layers: [&'a mut [u8]; LAYERS],
 }
 
+/// What render strands are built from.
 #[derive(Clone, Copy)]
-struct Sources<'a> {
+pub(crate) struct Sources<'a> {
     groom: GroomView<'a>,
     positions: &'a [Vec3],
     guide_points: &'a [Vec3],
@@ -113,26 +117,24 @@ impl<'a> InterpolationJob<'a> {
 
     /// Does the work at a chosen SIMD level. Every level gives the same bits.
     pub fn run_at(self, level: SimdLevel) {
-        let (sources, layout) = (self.sources, self.layout);
-        let groom = &sources.groom;
-        let mut batch = Batch::zeroed();
+        let (sources, layout, mut batch) = (self.sources, self.layout, Batch::zeroed());
         let mut pieces = self.into_pieces().filter(|(_, output)| !output.is_empty()).peekable();
         while let Some((first, output)) = pieces.next() {
             let (next, next_output) =
-                pieces.peek().map_or((first, None), |(at, out)| (*at, Some(out)));
-            let Some(layout) = &layout else {
-                let points = next_output.map_or(&[][..], |output| cast_slice(output));
-                sources.build(level, first, cast_slice_mut(output), Ahead { first: next, points });
-                continue;
-            };
-            let per_batch = BATCH / groom.points_per_guide();
-            let outputs = output.chunks_mut(per_batch * groom.points_per_guide() * layout.stride);
-            for (done, output) in (0..).step_by(per_batch).zip(outputs) {
-                let points = &mut batch.points[..output.len() / layout.stride];
-                let ahead =
-                    Ahead { first: (next + done).min(groom.all_strands.len()), points: &[] };
-                sources.build(level, first + done, points, ahead);
-                layout.write(level, groom, first + done, &mut batch, output);
+                pieces.peek().map_or((first, &[][..]), |(at, out)| (*at, out));
+            match layout {
+                None => {
+                    let points = try_cast_slice(next_output).unwrap_or_default();
+                    sources.build(
+                        level,
+                        first,
+                        cast_slice_mut(output),
+                        Ahead { first: next, points },
+                    );
+                }
+                Some(layout) => {
+                    batch.write(level, &sources, layout, (first, output), (next, next_output));
+                }
             }
         }
     }
@@ -187,17 +189,24 @@ impl fmt::Debug for InterpolationJob<'_> {
 }
 
 impl<'a> Sources<'a> {
-    fn checked(
+    /// Checks all but the guides' numbers.
+    pub(crate) fn new(
         groom: GroomView<'a>,
         positions: &'a [Vec3],
         guide_points: &'a [Vec3],
         guide_axes: &'a [[Vec3; 2]],
     ) -> Result<Self, Error> {
         check::length("positions", positions.len(), groom.vertex_count())?;
-        let tiers = groom.tiers_for(groom.strand_count());
-        groom.room_for_guides(tiers, guide_points, guide_axes)?;
+        groom.room_for_guides(groom.followed_tiers(), guide_points, guide_axes)?;
         check::vertices("position", positions)?;
-        let (followed, count) = (groom.families().guides_in(tiers), groom.points_per_guide());
+        Ok(Self { groom, positions, guide_points, guide_axes })
+    }
+
+    /// Guides that only the simulation has written to need none of this.
+    fn check_guides(self) -> Result<Self, Error> {
+        let Self { groom, guide_points, guide_axes, .. } = self;
+        let (followed, count) =
+            (groom.families().guides_in(groom.followed_tiers()), groom.points_per_guide());
         for (vectors, per_guide) in [(guide_points, count), (guide_axes.as_flattened(), 2)] {
             let floats = cast_slice(&vectors[..followed * per_guide]);
             // Wider than the limit on vertices, so that whatever the simulation writes passes.
@@ -205,17 +214,20 @@ impl<'a> Sources<'a> {
                 return Err(Error::InvalidGuide { guide: index / 3 / per_guide });
             }
         }
-        Ok(Self { groom, positions, guide_points, guide_axes })
+        Ok(self)
     }
 
-    fn job_for_points(self, points: &'a mut [Vec3]) -> Result<InterpolationJob<'a>, Error> {
+    pub(crate) fn job_for_points(
+        self,
+        points: &'a mut [Vec3],
+    ) -> Result<InterpolationJob<'a>, Error> {
         let needed = self.groom.strand_point_count();
         let most = self.groom.all_strands.len().saturating_mul(self.groom.points_per_guide());
         check::length("points", points.len(), points.len().clamp(needed, most))?;
         Ok(InterpolationJob::new(self, None, cast_slice_mut(&mut points[..needed])))
     }
 
-    fn job_for_vertices(
+    pub(crate) fn job_for_vertices(
         self,
         layout: VertexLayout,
         vertices: &'a mut [u8],

@@ -5,14 +5,16 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use glam::Vec3;
 
-use super::TILE;
+use super::blend::Ahead;
 use super::runs::Run;
+use super::{Sources, TILE};
 use crate::check::setting;
+use crate::lanes::prefetch_output;
 use crate::tables::RUN;
-use crate::{Error, GroomView, SimdLevel};
+use crate::{Error, SimdLevel};
 
 /// How many points are built at a time on their way to a vertex buffer.
-pub(super) const BATCH: usize = TILE * RUN;
+const BATCH: usize = TILE * RUN;
 const MAX_STRIDE: usize = 65_536;
 
 /// Where a point's attributes go in a vertex, in bytes. Each is made of `f32`s, at any alignment.
@@ -73,51 +75,66 @@ impl VertexLayout {
         }
         Ok(())
     }
-
-    /// Writes the strands from `first` on, whose points are the first of `batch`'s.
-    pub(super) fn write(
-        &self,
-        level: SimdLevel,
-        groom: &GroomView<'_>,
-        first: usize,
-        batch: &mut Batch,
-        vertices: &mut [u8],
-    ) {
-        let count = vertices.len() / self.stride;
-        let Batch { points, tangents, widths, colours } = batch;
-        if self.tangent.is_some() {
-            differences(&points[..count], groom.points_per_guide(), &mut tangents[..count]);
-            let runs = &mut tangents.as_chunks_mut().0[..count.div_ceil(RUN)];
-            dispatch!(level, simd => normalize(simd, runs));
-        }
-        if self.width.is_some() {
-            groom.fill_widths(first, &mut widths[..count]);
-        }
-        if self.colour.is_some() {
-            groom.fill_colours(first, &mut colours[..count]);
-        }
-        self.interleave(batch, vertices);
-    }
-
-    /// It goes vertex by vertex, since memory that a GPU has mapped is slow to write in any other order.
-    fn interleave(self, batch: &Batch, vertices: &mut [u8]) {
-        for (index, vertex) in (0..BATCH).zip(vertices.chunks_exact_mut(self.stride)) {
-            put(vertex, Some(self.position), &batch.points[index]);
-            put(vertex, self.tangent, &batch.tangents[index]);
-            put(vertex, self.width, &batch.widths[index]);
-            put(vertex, self.colour, &batch.colours[index]);
-        }
-    }
 }
 
 /// Some strands' attributes, on their way to a vertex buffer.
 #[derive(Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Batch {
-    pub(super) points: [Vec3; BATCH],
+    points: [Vec3; BATCH],
     tangents: [Vec3; BATCH],
     widths: [f32; BATCH],
     colours: [Vec3; BATCH],
+}
+
+impl Batch {
+    /// Writes the vertices of the strands from `first` on. Those from `next` on will follow.
+    pub(super) fn write(
+        &mut self,
+        level: SimdLevel,
+        sources: &Sources<'_>,
+        layout: VertexLayout,
+        (first, vertices): (usize, &mut [u8]),
+        (next, next_vertices): (usize, &[u8]),
+    ) {
+        let (groom, per_strand) = (&sources.groom, sources.groom.points_per_guide());
+        let (strands, strand_size) = (BATCH / per_strand, per_strand * layout.stride);
+        for (done, vertices) in
+            (0..).step_by(strands).zip(vertices.chunks_mut(strands * strand_size))
+        {
+            let (first, count) = (first + done, vertices.len() / layout.stride);
+            let ahead = Ahead { first: (next + done).min(groom.all_strands.len()), points: &[] };
+            sources.build(level, first, &mut self.points[..count], ahead);
+            if layout.tangent.is_some() {
+                differences(&self.points[..count], per_strand, &mut self.tangents[..count]);
+                let runs = &mut self.tangents.as_chunks_mut().0[..count.div_ceil(RUN)];
+                dispatch!(level, simd => normalize(simd, runs));
+            }
+            if layout.width.is_some() {
+                groom.fill_widths(first, &mut self.widths[..count]);
+            }
+            if layout.colour.is_some() {
+                groom.fill_colours(first, &mut self.colours[..count]);
+            }
+            self.interleave(
+                layout,
+                vertices,
+                next_vertices.get(done * strand_size..).unwrap_or_default(),
+            );
+        }
+    }
+
+    /// It goes vertex by vertex, since memory that a GPU has mapped is slow to write in any other order.
+    #[inline(never)]
+    fn interleave(&self, layout: VertexLayout, vertices: &mut [u8], ahead: &[u8]) {
+        for (index, vertex) in (0..BATCH).zip(vertices.chunks_exact_mut(layout.stride)) {
+            ahead.get(index * layout.stride).inspect(|&byte| prefetch_output(byte));
+            put(vertex, Some(layout.position), &self.points[index]);
+            put(vertex, layout.tangent, &self.tangents[index]);
+            put(vertex, layout.width, &self.widths[index]);
+            put(vertex, layout.colour, &self.colours[index]);
+        }
+    }
 }
 
 #[inline(always)]

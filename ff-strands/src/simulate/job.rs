@@ -183,7 +183,10 @@ impl<'a> SimulationJob<'a> {
 
     /// Does the work at a chosen SIMD level. Every level gives the same bits.
     pub fn run_at(self, level: SimdLevel) {
-        dispatch!(level, simd => self.run_with(simd));
+        // Made out here, so that the stack holds one for all the levels.
+        let workspace = &mut Workspace::zeroed();
+        workspace.load(self.body.capsules);
+        dispatch!(level, simd => self.run_with(simd, workspace));
     }
 
     /// Cuts the job into at most `parts` disjoint jobs. Every split gives the same bits.
@@ -216,10 +219,8 @@ impl<'a> SimulationJob<'a> {
     }
 
     #[inline(always)]
-    fn run_with<S: Simd>(mut self, simd: S) {
+    fn run_with<S: Simd>(mut self, simd: S, workspace: &mut Workspace) {
         let points = self.groom.points_per_guide();
-        let mut workspace = Workspace::zeroed();
-        workspace.load(self.body.capsules);
         let stride = if self.plan.has_followers { 1 } else { self.units.len().max(1) };
         for first in self.units.clone().step_by(stride) {
             let mut rank = self.plan.has_followers.then_some(0);

@@ -69,7 +69,6 @@ pub(super) fn advance(
 ) -> ([Role; TIERS], [Tier; TIERS]) {
     let is_cut = tiers[0].history == History::Nothing;
     let pace = if is_cut { Duration::MAX } else { span.unwrap_or_default() };
-    let followed_tiers = groom.tiers_for(groom.strand_count());
     let roles = core::array::from_fn(|index| {
         let before = tiers[index];
         let faded = match index < groom.simulated_tiers {
@@ -85,7 +84,7 @@ pub(super) fn advance(
             Some(span) => History::Velocity(span),
             None => before.history,
         };
-        let is_written = is_simulated || index < followed_tiers;
+        let is_written = is_simulated || index < groom.followed_tiers();
         tiers[index] = Tier { history, faded, was_written: is_written };
 
         let share = faded.min(FADE).div_duration_f32(FADE);

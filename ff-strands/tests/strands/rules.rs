@@ -1,7 +1,9 @@
 //! The rules that every Furfiend crate keeps.
 
 use ff_strands::glam::{Affine3A, Mat3, Vec3};
-use ff_strands::{Detail, FurInput, GroomView, GuideState, SimdLevel, interpolate, simulate};
+use ff_strands::{
+    Detail, FurInput, GroomView, GuideState, SimdLevel, VertexLayout, interpolate, simulate,
+};
 
 use crate::scene::{FRAME, Scene, furthest, length, mean, mean_shift, small};
 use crate::shapes::Shape;
@@ -110,6 +112,29 @@ fn every_simd_level_and_split_gives_the_same_bits_as_the_detail_changes() {
     for (level, parts) in levels().into_iter().flat_map(|level| [2, 1000].map(|p| (level, p))) {
         let fur = play(level, parts);
         assert!(fur == whole && bits(fur.points()) == bits(whole.points()), "{level:?}, {parts}");
+    }
+}
+
+#[test]
+fn every_simd_level_gives_the_same_vertices_even_where_a_strand_has_no_direction() {
+    let layout = VertexLayout::new(40, 0).with_tangent(12).with_width(24).with_colour(28);
+    for mut scene in [5, 8].map(windy) {
+        // So far out that rounding puts the points of some strands in one place.
+        scene.shape.positions[..40].iter_mut().for_each(|position| *position += 1e7);
+        scene.step(FRAME);
+        let Scene { shape, groom, fur, .. } = &scene;
+        let vertices = |level| {
+            let mut vertices = vec![[0.0_f32; 10]; fur.points().len()];
+            let bytes = bytemuck::cast_slice_mut(&mut vertices);
+            fur.prepare_vertices(groom, &shape.positions, layout, bytes).unwrap().run_at(level);
+            vertices
+        };
+        let best = vertices(SimdLevel::new());
+        let tangents = || best.iter().map(|vertex| Vec3::from_slice(&vertex[3..]));
+        assert!(
+            tangents().all(Vec3::is_normalized) && tangents().any(|tangent| tangent == Vec3::Y)
+        );
+        assert!(levels().into_iter().all(|level| vertices(level) == best));
     }
 }
 
