@@ -43,7 +43,7 @@ fn cats_keep_apart_keep_going_and_keep_out_of_step() {
             lifts[index].push(cat[paw].y > 0.06);
             for other in now[..index].iter().filter(|other| other[0].distance(cat[0]) < 3.0) {
                 let gaps = cat.iter().flat_map(|a| other.iter().map(|b| a.distance(*b)));
-                // No joint is further than this from the fur's tips, on two cats together.
+                // The trunk is about 0.3 m wide.
                 let gap = gaps.fold(f32::MAX, f32::min);
                 assert!(gap > 0.3, "cats at {} and {} are {gap} apart", cat[head], other[head]);
             }

@@ -11,20 +11,20 @@ use crate::cat::gaits::{TROT, WALK};
 
 /// The innermost lane's radius: the tightest curve that a trot can hold. Lengths are in metres.
 const TIGHTEST: f32 = 2.8;
-const LANE_WIDTH: f32 = 1.25;
+const LANE_WIDTH: f32 = 1.1;
 /// The length of lane for each cat.
-const HEADWAY: f32 = 4.6;
+const HEADWAY: f32 = 4.2;
 /// How far a cat strays from the middle of its lane.
-const WEAVE: f32 = 0.2;
+const WEAVE: f32 = 0.14;
 /// A cat is back on its line within about this distance.
 const HOMING: f32 = 1.5;
 /// Seconds by which the steered velocity trails the stick.
 const LAG: f32 = 0.42;
 /// The distances to the cat ahead under which a walk and a trot end.
-const ROOM_TO_WALK: f32 = 3.1;
-const ROOM_TO_TROT: f32 = 4.0;
+const ROOM_TO_WALK: f32 = 2.9;
+const ROOM_TO_TROT: f32 = 3.6;
 /// It takes this much more room to begin one, so that a cat does not dither.
-const HESITATION: f32 = 0.6;
+const HESITATION: f32 = 0.5;
 
 /// Where one cat belongs.
 #[derive(Clone, Copy, Debug)]

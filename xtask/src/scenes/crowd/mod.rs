@@ -25,6 +25,7 @@ pub use sight::Sight;
 use super::{Actor, Scene};
 use crate::cat::{Roamer, Roaming, Walker};
 use crate::character::{Character, Controls, Spent};
+use crate::input::ensure_memory;
 use crate::model::Model;
 use crate::render::{Args, Picture, Shot, Stage};
 use dyes::Dye;
@@ -39,9 +40,12 @@ const LEAD_IN: Duration = Duration::from_secs(5);
 const FURRED_PARTS: u32 = 12;
 /// The smallest and the largest cat, over the model's size.
 const SIZES: (f32, f32) = (0.84, 1.04);
-/// The height of the middle of a cat, in metres.
-const MIDDLE: f32 = 0.5;
+/// The middle of a cat, in its model space.
+const MIDDLE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
 const UNDRAWN: Detail = Detail::new(0.0);
+/// What a cat takes before it is drawn, and what its fur takes for each point of a render strand.
+const LEAST_BYTES: usize = 700_000;
+const BYTES_PER_POINT: f32 = 40.0;
 /// One set of maps covers the whole crowd, so it is this many times as fine as one cat's.
 const SHADOW_DETAIL: u32 = 3;
 
@@ -129,7 +133,7 @@ impl Member {
         sight: &Sight,
         time_step: Duration,
     ) -> Result<()> {
-        let detail = sight.detail(to_world.transform_point3(MIDDLE * Vec3::Y));
+        let detail = sight.detail(to_world.transform_point3(MIDDLE));
         let character = &mut self.roamer.character;
         character.set_detail(model, detail.unwrap_or(UNDRAWN))?;
         if self.thrift.shrinks(detail.unwrap_or(UNDRAWN), time_step) {
@@ -158,6 +162,7 @@ impl Crowd {
         let Actor { model, controls, .. } = Actor::new(args)?;
         let roaming = Roaming::new(&model)?;
         let berths = lanes::berths(args.count.unwrap_or(USUAL_COUNT).into(), args.seed);
+        ensure_memory(berths.len() * LEAST_BYTES, "a crowd of this --count")?;
         let members = berths.into_par_iter().enumerate().map(|(index, berth)| {
             let random = Pcg32::new(args.seed, index as u64);
             Member::new((&model, &roaming), berth, random, controls.idle)
@@ -176,6 +181,7 @@ impl Crowd {
         crowd.rehearse(LEAD_IN)?;
         let star = crowd.members[0].place();
         crowd.turn = Quat::from_rotation_y(stage::ENTRANCE - libm::atan2f(star.x, star.z));
+        ensure_memory(crowd.fur_bytes(), "the crowd's fur at this --count and --size")?;
         crowd.step(Walker::LONGEST_STEP * FURRED_PARTS)?;
         Ok(crowd)
     }
@@ -229,8 +235,7 @@ impl Crowd {
 
     /// Moves the skin and the guides of every cat that is drawn, and its render strands if asked.
     fn deform(&mut self, time_step: Duration, with_strands: bool) -> Result<()> {
-        let own = Sight { camera: self.stage().camera, size: self.size, strands: 1.0 };
-        let (sight, model) = (self.sight.unwrap_or(own), &self.model);
+        let (sight, model) = (self.sight(), &self.model);
         // Costs differ a hundredfold, so each cat is a job that any thread can take.
         self.members.par_iter_mut().with_max_len(1).try_for_each(|member| {
             let to_world = member.to_world(self.turn);
@@ -240,6 +245,19 @@ impl Crowd {
                 false => Ok(()),
             }
         })
+    }
+
+    /// About what the fur will take, with its guides and its room to grow.
+    fn fur_bytes(&self) -> usize {
+        let (sight, coats) = (self.sight(), self.model.coats.iter());
+        let points: usize = coats.map(|coat| coat.groom.view().strand_point_count()).sum();
+        let middles = self.members().map(|(_, to_world)| to_world.transform_point3(MIDDLE));
+        let shares = middles.filter_map(|middle| Some(sight.detail(middle)?.strands));
+        (shares.sum::<f32>() * points as f32 * BYTES_PER_POINT) as usize
+    }
+
+    fn sight(&self) -> Sight {
+        self.sight.unwrap_or(Sight { camera: self.stage().camera, size: self.size, strands: 1.0 })
     }
 
     fn stage(&self) -> Stage {

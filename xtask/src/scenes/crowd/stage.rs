@@ -19,9 +19,9 @@ pub(super) fn stage(shot: Shot, rim: f32, star: Affine3A) -> Stage {
     let (space, eye, target, fov) = match shot {
         Shot::Full => {
             // Just outside the lanes and above the cats' backs. A few are shown from further off.
-            let eye = vec3(-1.6, 2.0, (rim + 3.4).max(9.0));
+            let eye = vec3(-1.2, 2.0, (rim + 3.6).max(8.5));
             let toward = (vec3(0.12 * rim, 0.0, 0.2 * rim) - eye).with_y(0.0).normalize();
-            (set, eye, eye + 7.0 * toward - 1.85 * Vec3::Y, 0.58)
+            (set, eye, eye + 7.0 * toward - 1.9 * Vec3::Y, 0.58)
         }
         Shot::Face => (star, vec3(1.35, 0.9, 2.0), vec3(0.0, 0.65, 0.6), 0.5),
         Shot::Flank => (star, vec3(3.2, 1.15, 0.4), vec3(0.0, 0.6, -0.1), 0.5),
