@@ -305,9 +305,7 @@ impl Scene for Crowd {
     }
 
     fn settings(&self, usual: RenderSettings) -> RenderSettings {
-        // Each strip has scratch for every triangle and strand.
-        let strips = (4 * rayon::current_num_threads() as u32).min(usual.max_strips);
-        usual.with_shadow_size(usual.shadow_size * SHADOW_DETAIL).with_max_strips(strips)
+        usual.with_shadow_size(usual.shadow_size * SHADOW_DETAIL)
     }
 
     fn crowd(&mut self) -> Option<&mut Crowd> {
