@@ -178,10 +178,10 @@ impl Crowd {
             size: args.size,
             sight: None,
         };
-        crowd.rehearse(LEAD_IN)?;
-        let star = crowd.members[0].place();
-        crowd.turn = Quat::from_rotation_y(stage::ENTRANCE - libm::atan2f(star.x, star.z));
+        crowd.turn_to_the_camera();
         ensure_memory(crowd.fur_bytes(), "the crowd's fur at this --count and --size")?;
+        crowd.rehearse(LEAD_IN)?;
+        crowd.turn_to_the_camera();
         crowd.step(Walker::LONGEST_STEP * FURRED_PARTS)?;
         Ok(crowd)
     }
@@ -224,6 +224,11 @@ impl Crowd {
         self.members.iter_mut().for_each(|member| member.is_drawn = false);
         let parts = parts_of(time);
         (0..parts).try_for_each(|_| self.pose(time / parts))
+    }
+
+    fn turn_to_the_camera(&mut self) {
+        let star = self.members[0].place();
+        self.turn = Quat::from_rotation_y(stage::ENTRANCE - libm::atan2f(star.x, star.z));
     }
 
     fn pose(&mut self, time_step: Duration) -> Result<()> {

@@ -5,7 +5,7 @@ use ff_strands::Detail;
 use glam::{Vec2, Vec3, vec2};
 
 /// A cat gets all its strands from this many pixels to the metre, as it has when it fills a picture.
-const FULL_DETAIL_AT: f32 = 280.0;
+const FULL_DETAIL_AT: f32 = 320.0;
 /// With fewer strands than this share, each would be wider than it is long.
 const LEAST: f32 = 1.0 / 40.0;
 /// Metres from the edge of the view to the middle of a cat: within the first some of it may show,

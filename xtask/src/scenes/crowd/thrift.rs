@@ -9,7 +9,7 @@ const TIERS: [f32; 2] = [1.0 / 16.0, 1.0 / 4.0];
 /// Guides that are dropped fade out within this time. Freeing them sooner would be a pop.
 const FADE: Duration = Duration::from_millis(500);
 /// Memory goes back once no more than this share of it is in use.
-const WASTEFUL: f32 = 0.6;
+const WASTEFUL: f32 = 0.75;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Thrift {
