@@ -146,7 +146,7 @@ static void inverse_kinematics(int frames) {
         const FfVec3 toy = {-0.3f, 1.2f, 0.1f * time}, tail_tip[] = {{0.05f * time, 1.1f, -0.5f}};
         must(ff_limb_solve(arm, &(FfLimbGoal){.target = &toy}, 1, pose, NULL));
         must(ff_look_at_solve(look_at, toy, 1, pose, NULL));
-        must(ff_chain_solve(tail, &effort, IN(tail_tip), NONE, 1, pose, &report));
+        must(ff_chain_step(tail, &effort, IN(tail_tip), NONE, 1, dt, pose, &report));
     }
     show_pose("kinematics.ik", pose);
     printf("kinematics.arrived %d\n", (int)report.arrived);

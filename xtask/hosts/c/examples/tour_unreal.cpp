@@ -154,7 +154,7 @@ void inverse_kinematics(int frames) {
         goal.target = &toy;
         must(ff_limb_solve(arm, &goal, 1, pose, nullptr));
         must(ff_look_at_solve(look_at, toy, 1, pose, nullptr));
-        must(ff_chain_solve(tail, &effort, in(tail_tip), {}, 1, pose, &report));
+        must(ff_chain_step(tail, &effort, in(tail_tip), {}, 1, dt, pose, &report));
     }
     pose.print("kinematics.ik");
     printf("kinematics.arrived %d\n", int(report.arrived));

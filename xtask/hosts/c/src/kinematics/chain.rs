@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::FfSolveReport;
 use super::pose::FfPose;
 use crate::array::{FfInput, list};
-use crate::convert::{Mirror, check_reserved, mirror};
+use crate::convert::{Mirror, check_reserved, duration, mirror};
 use crate::object::{Object, create};
 use crate::status::{Failure, FfStatus, Result, guard, put, require};
 use crate::values::{FfBool, FfSpace, FfVec3};
@@ -66,8 +66,8 @@ pub struct FfChainSettings {
     pub stall_threshold: f32,
     /// The most times that a stalled solve starts again from another pose.
     pub max_restarts: u32,
-    /// The most radians that a bone turns in a solve whose targets have barely moved. Pi is no
-    /// limit.
+    /// The most radians that a bone turns in a sixtieth of a second, while its targets barely move.
+    /// Pi is no limit.
     pub max_turn: f32,
     pub reserved: [u32; 8],
 }
@@ -134,12 +134,13 @@ pub unsafe extern "C" fn ff_chain_create(
 /// Brings each tip to its FfVec3 in `targets`. `active` is empty, or has a whole number per tip,
 /// with 0 for one that has no target now. `weight` is from 0, which changes nothing, to 1.
 #[unsafe(no_mangle)]
-pub extern "C" fn ff_chain_solve(
+pub extern "C" fn ff_chain_step(
     chain: Option<&mut FfChain>,
     settings: Option<&FfChainSettings>,
     targets: FfInput,
     active: FfInput,
     weight: f32,
+    seconds: f64,
     pose: Option<&mut FfPose>,
     report: Option<&mut MaybeUninit<FfSolveReport>>,
 ) -> FfStatus {
@@ -152,7 +153,8 @@ pub extern "C" fn ff_chain_solve(
         targets.clear();
         targets.extend(points.iter().zip(active).map(|(&point, active)| active.then_some(point)));
         let settings = settings.to_rust("settings")?;
-        put(report, state.solve(chains, targets, weight, &settings, &mut pose.solvable()?)?.into());
+        let (time_step, mut pose) = (duration("seconds", seconds)?, pose.solvable()?);
+        put(report, state.step(chains, targets, weight, &settings, time_step, &mut pose)?.into());
         Ok(())
     })
 }

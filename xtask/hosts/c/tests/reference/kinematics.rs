@@ -60,7 +60,7 @@ pub fn inverse_kinematics(tour: &mut Tour) -> Result {
         arm.solve(&LimbGoal::at(toy), 1.0, &mut pose)?;
         look_at.solve(Some(toy), 1.0, &mut pose)?;
         let effort = FabrikSettings::default().scaled(unit);
-        let report = curl.solve(&tail, &[Some(tip)], 1.0, &effort, &mut pose)?;
+        let report = curl.step(&tail, &[Some(tip)], 1.0, &effort, DT, &mut pose)?;
         if frame + 1 == FRAMES {
             assert!(report.arrived && toy.distance(model[RIGHT_ARM[2]].translation.into()) < 1e-3);
             tour.show_pose("kinematics.ik", &model, &rotations);
