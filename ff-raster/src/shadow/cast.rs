@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 /// The key's map and the others sample at least this many strands, and one in [`MAX_STRIDE`].
 const KEY_STRANDS: usize = 49_152;
 const SOFT_STRANDS: usize = 16_384;
-const MAX_STRIDE: usize = 8;
+const MAX_STRIDE: f32 = 8.0;
 
 pub(crate) fn cast<S: Simd>(
     simd: S,
@@ -23,8 +23,8 @@ pub(crate) fn cast<S: Simd>(
     for band in bands(&context.layout, numbers) {
         let texels = texels.split_off_mut(..band.texels() * TEXEL_LEN).unwrap_or_default();
         let Some(map) = &context.maps[band.map] else { continue };
-        let stride = (strands / if band.map == KEY { KEY_STRANDS } else { SOFT_STRANDS })
-            .clamp(1, MAX_STRIDE);
+        let wanted = if band.map == KEY { KEY_STRANDS } else { SOFT_STRANDS };
+        let stride = (strands as f32 / wanted as f32).clamp(1.0, MAX_STRIDE);
         let mut canvas = Canvas { map: *map, rows: band.rows, texels };
         kernel!(simd, canvas.draw_triangles(simd, context, survey));
         kernel!(simd, canvas.draw_strands(simd, context, survey, stride));

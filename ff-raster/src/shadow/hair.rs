@@ -43,6 +43,17 @@ struct Samples {
     terms: [[f32; 4]; LANES],
 }
 
+/// The whole strides that stand for `stride` in a batch, each with its share of the shadow. One
+/// fades into the next, or every shadow would jump as a level of detail changes the strands' number.
+#[inline(always)]
+fn thinnings(stride: f32, strands: usize) -> [(usize, f32); 2] {
+    // A few thick strands beside a dense coat would not survive thinning.
+    let stride = stride.min(1.0 + strands.saturating_sub(1024) as f32 / 128.0);
+    let whole = stride as usize;
+    let fade = (2.0 * (stride - whole as f32) - 1.0).max(0.0);
+    [(whole, 1.0 - fade), (whole + 1, fade)]
+}
+
 impl Canvas<'_> {
     /// Draws one in `stride` of the strands.
     #[inline(always)]
@@ -51,7 +62,7 @@ impl Canvas<'_> {
         simd: S,
         context: &Context<'_>,
         survey: Survey<'_>,
-        stride: usize,
+        stride: f32,
     ) {
         let (map, zero) = (self.map, splat(simd, 0.0));
         let (top, bottom) = (self.rows.start as f32 - 1.0, self.rows.end as f32);
@@ -68,36 +79,41 @@ impl Canvas<'_> {
                 continue;
             }
             let batch = &context.scene.strands[cluster.owner as usize];
-            // A few thick strands beside a dense coat would not survive thinning.
-            let stride = if batch.point_counts.len() < 1024 { 1 } else { stride };
-            let density = batch.material.shadow_density * map.texels_per_unit * stride as f32;
             let counts = &batch.point_counts[cluster.items()];
             let mut roots = [cluster.first_point; CLUSTER + 1];
             for (place, count) in (0..CLUSTER).zip(counts) {
                 roots[place + 1] = roots[place] + count;
             }
             let first = cluster.items().start;
-            for turn in first.div_ceil(stride)..cluster.items().end.div_ceil(stride) {
-                let place = turn * stride - first;
-                let points = roots[place] as usize..roots[place + 1] as usize;
-                // Strands sample at different places, or a tidy groom would cast stripes.
-                let phase = f32::from((turn as u16).wrapping_mul(40_503)) * (1.0 / 65_536.0);
-                let ahead = points.start + LOOK_AHEAD * stride * points.len();
-                prefetch_run(batch.points, ahead);
-                prefetch_run(batch.widths, ahead);
-                for run in runs(points) {
-                    let points = map.points(Vectors::load_padded(simd, &batch.points[run.clone()]));
-                    let step = points.next_lane() - points;
-                    let real = lane_numbers(simd).simd_lt((run.len() as i32 - 1) as f32);
-                    let lengths = real.select((step.x * step.x + step.y * step.y).sqrt(), zero);
-                    let widths = load_padded(simd, &batch.widths[run]) * density;
-                    waiting[len] = Run { points, widths, lengths, phase };
-                    len += usize::from(
-                        points.y.simd_ge(top).any_true() & points.y.simd_le(bottom).any_true(),
-                    );
-                    if len == BATCH {
-                        self.draw_runs(simd, &waiting, &mut samples);
-                        len = 0;
+            for (stride, share) in thinnings(stride, batch.point_counts.len()) {
+                if share == 0.0 {
+                    continue;
+                }
+                let density =
+                    batch.material.shadow_density * map.texels_per_unit * (stride as f32 * share);
+                for turn in first.div_ceil(stride)..cluster.items().end.div_ceil(stride) {
+                    let place = turn * stride - first;
+                    let points = roots[place] as usize..roots[place + 1] as usize;
+                    // Strands sample at different places, or a tidy groom would cast stripes.
+                    let phase = f32::from((turn as u16).wrapping_mul(40_503)) * (1.0 / 65_536.0);
+                    let ahead = points.start + LOOK_AHEAD * stride * points.len();
+                    prefetch_run(batch.points, ahead);
+                    prefetch_run(batch.widths, ahead);
+                    for run in runs(points) {
+                        let points =
+                            map.points(Vectors::load_padded(simd, &batch.points[run.clone()]));
+                        let step = points.next_lane() - points;
+                        let real = lane_numbers(simd).simd_lt((run.len() as i32 - 1) as f32);
+                        let lengths = real.select((step.x * step.x + step.y * step.y).sqrt(), zero);
+                        let widths = load_padded(simd, &batch.widths[run]) * density;
+                        waiting[len] = Run { points, widths, lengths, phase };
+                        len += usize::from(
+                            points.y.simd_ge(top).any_true() & points.y.simd_le(bottom).any_true(),
+                        );
+                        if len == BATCH {
+                            self.draw_runs(simd, &waiting, &mut samples);
+                            len = 0;
+                        }
                     }
                 }
             }

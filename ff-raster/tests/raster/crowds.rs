@@ -107,3 +107,21 @@ fn a_shadow_on_the_ground_stays_dark_in_a_wide_scene() {
     let (shadow, lit) = (picture.at(32, 33).x, picture.at(2, 60).x);
     assert!(shadow < 0.02 && lit > 0.65, "{shadow} beside {lit}");
 }
+
+#[test]
+fn shadows_do_not_jump_as_strands_come_and_go_elsewhere() {
+    let (ball, nothing) = (Ball::new(2_000), [0; 36_000]);
+    let draw = |others: usize| {
+        let strands = [ball.hair.batch(), Strands::new(&[], &nothing[..others], &[], &[])];
+        ball.staged(|scene| {
+            Picture::of(&scene.with_strands(&strands), plain().with_shadow_size(96))
+        })
+    };
+    // Over this range the soft maps go from every strand to every second one.
+    let pictures: Vec<_> = (21_000..34_000).step_by(500).map(draw).collect();
+    let (whole, _) = pictures[0].difference(&pictures[pictures.len() - 1]);
+    for pair in pictures.windows(2) {
+        let (step, _) = pair[0].difference(&pair[1]);
+        assert!(step < 0.3 * whole, "a step of {step} in a change of {whole}");
+    }
+}
