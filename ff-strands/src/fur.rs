@@ -1,12 +1,12 @@
 //! One character's fur, with every buffer sized.
 
-use alloc::vec;
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use bytemuck::{cast_slice, cast_slice_mut};
 use glam::Vec3;
 
+use crate::buffers::{AlignedPoints, grow, shrink};
 use crate::interpolate::Sources;
 use crate::{
     Detail, Error, FurInput, Groom, GroomView, GuideState, InterpolationJob, SimulationJob,
@@ -35,7 +35,7 @@ pub struct Fur {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Guides {
-    points: Vec<Vec3>,
+    points: AlignedPoints,
     axes: Vec<[Vec3; 2]>,
 }
 
@@ -106,7 +106,7 @@ impl Fur {
     fn make_room(&mut self, view: &GroomView<'_>, widths: usize) {
         self.state.grow_to(view);
         for Guides { points, axes } in &mut self.guides {
-            grow(points, view.guide_point_count());
+            points.grow(view.guide_point_count());
             grow(axes, view.guide_count());
         }
         // Growing by a quarter or more spares a character that walks up an allocation in every frame.
@@ -131,7 +131,7 @@ impl Fur {
         let view = self.view(groom.into())?;
         self.state.shrink_to(&view);
         for Guides { points, axes } in &mut self.guides {
-            shrink(points, view.guide_point_count());
+            points.shrink(view.guide_point_count());
             shrink(axes, view.guide_count());
         }
         shrink(&mut self.points, 3 * self.drawn_points);
@@ -186,10 +186,10 @@ impl Fur {
         let view = self.view(groom.into())?;
         let [first, second] = &mut self.guides;
         let (last, next) = if self.current == 0 { (first, second) } else { (second, first) };
-        let (state, Guides { points, axes }) = (&mut self.state, next);
+        let (state, points, axes) = (&mut self.state, next.points.as_mut_slice(), &mut next.axes);
         let job = prepare_simulation(state, view, settings, body, time_step, points, axes)?;
         self.current = 1 - self.current;
-        job.with_previous(&mut last.points, &mut last.axes)
+        job.with_previous(last.points.as_mut_slice(), &mut last.axes)
     }
 
     /// The second half of [`step`](Self::step), once every part of the first has run.
@@ -204,7 +204,8 @@ impl Fur {
     ) -> Result<InterpolationJob<'a>, Error> {
         let (view, guides) = (self.view(groom.into())?, &self.guides[self.current]);
         let points = cast_slice_mut(&mut self.points);
-        Sources::new(view, positions, &guides.points, &guides.axes)?.job_for_points(points)
+        Sources::new(view, positions, guides.points.as_slice(), &guides.axes)?
+            .job_for_points(points)
     }
 
     /// The second half of a step, into your own vertex buffer instead of [`points`](Self::points).
@@ -220,7 +221,7 @@ impl Fur {
         vertices: &'a mut [u8],
     ) -> Result<InterpolationJob<'a>, Error> {
         let (view, guides) = (self.view(groom.into())?, &self.guides[self.current]);
-        Sources::new(view, positions, &guides.points, &guides.axes)?
+        Sources::new(view, positions, guides.points.as_slice(), &guides.axes)?
             .job_for_vertices(layout, vertices)
     }
 
@@ -251,7 +252,7 @@ impl Fur {
     /// The guides' points in model space, guide by guide, root first. At a low level of detail,
     /// those past [`GroomView::guide_point_count`] are out of date or left out.
     pub fn guide_points(&self) -> &[Vec3] {
-        &self.guides[self.current].points
+        self.guides[self.current].points.as_slice()
     }
 
     /// Two directions across each guide, along which its render strands stray and kink.
@@ -262,7 +263,7 @@ impl Fur {
     /// The guides' points one step earlier, in that step's model space, for motion vectors. After a
     /// teleport or a reset they are this step's.
     pub fn previous_guide_points(&self) -> &[Vec3] {
-        &self.guides[1 - self.current].points
+        self.guides[1 - self.current].points.as_slice()
     }
 
     /// The axes that go with [`previous_guide_points`](Self::previous_guide_points).
@@ -290,20 +291,6 @@ impl Fur {
         self.state.reset();
         self.guides.swap(0, core::mem::take(&mut self.current));
     }
-}
-
-/// Lengthens a buffer with zeros, and with no spare capacity.
-pub(crate) fn grow<T: Zeroable + Copy>(values: &mut Vec<T>, length: usize) {
-    if length > values.len() {
-        let mut longer = vec![T::zeroed(); length];
-        longer[..values.len()].copy_from_slice(values);
-        *values = longer;
-    }
-}
-
-pub(crate) fn shrink<T>(values: &mut Vec<T>, length: usize) {
-    values.truncate(length);
-    values.shrink_to_fit();
 }
 
 fn prefix<T>(values: &[T], count: usize) -> &[T] {

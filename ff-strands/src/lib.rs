@@ -10,6 +10,8 @@ extern crate alloc;
 pub mod alembic;
 mod appearance;
 mod baked;
+#[cfg(feature = "alloc")]
+mod buffers;
 mod check;
 mod detail;
 mod error;

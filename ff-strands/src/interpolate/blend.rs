@@ -4,82 +4,105 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x4};
 use glam::{Vec2, Vec3};
 
-use super::Sources;
 use super::runs::{Run, Spreader, padded_pair, padded_run};
+use super::{Sources, TILE};
 use crate::SimdLevel;
 use crate::lanes::{padded_at, prefetch, prefetch_output};
 use crate::tables::{RUN, Strand, Wander};
 
-/// What comes after the strands at hand. It is too far off in memory for the CPU to foresee.
+const RUN_BYTES: usize = size_of::<[Vec3; RUN]>();
+
+/// Some strands that follow one another in a layer.
+///
+/// The CPU cannot foresee what the layer's next tiles will read, and waiting for it would double
+/// the time. So each strand fetches for those one and two tiles on: the guides of the first, and
+/// the tables that name the guides of the second.
 #[derive(Clone, Copy)]
-pub(super) struct Ahead<'a> {
+pub(super) struct Piece {
     pub(super) first: usize,
-    pub(super) points: &'a [Vec3],
+    pub(super) layer: usize,
+}
+
+impl Piece {
+    /// Where as many strands start, so many tiles on, as far as the groom goes.
+    #[inline(always)]
+    fn ahead(self, tiles: usize, count: usize, strands: &[Strand]) -> usize {
+        (self.first + tiles * TILE).min(strands.len() - count)
+    }
+
+    /// One guide of each strand is enough, since the layers share their guides.
+    #[inline(always)]
+    fn guide_to_fetch(self, strand: &Strand) -> usize {
+        strand.guides[self.layer % 3] as usize
+    }
 }
 
 impl Sources<'_> {
-    /// Fills `points` with the strands from `first` on.
-    pub(super) fn build(
-        &self,
-        level: SimdLevel,
-        first: usize,
-        points: &mut [Vec3],
-        ahead: Ahead<'_>,
-    ) {
+    /// Fills `points` with a piece. Its layer's `later` output follows in the next tile.
+    pub(super) fn build(&self, level: SimdLevel, piece: Piece, points: &mut [Vec3], later: &[u8]) {
         match self.groom.points_per_guide() {
-            RUN => dispatch!(level, simd => self.build_single_runs(simd, first, points, ahead)),
-            _ => dispatch!(level, simd => self.build_any_runs(simd, first, points, ahead)),
+            RUN => dispatch!(level, simd => self.build_single_runs(simd, piece, points, later)),
+            _ => dispatch!(level, simd => self.build_any_runs(simd, piece, points, later)),
         }
     }
 
     /// The usual case, in which a strand is exactly one run.
     #[inline(always)]
-    fn build_single_runs<S: Simd>(
-        self,
-        simd: S,
-        first: usize,
-        points: &mut [Vec3],
-        ahead: Ahead<'_>,
-    ) {
+    fn build_single_runs<S: Simd>(self, simd: S, piece: Piece, points: &mut [Vec3], later: &[u8]) {
         let guides = &self.guide_points.as_chunks::<RUN>().0[..self.guide_axes.len()];
-        let (points, points_ahead) =
-            (points.as_chunks_mut::<RUN>().0, ahead.points.as_chunks::<RUN>().0);
+        let (points, later) = (points.as_chunks_mut::<RUN>().0, later.as_chunks::<RUN_BYTES>().0);
         let (strands, wanders) =
             (self.groom.all_strands, self.groom.all_wanders.as_chunks::<RUN>().0);
         let (count, spreader) = (points.len(), &Spreader::new(simd));
-        let tables_from =
-            |first: usize| strands[first..][..count].iter().zip(&wanders[first..][..count]);
-        let tables = tables_from(first).zip(tables_from(ahead.first.min(strands.len() - count)));
-        for (index, (((strand, wanders), ahead), points)) in tables.zip(points).enumerate() {
-            prefetch(ahead.0);
-            prefetch(ahead.1);
-            if let Some(ahead) = points_ahead.get(index) {
-                prefetch_output(&ahead[0]);
-                prefetch_output(&ahead[RUN / 2]);
+        let tables = |tiles: usize| {
+            let first = piece.ahead(tiles, count, strands);
+            (&strands[first..][..count], &wanders[first..][..count])
+        };
+        let ((strands, wanders), (next, _), after_next) = (tables(0), tables(1), tables(2));
+        for index in 0..count {
+            prefetch(&after_next.0[index]);
+            prefetch(&after_next.1[index]);
+            let guide = piece.guide_to_fetch(&next[index]);
+            if let Some(run) = guides.get(guide) {
+                prefetch(&run[0]);
+                prefetch(&run[RUN - 1]);
+                prefetch(&self.guide_axes[guide]);
             }
-            let [a, b, c] = strand.guides;
+            later.get(index).inspect(|&run| prefetch_run(run));
+
+            let (strand, [a, b, c]) = (&strands[index], strands[index].guides);
             let mixed =
                 mix(simd, strand, [&guides[a as usize], &guides[b as usize], &guides[c as usize]]);
-            self.footing(spreader, strand, mixed).place(spreader, mixed, wanders).store(points);
+            let footing = self.footing(spreader, strand, mixed);
+            footing.place(spreader, mixed, &wanders[index]).store(&mut points[index]);
         }
     }
 
     #[inline(always)]
-    fn build_any_runs<S: Simd>(self, simd: S, first: usize, points: &mut [Vec3], ahead: Ahead<'_>) {
-        let (count, strands) = (self.groom.points_per_guide(), self.groom.all_strands);
-        let [wanders, wanders_ahead] =
-            [first, ahead.first].map(|at| &self.groom.all_wanders[at * count..]);
-        let spreader = &Spreader::new(simd);
-        for (index, strand) in strands[first..][..points.len() / count].iter().enumerate() {
-            strands.get(ahead.first + index).inspect(|&strand| prefetch(strand));
-            let [a, b, c] = strand.guides.map(|guide| &self.guide_points[guide as usize * count..]);
+    fn build_any_runs<S: Simd>(self, simd: S, piece: Piece, points: &mut [Vec3], later: &[u8]) {
+        let (length, strands) = (self.groom.points_per_guide(), self.groom.all_strands);
+        let (count, spreader) = (points.len() / length, &Spreader::new(simd));
+        let [first, next, after_next] = [0, 1, 2].map(|tiles| piece.ahead(tiles, count, strands));
+        let [wanders, next_wanders] =
+            [first, next].map(|at| &self.groom.all_wanders[at * length..]);
+        for (index, strand) in strands[first..][..count].iter().enumerate() {
+            prefetch(&strands[after_next + index]);
+            let guide = piece.guide_to_fetch(&strands[next + index]);
+            self.guide_axes.get(guide).inspect(|&axes| prefetch(axes));
+
+            let [a, b, c] =
+                strand.guides.map(|guide| &self.guide_points[guide as usize * length..]);
             let mut mixed = mix(simd, strand, [&padded_run(a), &padded_run(b), &padded_run(c)]);
             let footing = self.footing(spreader, strand, mixed);
-            for start in (0..count).step_by(RUN) {
-                let at = index * count + start;
-                wanders_ahead.get(at).inspect(|&wander| prefetch(wander));
-                ahead.points.get(at).inspect(|&point| prefetch_output(point));
-                ahead.points.get(at + RUN / 2).inspect(|&point| prefetch_output(point));
+            for start in (0..length).step_by(RUN) {
+                let at = index * length + start;
+                next_wanders.get(at).inspect(|&wander| prefetch(wander));
+                for point in [start, start + RUN / 2] {
+                    self.guide_points.get(guide * length + point).inspect(|&point| prefetch(point));
+                }
+                let output = later.get(at * size_of::<Vec3>()..).and_then(<[u8]>::first_chunk);
+                output.inspect(|&run| prefetch_run(run));
+
                 if start > 0 {
                     let [a, b, c] = [&a[start..], &b[start..], &c[start..]];
                     mixed = mix(simd, strand, [&padded_run(a), &padded_run(b), &padded_run(c)]);
@@ -141,4 +164,10 @@ impl<S: Simd> Footing<S> {
 fn mix<S: Simd>(simd: S, strand: &Strand, [a, b, c]: [&[Vec3; RUN]; 3]) -> Run<S> {
     let [wa, wb, wc] = strand.weights;
     Run::load(simd, a) * wa + Run::load(simd, b) * wb + Run::load(simd, c) * wc
+}
+
+#[inline(always)]
+fn prefetch_run(output: &[u8; RUN_BYTES]) {
+    prefetch_output(&output[0]);
+    prefetch_output(&output[RUN_BYTES / 2]);
 }

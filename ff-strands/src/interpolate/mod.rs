@@ -6,7 +6,7 @@ mod vertices;
 
 use core::fmt;
 
-use bytemuck::{Zeroable, cast_slice, cast_slice_mut, try_cast_slice};
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use glam::Vec3;
 
 pub use vertices::VertexLayout;
@@ -16,11 +16,11 @@ use crate::lanes::best_level;
 use crate::split::{split_evenly, take_up_to};
 use crate::tables::{LAYERS, SHALLOW_LAYERS, column_count};
 use crate::{Error, GroomView, SimdLevel};
-use blend::Ahead;
+use blend::Piece;
 use vertices::Batch;
 
 /// How many columns of strands are built together, layer by layer, while their guides are cached.
-const TILE: usize = 32;
+const TILE: usize = 16;
 
 /// Builds the render strands: [`prepare_interpolation`], then [`InterpolationJob::run`].
 ///
@@ -117,25 +117,26 @@ impl<'a> InterpolationJob<'a> {
 
     /// Does the work at a chosen SIMD level. Every level gives the same bits.
     pub fn run_at(self, level: SimdLevel) {
-        let (sources, layout, mut batch) = (self.sources, self.layout, Batch::zeroed());
-        let mut pieces = self.into_pieces().filter(|(_, output)| !output.is_empty()).peekable();
-        while let Some((first, output)) = pieces.next() {
-            let (next, next_output) =
-                pieces.peek().map_or((first, &[][..]), |(at, out)| (*at, out));
+        let (size, tiles) = (self.strand_size(), self.column_count().div_ceil(TILE));
+        let Self { sources, layout, first_column, mut layers } = self;
+        let per_layer = column_count(sources.groom.all_strands.len());
+        let used = layers.iter().take_while(|layer| !layer.is_empty()).count();
+        let mut batch = Batch::zeroed();
+        let mut build = |layer: usize, tile: usize| {
+            let piece = Piece { first: layer * per_layer + first_column + tile * TILE, layer };
+            let output = take_up_to(&mut layers[layer], TILE * size);
+            let later = &*layers[layer];
             match layout {
-                None => {
-                    let points = try_cast_slice(next_output).unwrap_or_default();
-                    sources.build(
-                        level,
-                        first,
-                        cast_slice_mut(output),
-                        Ahead { first: next, points },
-                    );
-                }
-                Some(layout) => {
-                    batch.write(level, &sources, layout, (first, output), (next, next_output));
-                }
+                _ if output.is_empty() => {}
+                None => sources.build(level, piece, cast_slice_mut(output), later),
+                Some(layout) => batch.write(level, &sources, layout, piece, output, later),
             }
+        };
+        for layer in 0..used.min(SHALLOW_LAYERS) {
+            (0..tiles).for_each(|tile| build(layer, tile));
+        }
+        for tile in 0..tiles {
+            (SHALLOW_LAYERS..used).for_each(|layer| build(layer, tile));
         }
     }
 
@@ -158,23 +159,6 @@ impl<'a> InterpolationJob<'a> {
 
     fn column_count(&self) -> usize {
         self.layers[0].len() / self.strand_size()
-    }
-
-    /// The output in pieces, each with the index of its first strand, in the order that is kindest
-    /// to the cache.
-    fn into_pieces(self) -> impl Iterator<Item = (usize, &'a mut [u8])> {
-        let (size, tiles) = (self.strand_size(), self.column_count().div_ceil(TILE));
-        let Self { sources, first_column, mut layers, .. } = self;
-        let per_layer = column_count(sources.groom.all_strands.len());
-        let used = layers.iter().take_while(|layer| !layer.is_empty()).count();
-        let shallow = (0..used.min(SHALLOW_LAYERS))
-            .flat_map(move |layer| (0..tiles).map(move |tile| (layer, tile)));
-        let deep =
-            (0..tiles).flat_map(move |tile| (SHALLOW_LAYERS..used).map(move |layer| (layer, tile)));
-        shallow.chain(deep).map(move |(layer, tile)| {
-            let first = layer * per_layer + first_column + tile * TILE;
-            (first, take_up_to(&mut layers[layer], TILE * size))
-        })
     }
 }
 

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use glam::Vec3;
 
-use super::blend::Ahead;
+use super::blend::Piece;
 use super::runs::Run;
 use super::{Sources, TILE};
 use crate::check::setting;
@@ -88,23 +88,23 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// Writes the vertices of the strands from `first` on. Those from `next` on will follow.
+    /// Writes a piece's vertices. Its layer's `later` ones follow in the next tile.
     pub(super) fn write(
         &mut self,
         level: SimdLevel,
         sources: &Sources<'_>,
         layout: VertexLayout,
-        (first, vertices): (usize, &mut [u8]),
-        (next, next_vertices): (usize, &[u8]),
+        piece: Piece,
+        vertices: &mut [u8],
+        later: &[u8],
     ) {
         let (groom, per_strand) = (&sources.groom, sources.groom.points_per_guide());
         let (strands, strand_size) = (BATCH / per_strand, per_strand * layout.stride);
         for (done, vertices) in
             (0..).step_by(strands).zip(vertices.chunks_mut(strands * strand_size))
         {
-            let (first, count) = (first + done, vertices.len() / layout.stride);
-            let ahead = Ahead { first: (next + done).min(groom.all_strands.len()), points: &[] };
-            sources.build(level, first, &mut self.points[..count], ahead);
+            let (first, count) = (piece.first + done, vertices.len() / layout.stride);
+            sources.build(level, Piece { first, ..piece }, &mut self.points[..count], &[]);
             if layout.tangent.is_some() {
                 differences(&self.points[..count], per_strand, &mut self.tangents[..count]);
                 let runs = &mut self.tangents.as_chunks_mut().0[..count.div_ceil(RUN)];
@@ -116,11 +116,7 @@ impl Batch {
             if layout.colour.is_some() {
                 groom.fill_colours(first, &mut self.colours[..count]);
             }
-            self.interleave(
-                layout,
-                vertices,
-                next_vertices.get(done * strand_size..).unwrap_or_default(),
-            );
+            self.interleave(layout, vertices, later.get(done * strand_size..).unwrap_or_default());
         }
     }
 

@@ -60,12 +60,12 @@ impl<B: AsMut<[f32]>> GuideState<B> {
 impl GuideState<Vec<f32>> {
     /// Makes room for the guides that `groom` simulates.
     pub(crate) fn grow_to(&mut self, groom: &GroomView<'_>) {
-        crate::fur::grow(&mut self.buffer, groom.state_len());
+        crate::buffers::grow(&mut self.buffer, groom.state_len());
     }
 
     /// Gives up all other room.
     pub(crate) fn shrink_to(&mut self, groom: &GroomView<'_>) {
-        crate::fur::shrink(&mut self.buffer, groom.state_len());
+        crate::buffers::shrink(&mut self.buffer, groom.state_len());
         for (index, tier) in self.clock.tiers.iter_mut().enumerate() {
             if index >= groom.simulated_tiers {
                 tier.discard(index < groom.used_tiers());
