@@ -248,12 +248,13 @@ impl Character {
         let body = FurInput::new(self.surface.positions(), self.surface.normals())
             .with_capsules(&self.capsules)
             .with_motion(controls.motion);
-        for (fur, coat) in self.furs.iter_mut().zip(&model.coats) {
+        self.furs.par_iter_mut().zip(&model.coats).try_for_each(|(fur, coat)| {
             let settings = coat.simulation.with_wind(controls.wind * model.units_per_metre());
             let guides = coat.groom.view().guide_count() as f32 * fur.detail().guides;
             let job = fur.prepare_simulation(&coat.groom, &settings, &body, time_step)?;
             run_jobs(job.split(job_count(guides as usize / GUIDES_PER_JOB)), SimulationJob::run);
-        }
+            anyhow::Ok(())
+        })?;
         self.spent.guides += start.elapsed();
         Ok(())
     }
@@ -261,11 +262,12 @@ impl Character {
     /// Builds the render strands from the guides.
     pub fn interpolate_fur(&mut self, model: &Model) -> Result<()> {
         let start = Instant::now();
-        for (fur, coat) in self.furs.iter_mut().zip(&model.coats) {
+        self.furs.par_iter_mut().zip(&model.coats).try_for_each(|(fur, coat)| {
             let jobs = job_count(fur.points().len() / POINTS_PER_JOB);
             let job = fur.prepare_interpolation(&coat.groom, self.surface.positions())?;
             run_jobs(job.split(jobs), InterpolationJob::run);
-        }
+            anyhow::Ok(())
+        })?;
         self.spent.strands += start.elapsed();
         Ok(())
     }
