@@ -40,10 +40,8 @@ pub fn run(args: &Args) -> Result<()> {
     if args.bless {
         return workspace::run(reference.env("FF_BLESS", "1"));
     }
-    let serde: Vec<_> =
-        workspace::libraries()?.iter().map(|library| format!("{}/serde", library.name)).collect();
-    let mut everything = workspace::cargo("test --workspace --no-fail-fast --features");
-    workspace::run(everything.arg(serde.join(",")).arg("--").args(&args.filter))?;
+    let mut everything = workspace::cargo("test --workspace --no-fail-fast --features xtask/serde");
+    workspace::run(everything.arg("--").args(&args.filter))?;
     workspace::run(reference.arg("--").args(&args.filter))?;
     if data::folder().is_none() {
         eprintln!("FF_DATA is not set, so the tests on real files were skipped.");

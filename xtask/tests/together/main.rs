@@ -22,5 +22,6 @@ mod preview;
 mod render_command;
 mod rig;
 mod search;
+mod stored;
 mod strands;
 mod upper_body;

@@ -1,0 +1,102 @@
+//! Settings as the first release stored them. The files never change, and every version opens them.
+//! The baked formats have such files in their own crates.
+
+use std::path::Path;
+use std::time::Duration;
+
+use ff_raster::HairMaterial;
+use glam::vec3;
+use xtask::model::{self, Growth};
+
+#[test]
+fn a_groom_file_of_format_1_opens_whole() {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let model = xtask.join("fuzz/seeds/gltf/plain.gltf");
+    let groom = xtask.join("tests/together/stored/groom-1.toml");
+    let model = model::load(Some(&model), Some(&groom), Some(Growth::FULL)).unwrap();
+
+    let sizes = model.coats.iter().map(|coat| {
+        let view = coat.groom.view();
+        (coat.name.as_str(), view.guide_count(), view.strand_count(), view.points_per_guide())
+    });
+    let sizes: Vec<_> = sizes.collect();
+    assert_eq!(sizes, [("coat", 40, 300, 12), ("fitted", 20, 100, 8), ("whiskers", 2, 2, 8)]);
+
+    let coat = &model.coats[0];
+    let it = coat.simulation;
+    assert_eq!([it.frequency, it.damping, it.velocity_correction], [5.0, 0.5, 0.75]);
+    assert_eq!([it.inertia, it.drag, it.gust_strength, it.gust_frequency], [2.0, 3.0, 0.25, 0.5]);
+    assert!(it.gravity.abs_diff_eq(vec3(0.0, -4.0, 0.0) * model.units_per_metre(), 1e-5));
+    assert_eq!((it.gust_period, it.keep_above_skin), (Some(Duration::from_secs(4)), false));
+    assert_eq!((it.max_substep, it.max_substeps), (Duration::from_millis(10), 4));
+    let material = HairMaterial::default()
+        .with_specular(0.5)
+        .with_secondary(0.6)
+        .with_transmission(0.7)
+        .with_roughness(0.8)
+        .with_shift(0.1)
+        .with_variation(0.2)
+        .with_root_occlusion(0.3)
+        .with_shadow_density(1.5);
+    assert_eq!(coat.material, material);
+
+    // The curves are in hundredths of the model's unit.
+    let mut lengths: Vec<_> = model.coats[2].groom.view().guides().map(|it| it.length).collect();
+    lengths.sort_by(f32::total_cmp);
+    assert!((lengths[0] - 0.2).abs() < 2e-3 && (lengths[1] - 0.212).abs() < 2e-3, "{lengths:?}");
+}
+
+#[cfg(feature = "serde")]
+mod with_serde {
+    use serde::Serialize;
+    use serde::de::DeserializeOwned;
+    use serde_json::Value;
+
+    /// Later versions may add keys.
+    fn holds(whole: &Value, part: &Value) -> bool {
+        match (whole, part) {
+            (Value::Object(whole), Value::Object(part)) => {
+                part.iter().all(|(key, part)| whole.get(key).is_some_and(|it| holds(it, part)))
+            }
+            (Value::Array(whole), Value::Array(part)) => {
+                whole.len() == part.len() && whole.iter().zip(part).all(|(a, b)| holds(a, b))
+            }
+            _ => whole == part,
+        }
+    }
+
+    fn saved_again<T: Serialize + DeserializeOwned>(stored: &Value) -> serde_json::Result<Value> {
+        // Through text, where an `f32` keeps its short spelling.
+        serde_json::from_str(&serde_json::to_string(&T::deserialize(stored)?)?)
+    }
+
+    #[test]
+    fn every_crates_settings_open_whole() {
+        let Value::Object(mut stored) =
+            serde_json::from_str(include_str!("stored/settings-1.json")).unwrap()
+        else {
+            panic!("it is not a table of types")
+        };
+        macro_rules! check {
+            ($($type:ty)*) => {$(
+                let name = stringify!($type);
+                let old = stored.remove(name).expect(name);
+                let new = saved_again::<$type>(&old).expect(name);
+                assert!(holds(&new, &old), "{name} was {old}, and is now {new}");
+            )*};
+        }
+        check! {
+            ff_idle::IdleSettings ff_idle::BindingSettings ff_kinematics::FeetSettings
+            ff_kinematics::LookAtSettings ff_kinematics::UpperBodySettings
+            ff_kinematics::fabrik::FabrikSettings ff_kinematics::physical::Drive
+            ff_kinematics::physical::PhysicalSettings ff_kinematics::physical::RagdollSettings
+            ff_mesh::CapsuleSettings ff_mesh::FuseSettings ff_motionmatch::ClipSettings
+            ff_motionmatch::ControllerSettings ff_motionmatch::DatabaseSettings
+            ff_motionmatch::Schema ff_raster::Camera ff_raster::Ground ff_raster::HairMaterial
+            ff_raster::Lighting ff_raster::Material ff_raster::RenderSettings ff_rig::BvhSettings
+            ff_strands::Detail ff_strands::GroomSettings ff_strands::SimulationSettings
+            ff_strands::alembic::AlembicSettings
+        }
+        assert!(stored.is_empty(), "unchecked: {:?}", stored.keys().collect::<Vec<_>>());
+    }
+}
