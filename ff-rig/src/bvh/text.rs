@@ -175,6 +175,7 @@ impl<'a> Cursor<'a> {
             }
             Some(number)
         });
-        number.filter(|number| number.abs() <= f64::from(MAX_MAGNITUDE))
+        // Judged as it will be kept: the limit's own spelling is a little above its `f32`.
+        number.filter(|&number| (number as f32).abs() <= MAX_MAGNITUDE)
     }
 }

@@ -187,6 +187,20 @@ fn written_names_stay_names() {
 }
 
 #[test]
+fn values_at_the_limits_read_back() {
+    let far = Vec3::new(1e15, -1e15, 0.0);
+    let pose = Pose { translations: vec![far], ..Pose::identity(1) };
+    let one = Skeleton::new(["a"], [-1], pose.clone()).unwrap();
+    for frame_time in [Duration::from_micros(1), Duration::from_secs(100)] {
+        let text = write_bvh(&one, &[(0, far)], &[pose.clone(), pose.clone()], frame_time).unwrap();
+        let bvh = read(&text).unwrap();
+        assert_eq!((bvh.frame_time, &bvh.end_sites[..]), (frame_time, &[(0, far)][..]));
+        assert_eq!(frame(&bvh, 0).translations, [far]);
+        assert!(read(&text.replace("1000000000000000", "1000001000000000")).is_err());
+    }
+}
+
+#[test]
 fn the_writer_refuses_what_the_format_cannot_hold() {
     let (mut squashed, mut broken) = (Pose::identity(JOINTS), Pose::identity(JOINTS));
     squashed.scales[2].y = 0.5;
