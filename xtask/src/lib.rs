@@ -21,6 +21,7 @@ pub mod model;
 pub mod output;
 pub mod packaging;
 pub mod preview;
+mod random;
 pub mod render;
 pub mod scenes;
 pub mod test;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use ff_rig::write_bvh;
 use glam::{Quat, Vec3};
-use rand_core::{Rng, SeedableRng};
+use rand_core::SeedableRng;
 use rand_pcg::Pcg32;
 
 use super::{Library, Moment, Space, Walker};
@@ -33,7 +33,7 @@ impl Stick {
 
     fn step(&mut self, space: &Space) -> Vec3 {
         if self.held_for.is_zero() {
-            let mut fraction = || (self.random.next_u32() >> 8) as f32 / (1 << 24) as f32;
+            let mut fraction = || crate::random::fraction(&mut self.random);
             if self.round.is_empty() {
                 self.round.extend(SPEEDS);
             }

@@ -4,10 +4,11 @@
 use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3, vec3};
-use rand_core::{Rng, SeedableRng};
+use rand_core::SeedableRng;
 use rand_pcg::Pcg32;
 
 use crate::cat::gaits::{TROT, WALK};
+use crate::random::{between, fraction};
 
 /// The innermost lane's radius: the tightest curve that a trot can hold. Lengths are in metres.
 const TIGHTEST: f32 = 2.8;
@@ -121,7 +122,7 @@ impl Whims {
 
     fn think_again(&mut self) {
         let random = &mut self.random;
-        (self.wish, self.lasting) = match between(random, 0.0, 1.0) {
+        (self.wish, self.lasting) = match fraction(random) {
             // A pause holds up the lane, so it is short, and never comes twice.
             chance if chance < 0.14 && self.wish > 0.0 => (0.0, between(random, 2.0, 3.5)),
             chance if chance < 0.6 => (WALK, between(random, 3.0, 7.0)),
@@ -129,8 +130,4 @@ impl Whims {
         };
         self.aside = between(random, -WEAVE, WEAVE);
     }
-}
-
-pub(super) fn between(random: &mut Pcg32, low: f32, high: f32) -> f32 {
-    low + (high - low) * (random.next_u32() >> 8) as f32 / (1 << 24) as f32
 }

@@ -27,6 +27,7 @@ use crate::cat::{Roamer, Roaming, Walker};
 use crate::character::{Character, Controls, Spent};
 use crate::input::ensure_memory;
 use crate::model::Model;
+use crate::random::between;
 use crate::render::{Args, Picture, Shot, Stage};
 use dyes::Dye;
 use lanes::{Berth, Whims};
@@ -90,7 +91,7 @@ impl Member {
         Ok(Self {
             roamer,
             start: Root::new(position, rotation),
-            size: lanes::between(&mut random, SIZES.0, SIZES.1),
+            size: between(&mut random, SIZES.0, SIZES.1),
             dye: random.next_u32() as usize % (Dye::COUNT + 2),
             is_drawn: false,
             thrift: Thrift::default(),
