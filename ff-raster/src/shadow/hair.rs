@@ -1,11 +1,13 @@
 //! Casts hair: spreads the area of each segment over the texels around samples along it.
 
-use super::{Plane, SLAB_LEN, cast::Canvas};
+use super::{Map, Plane, SLAB_LEN, cast::Canvas};
+use crate::Strands;
 use crate::frame::Context;
 use crate::lanes::{Floats, Ints, LANES, Maths, Quad, Vectors, gather_pairs, kernel, lane_numbers};
 use crate::lanes::{load_padded, prefetch_run, quads, runs, set_bits, splat};
 use crate::survey::{CLUSTER, Survey};
 use bytemuck::Zeroable;
+use core::ops::Range;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
@@ -41,6 +43,25 @@ struct Samples {
     areas: [[[f32; LANES]; 2]; 2],
     /// What a unit of area adds to a texel's sums.
     terms: [[f32; 4]; LANES],
+}
+
+impl<S: Simd> Run<S> {
+    /// Up to eight of a strand's points, as the map sees them. `density` multiplies their widths.
+    #[inline(always)]
+    fn new(
+        simd: S,
+        map: &Map,
+        batch: &Strands<'_>,
+        run: Range<usize>,
+        density: f32,
+        phase: f32,
+    ) -> Self {
+        let points = map.points(Vectors::load_padded(simd, &batch.points[run.clone()]));
+        let step = points.next_lane() - points;
+        let real = lane_numbers(simd).simd_lt((run.len() as i32 - 1) as f32);
+        let lengths = real.select((step.x * step.x + step.y * step.y).sqrt(), splat(simd, 0.0));
+        Self { points, widths: load_padded(simd, &batch.widths[run]) * density, lengths, phase }
+    }
 }
 
 /// The whole strides that stand for `stride` in a batch, each with its share of the shadow. One
@@ -100,16 +121,11 @@ impl Canvas<'_> {
                     prefetch_run(batch.points, ahead);
                     prefetch_run(batch.widths, ahead);
                     for run in runs(points) {
-                        let points =
-                            map.points(Vectors::load_padded(simd, &batch.points[run.clone()]));
-                        let step = points.next_lane() - points;
-                        let real = lane_numbers(simd).simd_lt((run.len() as i32 - 1) as f32);
-                        let lengths = real.select((step.x * step.x + step.y * step.y).sqrt(), zero);
-                        let widths = load_padded(simd, &batch.widths[run]) * density;
-                        waiting[len] = Run { points, widths, lengths, phase };
-                        len += usize::from(
-                            points.y.simd_ge(top).any_true() & points.y.simd_le(bottom).any_true(),
-                        );
+                        let run = Run::new(simd, &map, batch, run, density, phase);
+                        let y = run.points.y;
+                        waiting[len] = run;
+                        len +=
+                            usize::from(y.simd_ge(top).any_true() & y.simd_le(bottom).any_true());
                         if len == BATCH {
                             self.draw_runs(simd, &waiting, &mut samples);
                             len = 0;
