@@ -2,6 +2,8 @@
 
 #[cfg(feature = "alloc")]
 use alloc::{string::String, vec, vec::Vec};
+#[cfg(feature = "alloc")]
+use core::ops::Deref;
 
 use glam::Affine3A;
 
@@ -264,6 +266,14 @@ impl Skeleton {
 #[cfg(feature = "alloc")]
 impl<'a> From<&'a Skeleton> for SkeletonView<'a> {
     fn from(skeleton: &'a Skeleton) -> Self {
+        skeleton.view()
+    }
+}
+
+/// For a shared skeleton, such as an `Arc` of one.
+#[cfg(feature = "alloc")]
+impl<'a, P: Deref<Target = Skeleton>> From<&'a P> for SkeletonView<'a> {
+    fn from(skeleton: &'a P) -> Self {
         skeleton.view()
     }
 }

@@ -139,6 +139,25 @@ impl Fur {
         Ok(())
     }
 
+    /// Shrinks to fit when that is worth it and cannot be seen: once the strands drawn use under
+    /// three fifths of their room, and no guide is fading out. Otherwise it does nothing, so a
+    /// crowd can call it after every [`set_detail`](Self::set_detail).
+    ///
+    /// A fade takes steps, so [`teleport`](Self::teleport) a character that is no longer stepped.
+    ///
+    /// # Errors
+    ///
+    /// If this fur was made for a groom of another size.
+    pub fn trim<'g>(&mut self, groom: impl Into<GroomView<'g>>) -> Result<(), Error> {
+        let view = self.view(groom.into())?;
+        // Room grows to a quarter more than is needed, so a wavering detail does not get here.
+        let is_wasteful = 5 * self.drawn_points < 3 * (self.points.len() / 3);
+        match is_wasteful && !self.state.is_fading_out(&view) {
+            true => self.shrink_to_fit(view),
+            false => Ok(()),
+        }
+    }
+
     /// The level of detail.
     pub fn detail(&self) -> Detail {
         self.detail

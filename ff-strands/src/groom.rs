@@ -3,6 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt;
+use core::ops::Deref;
 
 use glam::Vec3;
 
@@ -94,6 +95,13 @@ impl Groom {
 
 impl<'a> From<&'a Groom> for GroomView<'a> {
     fn from(groom: &'a Groom) -> Self {
+        groom.view()
+    }
+}
+
+/// For a shared groom, such as an `Arc` of one.
+impl<'a, P: Deref<Target = Groom>> From<&'a P> for GroomView<'a> {
+    fn from(groom: &'a P) -> Self {
         groom.view()
     }
 }

@@ -125,10 +125,10 @@ impl Character {
         Ok(())
     }
 
-    /// Frees the memory that the fur does not need at its present detail.
-    pub fn shrink_to_fit(&mut self, model: &Model) -> Result<()> {
+    /// Gives back the fur's spare memory, when that is worth it and cannot be seen.
+    pub fn trim(&mut self, model: &Model) -> Result<()> {
         let mut furs = self.furs.iter_mut().zip(&model.coats);
-        Ok(furs.try_for_each(|(fur, coat)| fur.shrink_to_fit(&coat.groom))?)
+        Ok(furs.try_for_each(|(fur, coat)| fur.trim(&coat.groom))?)
     }
 
     /// One whole frame. To add IK or physics, call its parts yourself and change the pose between.

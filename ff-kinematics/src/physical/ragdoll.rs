@@ -1,6 +1,8 @@
 //! The asset: a skeleton's bodies, checked once and shared by any number of characters.
 
 use core::iter::successors;
+#[cfg(feature = "alloc")]
+use core::ops::Deref;
 
 use glam::{Affine3A, Vec3, Vec3A};
 
@@ -166,6 +168,14 @@ impl Ragdoll {
 #[cfg(feature = "alloc")]
 impl<'a> From<&'a Ragdoll> for RagdollView<'a> {
     fn from(ragdoll: &'a Ragdoll) -> Self {
+        ragdoll.view()
+    }
+}
+
+/// For a shared ragdoll, such as an `Arc` of one.
+#[cfg(feature = "alloc")]
+impl<'a, P: Deref<Target = Ragdoll>> From<&'a P> for RagdollView<'a> {
+    fn from(ragdoll: &'a P) -> Self {
         ragdoll.view()
     }
 }

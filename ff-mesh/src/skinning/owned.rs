@@ -2,6 +2,7 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+use core::ops::Deref;
 
 use glam::{Affine3A, Vec3};
 
@@ -75,6 +76,13 @@ impl Skin {
 
 impl<'a> From<&'a Skin> for SkinView<'a> {
     fn from(skin: &'a Skin) -> Self {
+        skin.view()
+    }
+}
+
+/// For a shared skin, such as an `Arc` of one.
+impl<'a, P: Deref<Target = Skin>> From<&'a P> for SkinView<'a> {
+    fn from(skin: &'a P) -> Self {
         skin.view()
     }
 }

@@ -1,6 +1,7 @@
 //! Builds a database from clips, and owns its bytes.
 
 use alloc::vec::Vec;
+use core::ops::Deref;
 use core::{fmt, iter};
 
 use bytemuck::{bytes_of, cast_slice};
@@ -212,6 +213,13 @@ impl Marks {
 
 impl<'a> From<&'a Database> for DatabaseView<'a> {
     fn from(database: &'a Database) -> Self {
+        database.view()
+    }
+}
+
+/// For a shared database, such as an `Arc` of one.
+impl<'a, P: Deref<Target = Database>> From<&'a P> for DatabaseView<'a> {
+    fn from(database: &'a P) -> Self {
         database.view()
     }
 }

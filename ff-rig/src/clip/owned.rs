@@ -1,6 +1,7 @@
 //! Clips and tracks that own their keys.
 
 use alloc::{string::String, vec::Vec};
+use core::ops::Deref;
 use core::time::Duration;
 
 use glam::{Quat, Vec3};
@@ -210,6 +211,13 @@ impl Clip {
 
 impl<'a> From<&'a Clip> for ClipView<'a> {
     fn from(clip: &'a Clip) -> Self {
+        clip.view()
+    }
+}
+
+/// For a shared clip, such as an `Arc` of one.
+impl<'a, P: Deref<Target = Clip>> From<&'a P> for ClipView<'a> {
+    fn from(clip: &'a P) -> Self {
         clip.view()
     }
 }

@@ -63,6 +63,11 @@ impl GuideState<Vec<f32>> {
         crate::buffers::grow(&mut self.buffer, groom.state_len());
     }
 
+    /// Whether the next step would still simulate guides that `groom` has dropped.
+    pub(crate) fn is_fading_out(&self, groom: &GroomView<'_>) -> bool {
+        self.clock.tiers[groom.simulated_tiers..].iter().any(Tier::is_moving)
+    }
+
     /// Gives up all other room.
     pub(crate) fn shrink_to(&mut self, groom: &GroomView<'_>) {
         crate::buffers::shrink(&mut self.buffer, groom.state_len());

@@ -51,6 +51,12 @@ impl Tier {
         (self.history, self.was_written) = (History::Nothing, false);
     }
 
+    /// Whether it was simulated in the last step, with no jump since.
+    #[cfg(feature = "alloc")]
+    pub(super) fn is_moving(&self) -> bool {
+        self.history != History::Nothing
+    }
+
     /// Notes that its state has been thrown away, and perhaps its output too.
     #[cfg(feature = "alloc")]
     pub(super) fn discard(&mut self, keeps_output: bool) {

@@ -154,6 +154,7 @@ enum Call {
     WriteVertices(Fault, VertexLayout),
     SetDetail(Fault, Detail),
     Shrink(Fault),
+    Trim(Fault),
     Teleport,
     Reset,
 }
@@ -165,6 +166,7 @@ fn call() -> impl Strategy<Value = Call> {
         2 => (fault(3), layout()).prop_map(|(fault, layout)| Call::WriteVertices(fault, layout)),
         4 => (fault(1), detail()).prop_map(|(fault, detail)| Call::SetDetail(fault, detail)),
         2 => fault(1).prop_map(Call::Shrink),
+        2 => fault(1).prop_map(Call::Trim),
         1 => select(&[Call::Teleport, Call::Reset]),
     ]
 }
@@ -190,6 +192,7 @@ fn make(call: Call, fur: &mut Fur) -> Result<(), Error> {
         }
         Call::SetDetail(fault, detail) => fur.set_detail(fault.groom(0), detail)?,
         Call::Shrink(fault) => fur.shrink_to_fit(fault.groom(0))?,
+        Call::Trim(fault) => fur.trim(fault.groom(0))?,
         Call::Teleport => fur.teleport(),
         Call::Reset => fur.reset(),
     }

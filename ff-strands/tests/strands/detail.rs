@@ -229,6 +229,42 @@ fn fur_that_grows_and_shrinks_moves_as_fur_with_room_for_everything_does() {
 }
 
 #[test]
+fn trimming_every_frame_changes_no_point_and_frees_memory_once_the_fade_is_over() {
+    let mut roomy = at(Detail::default());
+    let mut lean = roomy.clone();
+    let mut frees_at = |fractions: &dyn Fn(u32) -> f32| {
+        let frees = |&frame: &u32| {
+            roomy.set_detail(Detail::new(fractions(frame)));
+            lean.set_detail(Detail::new(fractions(frame)));
+            let change = allocation_counter::measure(|| lean.fur.trim(&lean.groom).unwrap());
+            roomy.step_moving(shake(frame), FRAME);
+            lean.step_moving(shake(frame), FRAME);
+            assert!(lean.fur.points() == roomy.fur.points(), "frame {frame}");
+            change.bytes_current < 0
+        };
+        (0..40).filter(frees).collect::<Vec<_>>()
+    };
+    assert_eq!(frees_at(&|_| 1.0), []);
+    assert_eq!(frees_at(&|_| 0.4), [0], "no guide is dropped, so there is no fade to wait for");
+    let fade = Duration::from_millis(400).div_duration_f64(FRAME).ceil() as u32;
+    assert_eq!(frees_at(&|_| 0.02), [fade]);
+    assert_eq!(frees_at(&|frame| [0.02, 0.022, 0.018][frame as usize % 3]), []);
+}
+
+#[test]
+fn a_character_that_is_no_longer_stepped_is_trimmed_after_a_teleport() {
+    let mut scene = at(Detail::default());
+    scene.step(FRAME);
+    scene.set_detail(Detail::new(0.0));
+    let Scene { fur, groom, .. } = &mut scene;
+    fur.trim(&*groom).unwrap();
+    assert_eq!(fur.guide_axes().len(), 1100);
+    fur.teleport();
+    fur.trim(&*groom).unwrap();
+    assert_eq!(fur.guide_axes().len(), 80);
+}
+
+#[test]
 fn guides_whose_memory_is_freed_in_mid_fade_wake_without_a_kick() {
     let mut scene = at(Detail::default());
     scene.shape.positions.iter_mut().for_each(|position| position.x += 5.0);

@@ -1,7 +1,12 @@
 //! The design's rules, on the whole frame.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use ff_kinematics::physical::{Ragdoll, RagdollSettings, RagdollView};
+use ff_mesh::SkinView;
+use ff_rig::{ClipView, Playback};
+use ff_strands::Fur;
 use glam::{Affine3A, Quat, Vec3};
 use xtask::character::{Character, Controls};
 use xtask::model::{self, Growth, Model};
@@ -90,4 +95,24 @@ fn fur_stays_on_every_sample_model_through_every_clip() {
             }
         }
     }
+}
+
+#[test]
+fn assets_are_taken_through_an_arc() {
+    let (skeleton, clip) = (Arc::new(CAT.skeleton.clone()), Arc::new(CAT.clips[0].clone()));
+    let mut pose = skeleton.rest().clone();
+    clip.sample(&skeleton, STEP, Playback::Loop, &mut pose).unwrap();
+    assert_eq!(ClipView::from(&clip).duration(), clip.duration());
+
+    let skin = Arc::new(CAT.skin.clone());
+    assert_eq!(SkinView::from(&skin).vertex_count(), skin.mesh().positions.len());
+
+    let groom = Arc::new(CAT.coats[0].groom.clone());
+    assert_eq!(Fur::new(&groom).points().len(), groom.widths().len());
+
+    let capsules = [(1, (Vec3::ZERO, Vec3::Y, 0.1))];
+    let settings = RagdollSettings::default();
+    let ragdoll =
+        Arc::new(Ragdoll::new(skeleton.parents(), &CAT.rest, capsules, &settings).unwrap());
+    assert_eq!(RagdollView::from(&ragdoll).body_of(1), Some(0));
 }

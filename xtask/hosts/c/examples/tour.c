@@ -381,6 +381,7 @@ static void fur(int frames) {
     static FfVec3 points[STRANDS * POINTS], guides[GUIDES * POINTS];
     size_t drawn;
     must(ff_fur_set_detail(fur, 0.5f, 1, &drawn));
+    must(ff_fur_trim(fur));
     for (int at = 0; at < frames; at++) {
         if (at == frames * 3 / 4) must(ff_teleport(fur));
         must(ff_fur_step(fur, &weather, &body, dt, &scheduler));

@@ -363,6 +363,7 @@ void fur(int frames) {
     layout.width = offsetof(FHairVertex, Width), layout.colour = offsetof(FHairVertex, Colour);
     size_t drawn;
     must(ff_fur_set_detail(fur, 0.5f, 1, &drawn));
+    must(ff_fur_trim(fur));
     std::vector<FHairVertex> hair(drawn * info.points_per_guide);
 
     FfFurSettings weather = ff_fur_settings_default(space);

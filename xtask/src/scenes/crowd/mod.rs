@@ -7,7 +7,6 @@ mod dyes;
 mod lanes;
 mod sight;
 mod stage;
-mod thrift;
 
 use std::time::Duration;
 
@@ -31,7 +30,6 @@ use crate::random::between;
 use crate::render::{Args, Picture, Shot, Stage};
 use dyes::Dye;
 use lanes::{Berth, Whims};
-use thrift::Thrift;
 
 /// The number of cats without `--count`.
 const USUAL_COUNT: u16 = 100;
@@ -79,7 +77,6 @@ pub struct Member {
     /// An index into the dyes, or past them for the natural colours.
     dye: usize,
     is_drawn: bool,
-    thrift: Thrift,
 }
 
 impl Member {
@@ -94,7 +91,6 @@ impl Member {
             size: between(&mut random, SIZES.0, SIZES.1),
             dye: random.next_u32() as usize % (Dye::COUNT + 2),
             is_drawn: false,
-            thrift: Thrift::default(),
             whims: Whims::new(berth, random),
         })
     }
@@ -137,12 +133,10 @@ impl Member {
         let detail = sight.detail(to_world.transform_point3(MIDDLE));
         let character = &mut self.roamer.character;
         character.set_detail(model, detail.unwrap_or(UNDRAWN))?;
-        if self.thrift.shrinks(detail.unwrap_or(UNDRAWN), time_step) {
-            character.shrink_to_fit(model)?;
-        }
         if !std::mem::replace(&mut self.is_drawn, detail.is_some()) {
             character.teleport();
         }
+        character.trim(model)?;
         if self.is_drawn {
             // The renderer takes one space, and the lanes are near its origin. Placing the joints
             // there spares a copy of every strand.

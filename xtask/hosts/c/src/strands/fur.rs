@@ -152,7 +152,7 @@ pub extern "C" fn ff_fur_create(
         create(result, || {
             require!(groom);
             Ok(FfFur {
-                fur: Fur::new(&*groom.groom),
+                fur: Fur::new(&groom.groom),
                 groom: groom.groom.clone(),
                 positions: Vec::with_capacity(groom.groom.view().vertex_count()),
                 next_positions: Vec::new(),
@@ -176,9 +176,20 @@ pub extern "C" fn ff_fur_set_detail(
     guard(|| {
         require!(fur);
         let detail = Detail::default().with_strands(strands).with_guides(guides);
-        fur.fur.set_detail(&*fur.groom, detail)?;
+        fur.fur.set_detail(&fur.groom, detail)?;
         put(strand_count, fur.groom.view().with_detail(detail)?.strand_count());
         Ok(())
+    })
+}
+
+/// Gives memory back once the strands drawn use under three fifths of their room and no guide is
+/// fading out. Otherwise it does nothing, so a crowd can call it after every ff_fur_set_detail.
+/// Raising the detail again then allocates.
+#[unsafe(no_mangle)]
+pub extern "C" fn ff_fur_trim(fur: Option<&mut FfFur>) -> FfStatus {
+    guard(|| {
+        require!(fur);
+        Ok(fur.fur.trim(&fur.groom)?)
     })
 }
 
@@ -239,13 +250,13 @@ pub unsafe extern "C" fn ff_fur_write_strands(
             // They may be uninitialised, and the job only ever writes to them.
             _ => unsafe { slice::from_raw_parts_mut(vertices.cast::<u8>(), needed) },
         };
-        let job = fur.fur.prepare_vertices(&*fur.groom, &fur.positions, layout, bytes)?;
+        let job = fur.fur.prepare_vertices(&fur.groom, &fur.positions, layout, bytes)?;
         threads.run(job.split(threads.job_count()), InterpolationJob::run)
     })
 }
 
 /// Writes an FfVec3 for each point of each guide, root first, as the last step left them. At a low
-/// detail, those that no strand needs are out of date.
+/// detail, those that no strand needs are out of date, or after a trim not written.
 #[unsafe(no_mangle)]
 pub extern "C" fn ff_fur_read_guides(fur: Option<&FfFur>, points: FfOutput) -> FfStatus {
     guard(|| {

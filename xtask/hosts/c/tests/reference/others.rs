@@ -120,6 +120,7 @@ pub fn fur(tour: &mut Tour) -> Result {
     let groom = Groom::grow(&skin, &look.with_guide_count(40).with_strand_count(300))?;
     let mut fur = Fur::new(&groom);
     fur.set_detail(&groom, Detail::default().with_strands(0.5))?;
+    fur.trim(&groom)?;
 
     let weather = SimulationSettings::default().scaled(unit);
     let weather = weather.with_gravity(tour.direction(weather.gravity));
