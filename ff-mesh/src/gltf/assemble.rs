@@ -122,6 +122,7 @@ fn add_binding(model: &mut GltfMesh, binding: &Binding<'_>, pieces: &[Piece<'_>]
             base_colour: material.base_colour,
             image: material.image,
             sampler: material.sampler,
+            roughness: material.roughness,
             double_sided: material.double_sided,
         });
     }

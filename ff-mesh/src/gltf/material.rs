@@ -1,4 +1,4 @@
-//! Reads a material's base colour, and loads its texture's image once.
+//! Reads a material's base colour and roughness, and loads its texture's image once.
 
 use alloc::collections::BTreeMap;
 use alloc::{format, string::String, vec::Vec};
@@ -14,6 +14,7 @@ use super::{GltfError, GltfImage, GltfMesh, GltfSampler, GltfWrap};
 pub(super) struct Material {
     pub(super) name: String,
     pub(super) base_colour: Vec3,
+    pub(super) roughness: f32,
     pub(super) double_sided: bool,
     /// An index into [`Images::decoded`].
     pub(super) image: Option<usize>,
@@ -43,9 +44,16 @@ pub(super) fn read(
         Some(glossy) => (glossy.diffuse_factor.0, &glossy.diffuse_texture),
         None => (metallic.base_color_factor.0, &metallic.base_color_texture),
     };
+    let roughness = match glossy {
+        // A texture multiplies the factor, which alone would make the whole part a mirror.
+        Some(glossy) if glossy.specular_glossiness_texture.is_some() => 1.0,
+        Some(glossy) => 1.0 - glossy.glossiness_factor.0,
+        None => metallic.roughness_factor.0,
+    };
     let mut material = Material {
         name: source.name.as_deref().unwrap_or_default().chars().take(256).collect(),
         base_colour: Vec3::from_slice(&factor).clamp(Vec3::ZERO, Vec3::ONE),
+        roughness: roughness.clamp(0.0, 1.0),
         double_sided: source.double_sided,
         image: None,
         sampler: GltfSampler::default(),

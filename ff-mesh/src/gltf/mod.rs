@@ -78,6 +78,8 @@ pub struct GltfPart {
     pub image: Option<usize>,
     /// How that image is read.
     pub sampler: GltfSampler,
+    /// The material's roughness, from 0 to 1. Where a texture varies it, this is the most it can be.
+    pub roughness: f32,
     /// Whether the backs of its triangles are drawn.
     pub double_sided: bool,
 }

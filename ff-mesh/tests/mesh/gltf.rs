@@ -202,6 +202,23 @@ fn vertex_colours_multiply_the_base_colour() {
 }
 
 #[test]
+fn roughness_is_read_from_either_kind_of_material() {
+    let glossy = |glossy| json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}});
+    for (material, roughness) in [
+        (json!({}), 1.0),
+        (json!({"pbrMetallicRoughness": {"roughnessFactor": 0.25}}), 0.25),
+        (json!({"pbrMetallicRoughness": {"roughnessFactor": -3}}), 0.0),
+        (glossy(json!({"glossinessFactor": 0.25})), 0.75),
+        (glossy(json!({"specularGlossinessTexture": {"index": 0}})), 1.0),
+    ] {
+        let mut file = File::square();
+        file.json["materials"] = json!([material]);
+        file.primitive()["material"] = 0.into();
+        assert_eq!(file.read().unwrap().parts[0].roughness, roughness);
+    }
+}
+
+#[test]
 fn png_and_jpeg_textures_are_read_through_their_own_uv_set() {
     for format in [ImageFormat::Png, ImageFormat::Jpeg] {
         let model = File::textured(format).read().unwrap();

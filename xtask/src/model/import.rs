@@ -62,6 +62,6 @@ fn part(file: &GltfMesh, source: &GltfPart, images: &[Arc<Image>]) -> Part {
         triangles: triangles.iter().map(|corners| corners.map(|corner| corner - first)).collect(),
         colours: file.colours[source.vertices.clone()].to_vec(),
         image: source.image.map(|image| Arc::clone(&images[image])),
-        material: Material::default(),
+        material: Material::default().with_roughness(source.roughness),
     }
 }

@@ -156,6 +156,7 @@ fn the_skin_bends_and_is_coloured_as_the_cats_is() {
     for (ours, theirs) in cat.parts.iter().zip(&copy.parts) {
         let pixels = |part: &model::Part| part.image.as_ref().map(|image| image.rgba.clone());
         assert!(pixels(ours) == pixels(theirs));
+        assert_eq!(ours.material.roughness, theirs.material.roughness);
     }
 }
 
