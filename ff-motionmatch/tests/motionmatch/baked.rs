@@ -162,3 +162,9 @@ fn a_file_whose_tags_are_all_zero_can_be_reweighed() {
     index.set_weights(&[2.0]).unwrap();
     assert_eq!(Ok(index), Index::new(&Rows::new(&[1.0, 2.0], 1).with_weights(&[2.0])));
 }
+
+#[test]
+fn a_database_is_taken_through_an_arc() {
+    let shared = std::sync::Arc::new(small());
+    assert_eq!(DatabaseView::from(&shared).clip_count(), 4);
+}
