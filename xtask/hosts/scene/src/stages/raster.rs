@@ -8,6 +8,8 @@ use crate::{Error, baked};
 
 pub const WIDTH: usize = 30;
 pub const HEIGHT: usize = 26;
+/// One frame in this many has shadows. They cost more than all the rest, which tells in an emulator.
+const SHADOWED: u32 = 6;
 /// At least `ff_raster::scratch_len`, or the step returns an error that says how much is needed.
 const SCRATCH_LEN: usize = 56 * 1024;
 
@@ -52,6 +54,9 @@ impl Stage for Raster {
             .with_strands(&strands)
             .with_lines(&lines)
             .with_ground(Ground::default());
+        let shadow_size =
+            if cue.number.is_multiple_of(SHADOWED) { settings.shadow_size } else { 0 };
+        let settings = &settings.with_shadow_size(shadow_size);
         let pixels = picture.pixels.as_flattened_mut();
         let mut phases = ff_raster::prepare_frame(&scene, settings, pixels, &mut picture.scratch)?;
         while let Some(job) = phases.next_job()? {
