@@ -244,11 +244,12 @@ fn trimming_every_frame_changes_no_point_and_frees_memory_once_the_fade_is_over(
         };
         (0..40).filter(frees).collect::<Vec<_>>()
     };
-    assert_eq!(frees_at(&|_| 1.0), []);
+    let never = [0_u32; 0];
+    assert_eq!(frees_at(&|_| 1.0), never);
     assert_eq!(frees_at(&|_| 0.4), [0], "no guide is dropped, so there is no fade to wait for");
     let fade = Duration::from_millis(400).div_duration_f64(FRAME).ceil() as u32;
     assert_eq!(frees_at(&|_| 0.02), [fade]);
-    assert_eq!(frees_at(&|frame| [0.02, 0.022, 0.018][frame as usize % 3]), []);
+    assert_eq!(frees_at(&|frame| [0.02, 0.022, 0.018][frame as usize % 3]), never);
 }
 
 #[test]
