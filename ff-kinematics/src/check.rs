@@ -103,6 +103,14 @@ pub(crate) fn model_transform(joint: usize, transform: &Affine3A) -> Result<(), 
     if valid { Ok(()) } else { Err(Error::InvalidTransform { joint }) }
 }
 
+/// [`model_transform`] for a hot loop: it bounds the columns' sum, which is a little stricter.
+#[inline]
+pub(crate) fn sound_transform(joint: usize, transform: &Affine3A) -> Result<(), Error> {
+    let axes = &transform.matrix3;
+    let sum = axes.x_axis.abs() + axes.y_axis.abs() + axes.z_axis.abs() + transform.translation.abs();
+    if sum.cmple(glam::Vec3A::splat(MAX_MAGNITUDE)).all() { Ok(()) } else { Err(Error::InvalidTransform { joint }) }
+}
+
 /// False for NaN too.
 pub(crate) fn in_range(vector: Vec3) -> bool {
     vector.abs().cmple(Vec3::splat(MAX_MAGNITUDE)).all()

@@ -5,7 +5,9 @@
 
 pub mod fabrik;
 pub mod physical;
+pub mod springs;
 
+mod branch;
 mod check;
 mod decompose;
 mod elbow;

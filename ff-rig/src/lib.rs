@@ -40,7 +40,7 @@ mod text;
 pub use glam;
 
 #[cfg(feature = "alloc")]
-pub use anatomy::{
+pub use anatomy::{LooseKind, 
     Anatomy, Bend, Corrections, Doubt, Evidence, JointKind, Limb, LimbCorrection, Segment,
     SegmentKind, Side, SkinSummary, SolverRig,
 };
@@ -56,7 +56,7 @@ pub use fbx::{FbxError, is_fbx};
 #[cfg(feature = "alloc")]
 pub use gaits::{Footfall, Gait, Gaits, Stride};
 #[cfg(feature = "vrm")]
-pub use gltf::Vrm;
+pub use gltf::{Vrm, VrmCollider, VrmSpring};
 #[cfg(feature = "gltf")]
 pub use gltf::{GltfError, GltfRig};
 pub use inertia::{Inertializer, JointOffset, TRANSITION_HALF_LIFE, TRANSITION_SPAN};

@@ -1,6 +1,7 @@
 //! Arms and legs of two or three segments, solved in closed form on a skeleton's pose.
 
 mod goal;
+mod in_model;
 mod shape;
 
 use glam::{Affine3A, Quat, Vec3};

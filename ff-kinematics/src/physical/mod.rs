@@ -4,6 +4,7 @@
 extern crate alloc;
 
 mod approach;
+mod balance;
 mod blend;
 mod body;
 mod check;
@@ -27,6 +28,7 @@ mod step;
 mod target;
 
 use crate::Error;
+pub use balance::{Balance, BalanceEvent, BalanceInput, BalancePhase, BalanceRig, BalanceSettings, BalanceState, BalanceStep, GetUp, Lying};
 pub use body::{Body, Limit};
 pub use collider::Collider;
 pub use fit::{RagdollSettings, fit_bodies};

@@ -20,9 +20,9 @@ pub(super) const MAX_CONTACTS: usize = 6;
 const MAX_RUBS: usize = 4;
 
 #[cfg(feature = "alloc")]
-type Owned = Vec<BodyState>;
+pub(super) type Owned = Vec<BodyState>;
 #[cfg(not(feature = "alloc"))]
-type Owned = [BodyState; 0];
+pub(super) type Owned = [BodyState; 0];
 
 /// One character's physics. A clone is a snapshot.
 ///

@@ -253,7 +253,7 @@ fn take_impulse(state: &mut BodyState, body: &Body) {
 }
 
 /// Leaves everything where it is in the world, as the model's axes move on.
-fn enter_new_model_space(states: &mut [BodyState], motion: &Affine3A) {
+pub(super) fn enter_new_model_space(states: &mut [BodyState], motion: &Affine3A) {
     let rotation = maths::orientation(motion).conjugate();
     let back = Move { rotation, from: motion.translation, to: Vec3A::ZERO };
     for state in states {
@@ -266,6 +266,24 @@ fn enter_new_model_space(states: &mut [BodyState], motion: &Affine3A) {
         if let Some(hold) = &mut state.hold {
             (hold.point, hold.previous) = (back.point(hold.point), back.point(hold.previous));
         }
+    }
+}
+
+/// Has the next step, which is given `animated` and `motion`, take that pose for a cut and not a movement.
+pub(super) fn cut_to(
+    whole: &mut Overall,
+    states: &mut [BodyState],
+    ragdoll: RagdollView<'_>,
+    animated: &[Affine3A],
+    motion: &Affine3A,
+) {
+    read_pose(whole, states, ragdoll, animated, 0.0);
+    // That step will carry the paths from the last model space, so they are put there.
+    let forth = Move { rotation: maths::orientation(motion), from: Vec3A::ZERO, to: motion.translation };
+    for state in states {
+        let Animation { model, local, .. } = &mut state.animation;
+        forth.apply(&mut model.position, &mut model.rotation, []);
+        [model.velocity, model.spin, local.velocity, local.spin] = [Vec3A::ZERO; 4];
     }
 }
 

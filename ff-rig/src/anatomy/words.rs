@@ -33,10 +33,15 @@ pub(super) enum Word {
     End,
     /// Hair, clothes, antlers: what hangs on a body without being its flesh.
     Worn,
+    /// What is worn and swings. It is always `Worn` too.
+    Hanging,
     /// Flesh that is no limb and no sense organ, such as a brow.
     Minor,
     Held,
 }
+
+const HANGING: &str =
+    "hair pony ponytail pigtail twintail braid skirt dress cape cloak cloth robe scarf ribbon antenna";
 
 const MEANINGS: &[(Word, &str)] = &[
     (Word::Left, "l left lf lt"),
@@ -63,11 +68,9 @@ const MEANINGS: &[(Word, &str)] = &[
     (Word::Control, "ik pole poletarget target ctrl control mch org vb"),
     (Word::Deforming, "def"),
     (Word::End, "end nub leaf site"),
-    (
-        Word::Worn,
-        "hair pony ponytail pigtail twintail braid skirt dress cape cloak coat cloth robe",
-    ),
-    (Word::Worn, "scarf ribbon sleeve strap belt hat backpack antler antlers horn horns antenna"),
+    (Word::Worn, HANGING),
+    (Word::Hanging, HANGING),
+    (Word::Worn, "coat sleeve strap belt hat backpack antler antlers horn horns"),
     (Word::Minor, "brow eyebrow lash eyelash breast bust ring pad sec"),
     (Word::Held, "weapon sword shield gun rifle prop socket slot handslot"),
 ];
@@ -88,8 +91,8 @@ const JAPANESE: &[(&str, Word)] = &[
     ("首", Word::Neck),
     ("頭", Word::Head),
     ("目", Word::Eye),
-    ("髪", Word::Worn),
-    ("スカート", Word::Worn),
+    ("髪", Word::Hanging),
+    ("スカート", Word::Hanging),
 ];
 
 /// No name says more than this many letters do.
@@ -108,7 +111,7 @@ impl Words {
         for &(text, word) in JAPANESE {
             if name.contains(text) {
                 name = name.replace(text, " ");
-                words.0 |= 1 << word as u32;
+                words.0 |= 1 << word as u32 | u32::from(word == Word::Hanging) << Word::Worn as u32;
             }
         }
         for (index, text) in spaced(&name).split_whitespace().enumerate() {

@@ -7,6 +7,8 @@ pub(crate) mod names;
 mod skeleton;
 #[cfg(feature = "vrm")]
 mod vrm;
+#[cfg(feature = "vrm")]
+mod vrm_springs;
 
 use alloc::{string::String, vec::Vec};
 use std::io;
@@ -16,6 +18,8 @@ pub use error::GltfError;
 use file::{Document, Loader, MorphSlots, Reader};
 #[cfg(feature = "vrm")]
 pub use vrm::Vrm;
+#[cfg(feature = "vrm")]
+pub use vrm_springs::{VrmCollider, VrmSpring};
 
 use crate::{Clip, Error, Skeleton, name};
 

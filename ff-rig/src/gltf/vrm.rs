@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::clips::Targets;
 use super::file::Document;
+use super::vrm_springs::{self, VrmCollider, VrmSpring};
 
 /// The presets of 0.x that 1.0 renamed.
 const RENAMED: [(&str, &str); 14] = [
@@ -42,6 +43,10 @@ pub struct Vrm {
     pub expressions: BTreeMap<String, Vec<(usize, f32)>>,
     /// Whether it looks about by its `look…` expressions, and not by turning its eyes' joints.
     pub looks_by_expression: bool,
+    /// Its spring bones, in no order.
+    pub springs: Vec<VrmSpring>,
+    /// What keeps those out.
+    pub colliders: Vec<VrmCollider>,
 }
 
 impl Vrm {
@@ -105,7 +110,10 @@ impl Vrm {
             let renamed = RENAMED.iter().find(|(old, _)| is_old && old.eq_ignore_ascii_case(name));
             expressions.insert(renamed.map_or(name, |(_, new)| new).into(), weights);
         }
+        let (springs, colliders) = vrm_springs::read(document, targets.joint_of_node, warnings);
         Some(Self {
+            springs,
+            colliders,
             forward: if is_old { Vec3::NEG_Z } else { Vec3::Z },
             humanoid,
             expressions,

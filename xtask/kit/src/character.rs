@@ -1,18 +1,19 @@
-//! One character's frame, in order: pose, idle, feet, gaze, physics, skin, fur.
+//! One character's frame, in order: pose, idle, feet, gaze, balance or physics, springs, skin, fur.
 
 use std::time::Duration;
 
 use ff_idle::{Director, Gaze, GazeSettings, IdleLoop, IdleSettings, MorphBinding};
 use ff_kinematics::IkPose;
+use ff_kinematics::springs::{SpringInput, SpringState};
 use ff_mesh::{SkinJob, SkinnedSurface};
 use ff_motionmatch::{ControllerInput, Root};
 use ff_rig::{Playback, Pose};
 use ff_strands::{Detail, Fur, FurInput, InterpolationJob, SimulationJob};
 use glam::{Affine3A, Vec2, Vec3};
 
-use crate::error::require;
+use crate::error::{require, unsuitable};
 use crate::jobs::{for_each_pair, job_count, run_jobs};
-use crate::{Coat, Controls, Model, Physics, Result, Strider, Walker};
+use crate::{Balancer, Coat, Controls, Model, Physics, Result, Strider, Walker};
 
 /// The least work that is worth handing to another thread: about 50 µs of each.
 const VERTICES_PER_JOB: usize = 16_000;
@@ -29,6 +30,7 @@ const POINTS_PER_JOB: usize = 16_000;
 /// | [`animate`](Self::animate) | The clip or the walker, and the idle | `pose`, `morph_weights`, `model_pose` |
 /// | [`look`](Self::look) | The gaze, and `model_pose` | The same three |
 /// | [`simulate_physics`](Self::simulate_physics) | `model_pose` | `model_pose` |
+/// | [`swing`](Self::swing) | `model_pose` | `model_pose` |
 /// | [`skin`](Self::skin) | `model_pose`, `morph_weights` | `surface`, `capsules` |
 /// | [`simulate_fur`](Self::simulate_fur) | `surface`, `capsules` | The guides of `furs` |
 /// | [`interpolate_fur`](Self::interpolate_fur) | `surface`, and the guides | The points of `furs` |
@@ -52,6 +54,10 @@ pub struct Character {
     pub strider: Option<Strider>,
     /// Lets it be hit, and fall. Set it to [`Model::physics`].
     pub physics: Option<Physics>,
+    /// Has it catch itself when it is hit, and get up. It takes the place of `physics`.
+    pub balancer: Option<Balancer>,
+    /// Swings the model's [`springs`](Model::springs). Take it away to keep them as animated.
+    pub springs: Option<SpringState>,
     /// The local pose, before physics.
     pub pose: Pose,
     /// One for each of the model's morph targets.
@@ -96,6 +102,8 @@ impl Character {
             walker: None,
             strider: None,
             physics: None,
+            balancer: None,
+            springs: model.springs.as_ref().map(SpringState::new),
             pose: model.skeleton.rest().clone(),
             morph_weights: model.morphs.rest_weights().to_vec(),
             model_pose: model.rest.clone(),
@@ -108,9 +116,10 @@ impl Character {
         })
     }
 
-    /// Gives it an idle that repeats exactly after `length`.
+    /// Gives it an idle that repeats exactly after `length`, and no springs, which would not.
     pub fn looping(self, seed: u64, length: Duration) -> Result<Self> {
-        Ok(Self { idle_loop: Some(IdleLoop::new(seed, self.director.settings(), length)?), ..self })
+        let idle_loop = Some(IdleLoop::new(seed, self.director.settings(), length)?);
+        Ok(Self { idle_loop, springs: None, ..self })
     }
 
     /// Lets the controls' velocity steer it from the world's origin: by the model's `locomotion`, or else
@@ -127,18 +136,25 @@ impl Character {
         Ok(())
     }
 
-    /// Where steering has taken it in the world, if it is steered.
+    /// Where steering, staggers and falls have taken it in the world, if it is steered or balances.
     pub fn root(&self) -> Option<Root> {
+        let displaced = |it: &Balancer| it.displacement() * self.steered_root().unwrap_or_default();
+        self.balancer.as_ref().map(displaced).or(self.steered_root())
+    }
+
+    fn steered_root(&self) -> Option<Root> {
         self.walker
             .as_ref()
             .map(Walker::root)
             .or(self.strider.as_ref().map(|it| it.last_step().root))
     }
 
-    /// Tells the fur and the physics that the next pose is a jump, not a movement.
+    /// Tells the fur, the physics and the springs that the next pose is a jump, not a movement.
     pub fn teleport(&mut self) {
         self.furs.iter_mut().for_each(Fur::teleport);
         self.physics.iter_mut().for_each(|physics| physics.state.teleport());
+        self.balancer.iter_mut().for_each(|balancer| balancer.state.teleport());
+        self.springs.iter_mut().for_each(SpringState::teleport);
     }
 
     /// Sets every coat's level of detail, for the next step.
@@ -160,6 +176,7 @@ impl Character {
         self.animate(model, controls, time_step)?;
         self.look(model, controls, time_step)?;
         self.simulate_physics(model, controls, time_step)?;
+        self.swing(model, controls, time_step)?;
         self.deform(model, controls, time_step)
     }
 
@@ -173,6 +190,7 @@ impl Character {
     ) -> Result<()> {
         self.check(model)?;
         let time = self.time.saturating_add(time_step);
+        let controls = &self.steering(controls);
         self.own_motion = None;
         model.morphs.rest_weights().clone_into(&mut self.morph_weights);
         if let Some(walker) = &mut self.walker {
@@ -217,6 +235,15 @@ impl Character {
             strider.place_feet(model.loops()?, time_step, &mut pose)?;
         }
         Ok(())
+    }
+
+    /// The controls for locomotion, which stands while the balance has the character.
+    fn steering(&self, controls: &Controls) -> Controls {
+        let Some(balancer) = &self.balancer else { return *controls };
+        let (turn, steers) = (balancer.displacement().rotation.inverse(), balancer.state.phase().is_steerable());
+        controls
+            .with_velocity(turn * controls.velocity * f32::from(steers))
+            .with_facing(controls.facing.filter(|_| steers).map(|facing| turn * facing))
     }
 
     /// Adds the idle to a fresh local pose, with the limbs pinned, and writes the model pose. If
@@ -282,16 +309,46 @@ impl Character {
         )?)
     }
 
-    /// Replaces the animated model pose with the physical one, if the character has physics.
+    /// Shoves the chest of a character that has a [`balancer`](Self::balancer). `velocity` is in model
+    /// space, and is what the blow would give a person, in metres a second: 1 makes any character
+    /// stagger, and 4 fells it.
+    ///
+    /// # Errors
+    ///
+    /// If it has none, or the velocity is not finite.
+    pub fn shove(&mut self, model: &Model, velocity: Vec3) -> Result<()> {
+        let balancer = self.balancer.as_mut().ok_or_else(|| unsuitable!("the character has no `balancer`"))?;
+        let ragdoll = model.ragdoll()?;
+        let hit = model.balancing()?.balance.shove(ragdoll, &balancer.settings, &self.model_pose, velocity)?;
+        Ok(balancer.state.hit(ragdoll, &hit)?)
+    }
+
+    /// Replaces the animated model pose with the physical one, if the character has a balancer or physics.
+    /// A balancer may move its root: unless you place it by [`root`](Self::root), apply its step's motion.
     pub fn simulate_physics(
         &mut self,
         model: &Model,
         controls: &Controls,
         time_step: Duration,
     ) -> Result<()> {
-        let motion = self.motion(controls);
+        let (motion, steered) = (self.motion(controls), self.steered_root().unwrap_or_default());
+        if let Some(balancer) = &mut self.balancer {
+            balancer.step(model, steered, controls.ground, motion, time_step, &mut self.model_pose)?;
+            self.own_motion = Some(motion * balancer.last_step().motion);
+            return Ok(());
+        }
         let Some(physics) = &mut self.physics else { return Ok(()) };
         physics.step(model.ragdoll()?, controls.ground, motion, time_step, &mut self.model_pose)
+    }
+
+    /// Swings the tail, the ears and the hair of the model pose.
+    pub fn swing(&mut self, model: &Model, controls: &Controls, time_step: Duration) -> Result<()> {
+        let input = SpringInput::default()
+            .with_motion(self.motion(controls))
+            .with_wind(controls.wind * model.metre)
+            .with_ground(self.ground_in_model(controls));
+        let Some((state, springs)) = self.springs.as_mut().zip(model.springs.as_ref()) else { return Ok(()) };
+        Ok(state.step(springs, &input, time_step, &mut self.model_pose)?)
     }
 
     /// Moves the skin, the capsules and the fur to the model pose: the last three stages.
@@ -342,10 +399,16 @@ impl Character {
         skinned
     }
 
+    /// The controls' ground, after the balancer's root motion.
+    fn ground_in_model(&self, controls: &Controls) -> Option<(Vec3, Vec3)> {
+        let back = self.balancer.as_ref().map_or(Affine3A::IDENTITY, |it| it.last_step().motion.inverse());
+        controls.ground.map(|(point, normal)| (back.transform_point3(point), back.transform_vector3(normal)))
+    }
+
     /// The ground, in the space that the skin is in.
     fn ground(&self, controls: &Controls) -> Option<(Vec3, Vec3)> {
         let to_skin = self.skin_from_model;
-        let (point, normal) = controls.ground?;
+        let (point, normal) = self.ground_in_model(controls)?;
         Some((to_skin.transform_point3(point), to_skin.transform_vector3(normal)))
     }
 
@@ -382,7 +445,7 @@ impl Character {
     }
 
     /// The motion through the world that this frame's physics and fur have yet to feel: the
-    /// walker's, or else that of the controls.
+    /// walker's or else that of the controls, and then the balancer's.
     pub fn motion(&self, controls: &Controls) -> Affine3A {
         self.own_motion.unwrap_or(controls.motion)
     }

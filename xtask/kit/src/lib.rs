@@ -4,6 +4,7 @@
 
 extern crate alloc;
 
+mod balancer;
 mod character;
 mod clip_file;
 mod controls;
@@ -28,6 +29,7 @@ mod walker;
 
 pub use {ff_idle, ff_kinematics, ff_mesh, ff_motionmatch, ff_raster, ff_rig, ff_strands, glam};
 
+pub use balancer::Balancer;
 pub use character::Character;
 pub use clip_file::{ClipFile, read_bvh};
 pub use controls::Controls;
@@ -37,7 +39,7 @@ pub use jobs::run_jobs;
 pub use locomotion::Locomotion;
 pub use loops::Loops;
 pub use model::{
-    Coat, Format, Growth, Model, OpenSettings, Part, find_anatomy, read_mesh, read_rig,
+    Balancing, Coat, Format, Growth, Model, OpenSettings, Part, find_anatomy, read_mesh, read_rig,
 };
 pub use physics::Physics;
 pub use rig_file::RigFile;

@@ -19,7 +19,7 @@ const LEAD_IN_FRAMES: u32 = 150;
 /// The cat's assets, with all its fur.
 pub(super) fn cat() -> Result<Model> {
     let mut cat = cat::build(Some(Growth::FULL))?;
-    cat::prepare_to_roam(&mut cat)?;
+    cat.locomotion = Some(cat::locomotion(&cat)?);
     Ok(cat)
 }
 
@@ -32,8 +32,8 @@ pub(super) struct Trotter {
 
 impl Trotter {
     /// In its stride, with its fur not yet stepped.
-    pub(super) fn new(cat: &Model, character: Character) -> Result<Self> {
-        let character = cat::start_roaming(cat, character)?;
+    pub(super) fn new(cat: &Model, mut character: Character) -> Result<Self> {
+        character.start_steering(cat)?;
         let mut trotter = Self { character, controls: Controls::default() };
         (0..LEAD_IN_FRAMES).try_for_each(|_| trotter.pose(cat))?;
         Ok(trotter)
@@ -45,7 +45,7 @@ impl Trotter {
         controls.velocity =
             Quat::from_rotation_y(TURN * character.time.as_secs_f32()) * Vec3::Z * TROT;
         character.animate(cat, controls, TIME_STEP)?;
-        character.simulate_physics(cat, controls, TIME_STEP)?;
+        character.swing(cat, controls, TIME_STEP)?;
         let heading = character.walker.as_ref().map(|walker| walker.controller.root().rotation);
         controls.wind = heading.unwrap_or_default().inverse() * WIND;
         controls.motion = character.motion(controls);

@@ -31,6 +31,12 @@ pub struct Args {
     /// How many cats the crowd scene has [default: 100]
     #[arg(long, value_parser = value_parser!(u16).range(1..=MAX_COUNT))]
     pub count: Option<u16>,
+    /// The shove at 1 s, as the speed that it gives a person in m/s: 1 staggers, 4 fells [default: 1]
+    #[arg(long, value_name = "SPEED", value_parser = number_in(0.0..=50.0))]
+    pub push: Option<f64>,
+    /// Which way the shove pushes: 0 is forward, 90 to the character's left [default: 0]
+    #[arg(long, value_name = "DEGREES", value_parser = number_in(-3600.0..=3600.0))]
+    pub direction: Option<f64>,
     /// Where the camera stands
     #[arg(long, value_enum, default_value = "full")]
     pub shot: Shot,
@@ -79,7 +85,7 @@ pub struct Args {
     /// The clip to loop, by name or by index from 0 [default: the rest pose]
     #[arg(long, value_name = "NAME")]
     pub clip: Option<String>,
-    /// Files or folders of clips or motion capture, on any skeleton, to walk by or to take --clip from
+    /// Files or folders of clips or motion capture, on any skeleton, to walk by, to get up by, or to take --clip from
     #[arg(long, value_name = "FILE_OR_DIR", num_args = 1..)]
     pub clips: Vec<PathBuf>,
     /// The loops to walk and run by [default: picked by their motion]
@@ -93,7 +99,7 @@ pub struct Args {
 impl Args {
     /// The scene that the flags describe.
     pub fn scene_spec(&self) -> SceneSpec {
-        let Self { scene: kind, count, shot, size, seed, wind, strands, .. } = *self;
+        let Self { scene: kind, count, shot, size, seed, wind, strands, push, direction, .. } = *self;
         let (fur, idle) = (!self.no_fur, !self.no_idle);
         let (files, clip) = (self.character.files(), self.clip.clone());
         let motion = Motion {
@@ -101,7 +107,7 @@ impl Args {
             gaits: self.gaits.clone(),
             stand: self.stand.clone(),
         };
-        SceneSpec { motion, kind, count, shot, size, seed, wind, strands, fur, idle, files, clip }
+        SceneSpec { motion, kind, count, shot, size, seed, wind, strands, fur, idle, files, clip, push, direction }
     }
 
     /// The frames that the flags ask for.
@@ -118,12 +124,6 @@ pub fn run(args: &Args) -> Result<()> {
         has_one || args.save.is_none(),
         "--save needs a scene with one character, and {} is not one",
         args.scene.name()
-    );
-    ensure!(
-        args.scene == SceneKind::Walk
-            || args.scene_spec().motion == Motion::default()
-            || (args.clip.is_some() && !args.clips.is_empty()),
-        "--clips, --gaits and --stand need --scene walk, or --clips needs --clip to say which one to play"
     );
     let mut saving =
         args.save.as_ref().map(|_| Saving::new(args.scene.name(), args.frames, args.fps));

@@ -33,7 +33,8 @@ impl ValueEnum for SceneKind {
         let help = match self {
             Self::Idle => "The character stands, or loops its clip, with the idle on top",
             Self::Walk => "The cat walks, turns, trots and stops, steered by motion matching",
-            Self::Hit => "The character is struck, staggers and recovers",
+            Self::Hit => "The character is struck, flinches and recovers",
+            Self::Shove => "The character is shoved, and catches itself or falls and gets up",
             Self::Ragdoll => "The character goes limp and falls",
             Self::Slope => {
                 "The character stands on uneven ground, and its head follows a moving point"

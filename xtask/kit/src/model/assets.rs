@@ -5,11 +5,12 @@ use std::time::Duration;
 use ff_idle::{BindingTable, Eyes, Frame, MorphBinding, Roles};
 use ff_kinematics::LookAt;
 use ff_kinematics::physical::Ragdoll;
+use ff_kinematics::springs::Springs;
 use ff_mesh::{CapsuleSettings, JointCapsule, Morphs, Skin, SkinnedSurface};
 use ff_rig::{Anatomy, Clip, Corrections, Gaits, Playback, Pose, Skeleton, SolverRig};
 use glam::{Affine3A, Vec3};
 
-use super::{Coat, Part, bind};
+use super::{Balancing, Coat, Part, bind};
 use crate::error::{require, unsuitable};
 use crate::person::lineage;
 use crate::{Locomotion, Loops, Result};
@@ -64,6 +65,10 @@ pub struct Model {
     pub coats: Vec<Coat>,
     /// The bodies that [`Physics`](crate::Physics) moves, if it has any.
     pub ragdoll: Option<Ragdoll>,
+    /// What a [`Balancer`](crate::Balancer) keeps it up by, if it has been fitted.
+    pub balancing: Option<Balancing>,
+    /// The tail, ears and hair that swing: as its VRM says, or else by its anatomy.
+    pub springs: Option<Springs>,
     /// The gaits that a [`Walker`](crate::Walker) chooses between, if it has any.
     pub locomotion: Option<Locomotion>,
     /// The loops that a [`Strider`](crate::Strider) blends, if it has any.
@@ -109,7 +114,7 @@ impl Model {
         let (skeleton, anatomy, mesh) = (rig.skeleton().clone(), rig.anatomy(), skin.mesh());
         let roles = bind::roles(anatomy);
         let (idle, eyes) = bind::idle(&skeleton, anatomy, &roles, size)?;
-        Ok(Self {
+        let mut model = Self {
             rest: skeleton.model_rest()?,
             clips: Vec::new(),
             root_motion_joint: None,
@@ -123,6 +128,8 @@ impl Model {
             metre: size / NOMINAL_SIZE,
             coats: Vec::new(),
             ragdoll: None,
+            balancing: None,
+            springs: None,
             locomotion: None,
             loops: None,
             warnings: Vec::new(),
@@ -132,7 +139,9 @@ impl Model {
             roles,
             idle,
             eyes,
-        })
+        };
+        model.fit_springs()?;
+        Ok(model)
     }
 
     /// What its [`skeleton`](Self::skeleton) is.

@@ -200,8 +200,9 @@ impl Model {
         let clips = rig.clips.into_iter().map(|clip| model.rig.clip(&clip.without_lead_in()));
         let clips = clips.collect::<Result<_, _>>()?;
         model.bind_face(bind::face(file.morphs.names(), rig.vrm.as_ref(), model.anatomy()))?;
+        rig.vrm.iter().try_for_each(|vrm| model.use_vrm_springs(vrm))?;
         // Both readers meet the faults in the nodes.
-        let (mut warnings, mut seen) = ([file.warnings, rig.warnings].concat(), HashSet::new());
+        let (mut warnings, mut seen) = ([file.warnings, rig.warnings, model.warnings].concat(), HashSet::new());
         warnings.retain(|warning| seen.insert(warning.clone()));
         Ok(Self { parts, clips, morphs: file.morphs, warnings, ..model })
     }

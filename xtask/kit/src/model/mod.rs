@@ -1,14 +1,17 @@
 //! A character's assets from all the crates, joined once and shared by any number of characters.
 
 mod assets;
+mod balance;
 mod bind;
 mod files;
 mod fur;
 mod part;
 mod rest_skin;
 mod solvers;
+mod springs;
 
 pub use assets::Model;
+pub use balance::Balancing;
 pub use files::{Format, OpenSettings, find_anatomy, read_mesh, read_rig};
 pub use fur::Growth;
 pub use part::{Coat, Part};

@@ -25,6 +25,7 @@ pub fn build(fur: Option<Growth>) -> Result<Model> {
     cat.parts = parts;
     let fewer = CapsuleSettings::default().with_max_capsules(CAPSULES);
     cat.capsules = ff_mesh::fit_capsules(&cat.skin, &fewer)?;
+    cat.fit_springs()?;
     cat.idle = with_slanted_blinks(&cat.idle)?;
     cat.clips = gaits::clips(&cat)?;
     cat.root_motion_joint = Some(Bone::Root.joint());

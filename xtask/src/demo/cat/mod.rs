@@ -12,7 +12,6 @@ mod locomotion;
 mod muzzle;
 mod patch;
 mod pattern;
-mod roaming;
 mod weapons;
 mod whiskers;
 
@@ -20,4 +19,3 @@ pub use assemble::build;
 pub use body::sculpt_body;
 pub use bones::{Bone, Side};
 pub use locomotion::{LONGEST_STEP, locomotion};
-pub use roaming::{prepare_to_roam, start_roaming};

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use ff_strands::{Detail, Fur};
+use glam::Vec3;
 
 use crate::demo::scenes::{
     self, CharacterScene, Crowd, Scene, SceneKind, SceneSpec, StageTimes, Subject, Viewpoint,
@@ -107,12 +108,23 @@ impl LiveScene {
     /// Moves to the walk scene, unless this is it.
     pub(super) fn start_walking(&mut self) -> Result<()> {
         if self.spec.kind != SceneKind::Walk {
-            let spec = SceneSpec { kind: SceneKind::Walk, ..self.spec.clone() };
+            let spec = SceneSpec { kind: SceneKind::Walk, push: None, direction: None, ..self.spec.clone() };
             ensure!(spec.clip.is_none(), "it cannot be steered while it plays a clip");
             scenes::start_walking(self.character_scene()?, &spec)?;
             self.spec = spec;
         }
         Ok(())
+    }
+
+    /// Shoves the character, with a velocity in model space. Any scene but the walk becomes the shove scene.
+    pub(super) fn shove(&mut self, velocity: Vec3) -> Result<()> {
+        if !matches!(self.spec.kind, SceneKind::Walk | SceneKind::Shove) {
+            let spec = SceneSpec { kind: SceneKind::Shove, ..self.spec.clone() };
+            scenes::start_shoving(self.character_scene()?, &spec)?;
+            self.spec = spec;
+        }
+        let scene = self.character_scene()?;
+        scene.shove_after(Duration::ZERO, scene.subject.model.anatomy().facing().inverse() * velocity)
     }
 
     /// Moves on in time, and says where the character's share of that went.

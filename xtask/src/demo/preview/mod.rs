@@ -35,7 +35,7 @@ pub fn run(spec: &SceneSpec, recording: &Recording) -> Result<()> {
         spec.size.iter().all(|&side| side <= MAX_SIDE),
         "--size is too large: a window is at most {MAX_SIDE} pixels a side"
     );
-    spec.check_count()?;
+    spec.check()?;
     let window = window::open(spec.size)?;
     let (event_sender, events) = mpsc::channel();
     // With room for no screen, drawing never runs ahead of the window by more than one.

@@ -26,6 +26,8 @@ const DRAG_TURN: f32 = 3.0;
 const KEY_TURN: f32 = 1.6;
 /// The logarithm of the magnification for a notch of the wheel, and for a second of a key.
 const WHEEL_ZOOM: f32 = 0.12;
+/// A shove that no one can stand up to, in metres per second.
+const KNOCK_DOWN: f32 = 4.0;
 const KEY_ZOOM: f32 = 1.2;
 const SHOT_KEYS: [Key; 6] = [Key::Key1, Key::Key2, Key::Key3, Key::Key4, Key::Key5, Key::Key6];
 
@@ -190,6 +192,11 @@ impl Viewer {
                 self.live.start_walking()?;
                 self.is_steered = true;
             }
+            Key::X => {
+                let usual = self.live.spec.push.unwrap_or(SceneSpec::PUSH) as f32;
+                let speed = if self.keys.is_hurrying() { KNOCK_DOWN } else { usual };
+                self.live.shove(orbit::on_floor(&self.camera()?, Vec2::Y) * speed)?;
+            }
             Key::Space => {
                 let direction = orbit::on_floor(&self.camera()?, Vec2::Y);
                 self.live.character_scene()?.strike(Strike { direction, through: None })?;
@@ -269,6 +276,7 @@ impl Viewer {
             ("WASD", "steer".into()),
             ("shift", "trot".into()),
             ("space", "strike".into()),
+            ("X", "shove; shift fells".into()),
             ("F", switch("fur", spec.fur)),
             ("I", switch("idle", spec.idle)),
             ("G", format!("wind {:.1} m/s", spec.wind)),

@@ -46,6 +46,8 @@ pub struct CharacterScene {
     /// Where the time has gone.
     pub times: StageTimes,
     pub(super) behaviour: Box<dyn Behaviour>,
+    /// The time until a shove, and its velocity in model space.
+    shove: Option<(Duration, Vec3)>,
 }
 
 impl CharacterScene {
@@ -55,8 +57,9 @@ impl CharacterScene {
         mut behaviour: impl Behaviour + 'static,
     ) -> Result<Self> {
         behaviour.pose(&mut subject, Duration::ZERO)?;
+        subject.swing(Duration::ZERO)?;
         subject.character.settle(&subject.model, &subject.controls)?;
-        Ok(Self { subject, times: StageTimes::default(), behaviour: Box::new(behaviour) })
+        Ok(Self { subject, times: StageTimes::default(), behaviour: Box::new(behaviour), shove: None })
     }
 
     /// The camera, the lights and the floor, in model space.
@@ -74,13 +77,22 @@ impl CharacterScene {
         self.behaviour.steer(self.subject.heading().unwrap_or_default() * way, hurries);
     }
 
-    /// Strikes the character, which staggers and recovers.
+    /// Strikes the character, which flinches, or staggers if it has been shoved before.
     pub fn strike(&mut self, strike: Strike) -> Result<()> {
-        if self.subject.character.physics.is_none() {
+        if self.subject.character.physics.is_none() && self.subject.character.balancer.is_none() {
             self.subject.add_physics(self.stage()?.ground.map(|ground| ground.centre.y))?;
             self.subject.simulate_physics(Duration::ZERO)?;
         }
         strike.apply(&self.subject.model, &mut self.subject.character)
+    }
+
+    /// Shoves the character after a `delay`, with a velocity that is forward along +Z.
+    pub fn shove_after(&mut self, delay: Duration, velocity: Vec3) -> Result<()> {
+        if self.subject.character.balancer.is_none() {
+            self.subject.add_balance(self.floor()?)?;
+        }
+        self.shove = Some((delay, self.subject.model.anatomy().facing() * velocity));
+        Ok(())
     }
 
     /// Moves the skin and the fur to the pose as it is, as after a change of detail.
@@ -90,11 +102,21 @@ impl CharacterScene {
     }
 
     /// A step that leaves out the render strands, which keep no state.
-    pub(super) fn simulate(&mut self, time_step: Duration) -> Result<()> {
+    pub(super) fn simulate(&mut self, mut time_step: Duration) -> Result<()> {
+        // A step that spans the shove is cut in two there.
+        if let Some((delay, velocity)) = self.shove.take_if(|(delay, _)| *delay < time_step) {
+            if !delay.is_zero() {
+                self.simulate(delay)?;
+            }
+            self.subject.character.shove(&self.subject.model, velocity)?;
+            time_step -= delay;
+        }
+        self.shove.iter_mut().for_each(|(delay, _)| *delay -= time_step);
         let longest = self.behaviour.longest_step();
         let steps = time_step.as_nanos().div_ceil(longest.as_nanos()).max(1) as u32;
         for _ in 0..steps {
             self.behaviour.pose(&mut self.subject, time_step / steps)?;
+            self.subject.swing(time_step / steps)?;
             self.move_guides(time_step / steps)?;
         }
         Ok(())
@@ -106,10 +128,7 @@ impl CharacterScene {
     }
 
     fn move_guides(&mut self, time_step: Duration) -> Result<()> {
-        let (heading, Subject { model, character, controls }) =
-            (self.subject.heading(), &mut self.subject);
-        let controls =
-            controls.with_wind(heading.map_or(controls.wind, |it| it.inverse() * controls.wind));
+        let (controls, Subject { model, character, .. }) = (self.subject.turned_controls(), &mut self.subject);
         timed(&mut self.times.skinning, || character.skin(model))?;
         timed(&mut self.times.guides, || character.simulate_fur(model, &controls, time_step))
     }

@@ -1,4 +1,4 @@
-//! The character is struck, staggers and recovers.
+//! The character is struck, flinches and recovers.
 
 use std::time::Duration;
 

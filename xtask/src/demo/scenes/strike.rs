@@ -21,9 +21,11 @@ pub struct Strike {
 
 impl Strike {
     pub(super) fn apply(self, model: &Model, character: &mut Character) -> Result<()> {
-        let physics = character.physics.as_mut().context("the character has no physics")?;
+        let balanced = character.balancer.as_mut().map(|balancer| &mut balancer.state.physical);
+        let state = balanced.or(character.physics.as_mut().map(|physics| &mut physics.state));
+        let state = state.context("the character has no physics")?;
         let (ragdoll, direction) = (model.ragdoll()?.view(), self.direction.normalize_or_zero());
-        let places: Vec<_> = physics.state.motions(ragdoll).map(|body| body.position).collect();
+        let places: Vec<_> = state.motions(ragdoll).map(|body| body.position).collect();
         let least = |cost: &dyn Fn(usize) -> f32| {
             (0..places.len()).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0)
         };
@@ -40,6 +42,6 @@ impl Strike {
         };
         let impulse = direction * momentum * model.metre;
         let hit = Hit::new(ragdoll.bodies()[struck].joint, places[struck], impulse);
-        Ok(physics.state.hit(ragdoll, &hit.with_half_life(0.45))?)
+        Ok(state.hit(ragdoll, &hit.with_half_life(0.45))?)
     }
 }

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use furfiend_kit::{Character, Controls, Growth, Model};
+use furfiend_kit::{Balancer, Character, Controls, Growth, Model};
 use glam::{Quat, Vec3, vec3};
 
-use super::SceneSpec;
+use super::{SceneKind, SceneSpec};
 use crate::demo::load::load_files;
 
 /// A model, one character of it, and what drives that.
@@ -29,7 +29,7 @@ impl Subject {
         let fur =
             (spec.fur && spec.strands > 0.0).then_some(Growth::new(spec.strands as f32, spec.seed));
         let mut model = load_files(&spec.files, fur)?;
-        if spec.clip.is_some() {
+        if spec.clip.is_some() || spec.kind == SceneKind::Shove {
             spec.motion.add_clips(&mut model)?;
         }
         let controls = Controls::default()
@@ -49,6 +49,14 @@ impl Subject {
         Ok(())
     }
 
+    /// Has it catch itself, on a level floor at this height.
+    pub(super) fn add_balance(&mut self, floor: f32) -> Result<()> {
+        self.model.fit_balance().context("cannot make the model balance")?;
+        (self.character.balancer, self.character.physics) = (Some(Balancer::new(&self.model)?), None);
+        self.controls.ground = Some((Vec3::Y * floor, Vec3::Y));
+        Ok(())
+    }
+
     pub(super) fn animate(&mut self, time_step: Duration) -> Result<()> {
         Ok(self.character.animate(&self.model, &self.controls, time_step)?)
     }
@@ -59,6 +67,15 @@ impl Subject {
 
     pub(super) fn simulate_physics(&mut self, time_step: Duration) -> Result<()> {
         Ok(self.character.simulate_physics(&self.model, &self.controls, time_step)?)
+    }
+
+    /// The controls, with the wind in model space.
+    pub(super) fn turned_controls(&self) -> Controls {
+        self.controls.with_wind(self.heading().map_or(self.controls.wind, |it| it.inverse() * self.controls.wind))
+    }
+
+    pub(super) fn swing(&mut self, time_step: Duration) -> Result<()> {
+        Ok(self.character.swing(&self.model, &self.turned_controls(), time_step)?)
     }
 
     /// The turn from its model space to the world.

@@ -3,13 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use ff_motionmatch::Root;
-use ff_raster::Line;
 use furfiend_kit::Model;
 use glam::{Quat, Vec3, vec3};
 
 use super::character_scene::Behaviour;
-use super::{CharacterScene, Scene, SceneSpec, Subject};
+use super::{CharacterScene, Scene, SceneSpec, Subject, floor_marks};
 use crate::demo::cat::gaits::{TROT, WALK};
 use crate::demo::cat::{self, LONGEST_STEP};
 use crate::demo::motion::Motion;
@@ -27,8 +25,6 @@ const ROUTE: [(f32, Option<usize>, f32); 7] = [
 ];
 /// It is in its stride by the first frame.
 const LEAD_IN_STEPS: u32 = 30;
-/// The side of a square of the floor, in the model's metres.
-const TILE: f32 = 0.5;
 
 struct Walk {
     /// As it would be with the character at the world's origin.
@@ -150,11 +146,9 @@ impl Behaviour for Walk {
             stage.camera.target = to_model.rotation * stage.camera.target;
         }
         let mut picture = Picture::new(stage);
-        let floor = stage.ground.map_or(0.0, |ground| ground.centre.y) + 0.004 * model.metre;
-        let just_above_floor = |point| to_model.transform_point(point).with_y(floor);
-        picture.lines.extend(lines(root.position, &path, TILE * model.metre).map(|line| {
-            Line::new(just_above_floor(line.from), just_above_floor(line.to), line.colour)
-        }));
+        let displacement = character.balancer.as_ref().map(|it| it.displacement()).unwrap_or_default();
+        path.iter_mut().for_each(|point| *point = displacement * *point);
+        picture.lines.extend(floor_marks::lines(model, &stage, root, &path));
         Ok(picture)
     }
 
@@ -165,22 +159,4 @@ impl Behaviour for Walk {
     fn steer(&mut self, way: Vec3, hurries: bool) {
         self.stick = Some(way * self.speeds[usize::from(hurries)]);
     }
-}
-
-/// The floor's grid and the wanted trajectory, in the world.
-fn lines(here: Vec3, path: &[Root], tile: f32) -> impl Iterator<Item = Line> {
-    let corner = (here / tile).round() * tile;
-    let crossings = (-5..=5)
-        .flat_map(move |x| (-5..=5).map(move |z| corner + tile * vec3(x as f32, 0.0, z as f32)));
-    let marks = crossings.flat_map(move |at| {
-        // They shrink to nothing before the grid ends, so that none pops in.
-        let arm = 0.1 * tile * (1.0 - at.distance(here) / (4.5 * tile));
-        let cross = [Vec3::X, Vec3::Z]
-            .map(|axis| Line::new(at - arm * axis, at + arm * axis, Vec3::splat(0.2)));
-        cross.into_iter().filter(move |_| arm > 0.0)
-    });
-    let path = path
-        .windows(2)
-        .map(|ends| Line::new(ends[0].position, ends[1].position, vec3(0.1, 0.5, 0.9)));
-    marks.chain(path)
 }

@@ -77,10 +77,11 @@ pub struct Member {
 
 impl Member {
     fn new(cat: &Model, slot: LaneSlot, mut random: Pcg32) -> Result<Self> {
-        let character = Character::at_detail(cat, random.next_u64(), UNDRAWN)?;
+        let mut character = Character::at_detail(cat, random.next_u64(), UNDRAWN)?;
+        character.start_steering(cat)?;
         let (position, rotation) = slot.start();
         Ok(Self {
-            character: cat::start_roaming(cat, character)?,
+            character,
             times: StageTimes::default(),
             start: Root::new(position, rotation),
             size: between(&mut random, SIZES.0, SIZES.1),
@@ -123,7 +124,7 @@ impl Member {
         let stick = self.follower.stick(here, ahead, time_step.as_secs_f32());
         let controls = controls.with_velocity(self.start.rotation.inverse() * stick);
         self.character.animate(cat, &controls, time_step)?;
-        Ok(self.character.simulate_physics(cat, &controls, time_step)?)
+        Ok(self.character.swing(cat, &controls, time_step)?)
     }
 
     /// Chooses its detail and, if it is to be drawn, moves its skin and guides.
@@ -160,7 +161,7 @@ impl Crowd {
             "the crowd is of cats in their own gaits, so it takes no --model or --clip"
         );
         let Subject { mut model, controls, .. } = Subject::new(spec)?;
-        cat::prepare_to_roam(&mut model)?;
+        model.locomotion = Some(cat::locomotion(&model)?);
         let slots = lanes::slots(spec.count.unwrap_or(USUAL_COUNT).into(), spec.seed);
         ensure_memory(slots.len() * LEAST_BYTES, "a crowd of this --count")?;
         let members = slots.into_par_iter().enumerate().map(|(index, slot)| {
