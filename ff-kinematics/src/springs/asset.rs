@@ -149,9 +149,9 @@ impl<'a> SpringsView<'a> {
 #[cfg(feature = "alloc")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Springs {
-    joints: Vec<SpringJoint>,
+    pub(super) joints: Vec<SpringJoint>,
     colliders: Vec<SpringCollider>,
-    movers: Vec<u16>,
+    pub(super) movers: Vec<u16>,
 }
 
 #[cfg(feature = "alloc")]

@@ -96,7 +96,12 @@ impl Springs {
             let tips = below[joint].1.map(place).into_iter().chain(far_end).chain(onward);
             let Some(tip) = tips.into_iter().find(is_usable) else { continue };
             let length = tip.distance(head);
-            let radius = own.map_or(0.1 * length, |capsule| capsule.2.min(length));
+            // What meets only the ground is given room for the thickest skin on its chain.
+            let chain = capsules.iter().filter(|it| line(it.0).last() == line(joint).last());
+            let radius = match kind {
+                LooseKind::Hair => own.map_or(0.1 * length, |capsule| capsule.2.min(length)),
+                _ => chain.fold(length, |radius, it| radius.max(2.0 * it.1.2)),
+            };
             let spring = kind.spring(line(joint).count() + below[joint].0, length, down).with_radius(radius);
             // It meets what it could swing into, but not what it rests in.
             let swing = line(joint).last().map_or(0.0, |top| tip.distance(place(top)));

@@ -9,6 +9,8 @@ mod fit;
 mod path;
 mod spring;
 mod state;
+#[cfg(feature = "alloc")]
+mod stretch;
 mod tick;
 
 #[cfg(feature = "alloc")]

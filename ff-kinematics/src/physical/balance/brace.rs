@@ -14,7 +14,9 @@ use crate::turn::ramp;
 /// The radians by which the spine and the neck bend away from the ground.
 const CURL: [f32; 2] = [0.5, 0.8];
 /// The beats for which it stays braced after it has landed, and the half-life of its strength then.
-const RELAXING: [f32; 2] = [1.0, 0.3];
+const RELAXING: [f32; 2] = [0.5, 0.25];
+/// The speed above which it is still tumbling, in hip heights a beat.
+const TUMBLING: f32 = 0.4;
 /// It is still below this speed, in hip heights a beat, and at rest after this many beats of that.
 const STILL: [f32; 2] = [0.04, 0.6];
 /// This many beats after landing, even ten times that speed counts as still.
@@ -60,14 +62,17 @@ impl Fall {
             self.landed = Some(0.0);
         }
         self.age += beats;
-        self.landed = self.landed.map(|since| since + beats);
+        // It keeps its guard up while it tumbles, but not so as to stand on a large head.
+        let chest = &states[balance.chest].rigid;
+        let inverted = ramp(-0.2, -0.6, (chest.rotation * balance.trunk_axes()[0]).dot(balance.up));
+        let rate = ramp(TUMBLING, 0.5 * TUMBLING, speed).max(0.2) + 4.0 * inverted;
+        self.landed = self.landed.map(|since| since + beats * rate);
         let since = self.landed.unwrap_or(0.0);
         let has_relaxed = since > RELAXING[0] + 6.0 * RELAXING[1];
         let is_still = speed < STILL[0] * if since > PATIENCE { 10.0 } else { 1.0 };
         self.still = if has_relaxed && is_still { self.still + beats } else { 0.0 };
 
         if self.landed.is_none_or(|since| since < RELAXING[0]) {
-            let chest = &states[balance.chest].rigid;
             let going = (balance.level(chest.velocity.into()) / frame.pace()).clamp_length_max(0.6);
             let toward = (chest.rotation.conjugate() * (going - balance.up)).reject_from_normalized(balance.trunk_axes()[0]);
             self.toward.follow((toward * 3.0).clamp_length_max(1.0), 0.12, beats);
@@ -88,7 +93,8 @@ impl Fall {
         }
         curl(frame, Part::Spine, away * CURL[0], pose);
         curl(frame, Part::Neck, away * CURL[1], pose);
-        for &(arm, side) in &balance.arms {
+        // Wings that reached down would only tip it onto its beak.
+        for &(arm, side) in balance.arms.iter().filter(|_| balance.is_upright) {
             let out = balance.left * side;
             // The far arm comes across the chest, and not through it.
             let across = (-toward.dot(out)).max(0.0);

@@ -17,11 +17,11 @@ use crate::turn::ramp;
 /// The longest substep, in beats.
 const TICK: f32 = 0.01;
 /// The beats that a step takes: at leisure, and in the greatest haste.
-const STEP_TIME: [f32; 2] = [1.0, 0.5];
+const STEP_TIME: [f32; 2] = [1.0, 0.62];
 /// The furthest that a foot lands from its place under the body, in leg lengths.
-const REACH: f32 = 0.5;
+const REACH: f32 = 0.36;
 /// The furthest that the body should travel in one step, in leg lengths.
-const TRAVEL: f32 = 0.42;
+const TRAVEL: f32 = 0.4;
 /// How high a foot is lifted, in leg lengths, in a step of at least the second length.
 const LIFT: [f32; 2] = [0.13, 0.1];
 /// Each foot of a pair counts as at most this far from the middle, in hip heights. A stance may be
@@ -30,6 +30,8 @@ const HALF_STANCE: f32 = 0.07;
 /// A step that will land this far short of the capture point is the last, in hip heights. The body
 /// falls once it is the second distance beyond its support.
 const HOPELESS: [f32; 2] = [0.9, 0.3];
+/// No legs keep up with a body that is thrown faster than this, in hip heights a beat.
+const OUTRUN: f32 = 1.0;
 /// A foot within this many leg lengths of its place needs no step.
 const IN_PLACE: f32 = 1e-3;
 /// A foot that the animation moves slower than this is standing, in hip heights a beat.
@@ -113,8 +115,8 @@ impl Footwork {
         self.catching || self.feet.iter().any(|foot| foot.print.is_some())
     }
 
-    pub(super) fn is_planted(&self, frame_group: usize) -> bool {
-        self.swing.is_none_or(|swing| swing.group != frame_group)
+    pub(super) fn is_planted(&self, group: usize) -> bool {
+        self.swing.is_none_or(|swing| swing.group != group)
     }
 
     /// Where the root belongs, in hip heights.
@@ -233,48 +235,42 @@ impl Footwork {
 
     /// Gives the helping force.
     fn tick(&mut self, frame: &Frame<'_>, beats: f32, step: &mut BalanceStep) -> Vec3 {
-        if self.swing.is_none() && !self.is_lost {
-            self.decide(frame, step);
-        }
+        let waiting = (self.swing.is_none() && !self.is_lost).then(|| self.decide(frame, step)).flatten();
         let support = self.support(frame, self.swing.map(|swing| swing.group));
         let capture = self.body.capture_point();
         if !self.catching && self.support(frame, None).distance(capture) > FOOT_RADIUS {
             self.take_over(frame);
         }
-        let goal = if self.catching { support.0[0].midpoint(support.0[1]) } else { self.stance };
+        let goal = if self.catching { support.0[0].midpoint(support.0[1]) } else { waiting.unwrap_or(self.stance) };
         let (pressure, help) = self.body.control(&support, goal, frame.settings.max_help);
         // Past saving, the feet no longer push it along.
         let pivot = if self.is_lost { self.body.position } else { pressure - help };
         self.body = self.body.after(pivot, beats);
-        let shortfall = match self.swing {
-            Some(swing) => self.swing_on(frame, swing, pivot, beats, step),
-            None if frame.balance.legs.len() < 2 => 2.0 * support.distance(capture),
-            None => 0.0,
-        };
-        self.is_lost |= shortfall > HOPELESS[0] && support.distance(self.body.position) > HOPELESS[1];
+        let shortfall = self.swing.map_or(0.0, |swing| self.swing_on(frame, swing, pivot, beats, step));
+        let is_hopeless = shortfall > HOPELESS[0] || self.body.velocity.length() > OUTRUN;
+        self.is_lost |= is_hopeless && support.distance(self.body.position) > HOPELESS[1];
         if !self.stands {
             self.put_feet_down(frame, beats);
         }
         if self.is_lost { Vec3::ZERO } else { help }
     }
 
-    /// With every foot down, starts the next step if one is needed.
-    fn decide(&mut self, frame: &Frame<'_>, step: &mut BalanceStep) {
+    /// With every foot down, starts the next step if one is needed. If that must wait for the weight to
+    /// shift, it gives where to.
+    fn decide(&mut self, frame: &Frame<'_>, step: &mut BalanceStep) -> Option<Vec3> {
         let capture = self.body.capture_point();
-        if self.support(frame, None).distance(capture) > 0.0 {
+        if self.support(frame, None).distance(capture) > IN_PLACE {
             let lifted = self.take_over(frame);
-            if frame.balance.legs.len() >= 2 {
-                let costs = [0, 1].map(|group| self.cost(frame, group));
-                self.start(frame, lifted.unwrap_or(usize::from(costs[1] < costs[0])));
-            }
-            return;
+            let costs = [0, 1].map(|group| self.cost(frame, group));
+            self.start(frame, lifted.unwrap_or(usize::from(costs[1] < costs[0])));
+            return None;
         }
         if core::mem::take(&mut self.catching) {
             let [first, second] = self.groups;
             self.stance = if first.distance(capture) < second.distance(capture) { first } else { second };
         }
         if !self.is_stepping() {
-            return;
+            return None;
         }
         let astray = |group: usize| {
             let prints = members(frame, group).filter_map(|leg| Some((leg, self.feet[leg].print?)));
@@ -284,12 +280,13 @@ impl Footwork {
         let group = usize::from(strays[1] > strays[0]);
         if strays[group] < IN_PLACE {
             (0..2).for_each(|group| self.land(frame, group, self.stance, step));
-        } else if self.support(frame, Some(group)).distance(capture) < 0.5 * FOOT_RADIUS
-            || strays[group] > REACH
-            || self.body.velocity.length() < STANDING
-        {
+            return None;
+        }
+        let staying = self.support(frame, Some(group)).0[0];
+        if staying.distance(capture) < 0.85 * FOOT_RADIUS {
             self.start(frame, group);
         }
+        Some(staying)
     }
 
     /// Takes the feet from the animation. Gives the group that it had in the air, if one was.
@@ -331,14 +328,16 @@ impl Footwork {
             Some(offset.distance(landed.position + self.drift * STEP_TIME[1]))
         });
         let stretch = left_behind.fold(0.0, f32::max);
-        short + 0.1 * stretch + 4.0 * (stretch - 1.2 * REACH * leg_length(frame)).max(0.0)
+        short + 0.1 * stretch + 4.0 * (stretch - 1.6 * REACH * leg_length(frame)).max(0.0)
     }
 
     /// The beats that a whole step takes at this speed.
     fn step_time(&self, frame: &Frame<'_>) -> f32 {
         let speed = (self.body.velocity + self.drift).length().max(1e-6);
         let urgent = STEP_TIME[0] - 0.6 * self.body.velocity.length();
-        urgent.min(TRAVEL * leg_length(frame) / speed).clamp(STEP_TIME[1], STEP_TIME[0])
+        // A body that was already running has quicker feet.
+        let least = STEP_TIME[1] / (1.0 + self.drift.length());
+        urgent.min(TRAVEL * leg_length(frame) / speed).max(least)
     }
 
     /// Tells `each` where a group's feet should land, for a body that is then `landed`, and gives their
@@ -360,9 +359,9 @@ impl Footwork {
             let crossing = if leg.partner == index { 0.0 } else { (leg.gap - apart).max(0.0) };
             let offset = wanted + balance.left * (leg.side * crossing / balance.hip_height);
             each(index, offset);
-            sum += offset;
+            sum += offset - wanted;
         }
-        sum / members(frame, group).count().max(1) as f32
+        wanted + sum / members(frame, group).count().max(1) as f32
     }
 
     fn start(&mut self, frame: &Frame<'_>, group: usize) {

@@ -7,7 +7,7 @@ use core::f32::consts::PI;
 
 use glam::Vec3;
 
-use super::super::maths;
+use super::super::{Limit, maths};
 use super::footwork::Print;
 use super::frame::{Frame, Ground};
 use super::posing::{clearance, confine, curl, extreme, extreme_at_rest, put_foot};
@@ -16,7 +16,7 @@ use crate::branch::Branches;
 use crate::turn::{about, ramp};
 
 /// The beats from lying on the chest to standing, for an animal and for a person.
-const RISE_TIME: [f32; 2] = [5.0, 9.0];
+const RISE_TIME: [f32; 2] = [6.0, 9.0];
 
 /// A key pose: its share of the time, and its channels. Places are along forward from where they
 /// stand, and heights are above the floor. Pitches are radians, forward and down.
@@ -27,7 +27,7 @@ type Key = (f32, [f32; 13]);
 
 /// The beats that it takes to roll onto its chest from this many radians, and then to stand.
 pub(super) fn times(frame: &Frame<'_>, roll: f32) -> [f32; 2] {
-    [1.8 + 0.9 * roll.abs(), RISE_TIME[usize::from(frame.balance.is_upright)]]
+    [2.2 + roll.abs(), RISE_TIME[usize::from(frame.balance.kneels)]]
 }
 
 fn person(frame: &Frame<'_>) -> [Key; 8] {
@@ -72,7 +72,12 @@ fn animal(frame: &Frame<'_>, floor: &Ground) -> [Key; 4] {
     let room = trunk.map(|body| floor.height_of(extreme(pose, body, -balance.up))).fold(f32::MAX, f32::min);
     let spans = balance.legs.iter().map(|leg| {
         let span = (pose[leg.limb.root()].translation - pose[leg.limb.tip()].translation).dot(balance.up.into());
-        span - 0.38 * leg.limb.length(pose)
+        // A hip that the skin holds to a narrow cone folds less.
+        let cone = match frame.ragdoll.body_of(leg.limb.root()).map(|body| frame.ragdoll.bodies[body].limit) {
+            Some(Limit::Ball { swing, .. }) => swing.min(1.0),
+            _ => 1.0,
+        };
+        span - (0.75 - 0.33 * cone) * leg.limb.length(pose)
     });
     let drop = spans.fold(room, f32::min).max(0.0);
     let ahead = balance.legs.iter().map(|leg| (leg.ankle - balance.hips).dot(balance.forward));
@@ -80,7 +85,8 @@ fn animal(frame: &Frame<'_>, floor: &Ground) -> [Key; 4] {
     // With legs at both ends it straightens the front ones first. On two, it leans over them.
     let pitch = if balance.legs.len() > 2 { -libm::atan2f(0.6 * drop, base).min(0.35) } else { 0.15 };
     let key = |time, height, pitch, neck| (time, [0.0, height, pitch, neck, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
-    [key(0.0, tall - drop, 0.0, -0.2), key(0.15, tall - drop, 0.0, -0.25), key(0.55, tall - 0.55 * drop, pitch, -pitch), key(1.0, tall, 0.0, 0.0)]
+    let hunch = if balance.is_upright { 1.2 } else { 0.0 };
+    [key(0.0, tall - drop, hunch, -0.2), key(0.15, tall - drop, hunch, -0.25), key(0.55, tall - 0.55 * drop, pitch + 0.4 * hunch, -0.5 * pitch), key(1.0, tall, 0.0, 0.0)]
 }
 
 /// A cubic through the keys that never overshoots, so that what two keys leave in place stays there.
@@ -111,7 +117,7 @@ pub(super) fn pose(frame: &Frame<'_>, roll: f32, beats: f32, pose: &mut Branches
     let [rolling, rising] = times(frame, roll);
     // The push starts before the roll has quite ended.
     let (rolled, time) = (ramp(0.1 * rolling, 1.1 * rolling, beats), (beats - rolling) / rising);
-    let key = if balance.is_upright { sample(&person(frame), time) } else { sample(&animal(frame, &floor), time) };
+    let key = if balance.kneels { sample(&person(frame), time) } else { sample(&animal(frame, &floor), time) };
     let [place, height, pitch, neck, .., hands, palm, grip] = key;
 
     let shift = forward * place + up * (height - floor.height_of(balance.hips));
@@ -127,11 +133,10 @@ pub(super) fn pose(frame: &Frame<'_>, roll: f32, beats: f32, pose: &mut Branches
         let [place, lift, tuck] = core::array::from_fn(|it| key[it + if leads { 4 } else { 7 }]);
         let own = Print::of(frame, frame.animated(), index);
         // The upper knee is drawn up, to pull the hips over.
-        let draw = if leads && balance.is_upright { 0.3 * balance.leg_length * effort } else { 0.0 };
+        let draw = if leads && balance.kneels { 0.3 * balance.leg_length * effort } else { 0.0 };
         let ankle = own.ankle + forward * (place + draw) + up * lift;
-        let knee = balance.is_upright.then(|| left * (0.1 * leg.side) + (ankle - hips).normalize_or(-up).cross(left));
-        let held = Print::of(frame, pose.pose, index);
-        put_foot(frame, index, &Print { ankle, turn: about(left, tuck) * own.turn }, knee.filter(|_| held != own), pose);
+        let knee = balance.kneels.then(|| left * (0.1 * leg.side) + (ankle - hips).normalize_or(-up).cross(left));
+        put_foot(frame, index, &Print { ankle, turn: about(left, tuck) * own.turn }, knee, pose);
     }
     for &(arm, side) in &balance.arms {
         let (shoulder, length) = (pose.position(arm.root()), arm.length(pose.pose));

@@ -9,12 +9,18 @@ use super::frame::{Frame, Ground};
 use super::rig::{MAX_LEGS, Part};
 use crate::branch::Branches;
 use crate::check::{is_below, parent_index};
-use crate::turn::{angle_between, arc};
+use crate::turn::{about, angle_between, arc};
 
 /// The furthest that the pelvis sinks to let a foot reach, in leg lengths.
 const MAX_SINK: f32 = 0.35;
 /// The share of its length that a leg keeps in hand, unless it is animated straighter.
 const EASE: f32 = 0.015;
+
+/// The share of its cone that a made pose uses. Its joints bend together, which stretches more.
+const CONFINED: f32 = 0.8;
+
+/// The radians by which a clip may take a hinge past its range.
+const OVERFOLD: f32 = 0.1;
 
 /// For each leg, where its foot goes, and how much the pelvis gives way for that, from 0 to 1.
 pub(super) type Goals = [(Print, f32); MAX_LEGS];
@@ -56,17 +62,36 @@ pub(super) fn put_foot(
     pose.turn(limb.tip(), goal.turn * frame.foot_turn(pose.pose, leg).conjugate());
 }
 
-/// Brings the ball joints of some parts back to their limits, which keep the skin from stretching.
+/// Brings the joints of some parts back within their cones and onto their hinges, which keep the skin from stretching.
 /// A limit gives way as far as the animation goes.
 pub(super) fn confine(frame: &Frame<'_>, wanted: impl Fn(Part) -> bool + Clone, pose: &mut Branches<'_>) {
-    for body in frame.balance.bodies_of(frame.ragdoll, wanted) {
-        let (Limit::Ball { axis, swing, .. }, Some(parent)) = (body.limit, body.parent()) else { continue };
+    frame.balance.bodies_of(frame.ragdoll, wanted).for_each(|body| confine_body(frame, body, pose));
+}
+
+fn confine_body(frame: &Frame<'_>, body: &Body, pose: &mut Branches<'_>) {
+        let (axis, swing, parent) = match (body.limit, body.parent()) {
+            (Limit::Ball { axis, swing, .. }, Some(parent)) => (axis, CONFINED * swing, parent),
+            (Limit::Hinge { axis, .. }, Some(parent)) => (axis, 0.0, parent),
+            _ => return,
+        };
         let directions = |pose: &[Affine3A]| [&frame.ragdoll.bodies[parent], body].map(|it| place_in(pose, it).1 * axis);
         let ([neutral, bone], [animated_neutral, animated]) = (directions(pose.pose), directions(frame.animated()));
         let (angle, most) = (angle_between(neutral, bone), swing.max(angle_between(animated_neutral, animated)));
         if angle > most {
             pose.turn(body.joint, Quat::IDENTITY.slerp(arc(bone, neutral), 1.0 - most / angle));
         }
+}
+
+/// Keeps knees and elbows to their hinges, which a clip made for other proportions may overfold.
+pub(super) fn unfold(frame: &Frame<'_>, pose: &mut Branches<'_>) {
+    for body in frame.ragdoll.bodies {
+        let (Limit::Hinge { axis, range: [low, high] }, Some(parent)) = (body.limit, body.parent()) else { continue };
+        confine_body(frame, body, pose);
+        let (above, axis) = (place_in(pose.pose, &frame.ragdoll.bodies[parent]).1, axis.normalize());
+        let from_middle = about(axis, -0.5 * (low + high)) * above.conjugate() * place_in(pose.pose, body).1;
+        let angle = 2.0 * libm::atan2f(from_middle.xyz().dot(axis) * from_middle.w.signum(), from_middle.w.abs());
+        let half = 0.5 * (high - low) + OVERFOLD;
+        pose.turn(body.joint, about(above * axis, angle.clamp(-half, half) - angle));
     }
 }
 
@@ -118,6 +143,22 @@ pub(super) fn mix(frame: &Frame<'_>, from: &[Affine3A], share: f32, to: &mut [Af
             to[joint] = rigid * to[joint];
         }
     }
+}
+
+/// Copies the get-up clip's pose. What only rides on a body, such as a finger or a prop, keeps its
+/// animated local pose, since that is nearer to the shape that lies on the ground.
+pub(super) fn copy_clip(frame: &Frame<'_>, pose: &mut [Affine3A]) {
+    let (parents, animated) = (frame.ragdoll.parents, frame.animated());
+    pose.copy_from_slice(frame.input.clip_pose);
+    for joint in frame.pelvis() + 1..parents.len() {
+        let mut later = frame.ragdoll.bodies.iter().filter(|body| body.joint >= joint);
+        let carries = later.any(|body| body.joint == joint || is_below(parents, body.joint, joint));
+        if let Some(parent) = parent_index(parents[joint]).filter(|_| !carries) {
+            let riding = pose[parent] * animated[parent].inverse() * animated[joint];
+            pose[joint] = if riding.is_finite() { riding } else { pose[joint] };
+        }
+    }
+    unfold(frame, &mut frame.branches(pose));
 }
 
 /// The bodies as they were at one moment, for a new pose to blend from.

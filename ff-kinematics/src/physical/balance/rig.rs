@@ -10,14 +10,15 @@ use crate::{Error, Limb, check};
 
 pub(super) const MAX_LEGS: usize = 8;
 const MAX_ARMS: usize = 4;
-/// The cosine of the lean beyond which a two-legged trunk is a bird's, and not a person's.
-const UPRIGHT: f32 = 0.75;
+/// A two-legged body is a bird's or a dinosaur's, and not a person's, if the cosine of its lean is less
+/// than this, or its tail has more than this share of its mass.
+const UPRIGHT: [f32; 2] = [0.75, 0.1];
 
 /// The joints and the axes of a character that balances. `ff_rig::Anatomy` finds them on any rig.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct BalanceRig<'a> {
-    /// Up to eight, in left and right pairs. With fewer than two it cannot step.
+    /// Up to eight, in left and right pairs. With none it skids where it would step.
     pub legs: &'a [Limb],
     /// The top of the spine.
     pub chest: usize,
@@ -104,6 +105,8 @@ pub struct Balance {
     /// Of the shortest leg.
     pub(super) leg_length: f32,
     pub(super) is_upright: bool,
+    /// Whether it also has a person's legs.
+    pub(super) kneels: bool,
     /// The skeleton that it was made for.
     joint_count: usize,
 }
@@ -156,6 +159,11 @@ impl Balance {
         let left = up.cross(forward);
         let trunk = place(rig.head.unwrap_or(rig.chest)) - hips;
         let side = |limb: &Limb| (place(limb.root()) - hips).dot(left).signum();
+        let parts: heapless::Vec<_, MAX_BODIES> = ragdoll.bodies.iter().map(|body| part_of(ragdoll, rig, body)).collect();
+        let tail = ragdoll.bodies.iter().zip(&parts).filter(|it| *it.1 == Part::Loose).map(|it| it.0.mass);
+        let is_upright = rig.legs.len() == 2
+            && trunk.normalize_or_zero().dot(up) > UPRIGHT[0]
+            && tail.sum::<f32>() < UPRIGHT[1] * ragdoll.mass;
         Ok(Self {
             up,
             forward,
@@ -163,7 +171,7 @@ impl Balance {
             floor: rig.floor,
             legs: pair_legs(ragdoll, rest, rig.legs, [forward, left]),
             arms: rig.arms.iter().map(|arm| (*arm, side(arm))).collect(),
-            parts: ragdoll.bodies.iter().map(|body| part_of(ragdoll, rig, body)).collect(),
+            parts,
             chest: ragdoll.body_of(rig.chest).unwrap_or(0),
             hips,
             hip_height,
@@ -171,7 +179,8 @@ impl Balance {
                 .map(|top| top.1.max(0.1 * hip_height))
                 .reduce(f32::min)
                 .unwrap_or(hip_height),
-            is_upright: rig.legs.len() == 2 && trunk.normalize_or_zero().dot(up) > UPRIGHT,
+            is_upright,
+            kneels: is_upright && rig.legs.iter().all(|leg| leg.joints().len() == 3),
             joint_count: parents.len(),
         })
     }

@@ -8,7 +8,7 @@ use super::super::target::place_in;
 use super::super::{RagdollView, check};
 use super::brace::trunk_rotation;
 use super::frame::Frame;
-use super::posing::{Held, clearance, mix};
+use super::posing::{Held, clearance, copy_clip, mix};
 use super::root::Place;
 use super::{Balance, keys};
 use crate::Error;
@@ -158,7 +158,7 @@ impl Rise {
                 keys::pose(frame, roll, self.seconds / frame.beat, &mut frame.branches(target));
             }
             Method::Clip(_, clip, _) => {
-                target.copy_from_slice(frame.input.clip_pose);
+                copy_clip(frame, target);
                 frame.branches(target).carry(pelvis, clip.end.to_affine().inverse());
             }
         }

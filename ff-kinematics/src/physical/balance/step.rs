@@ -10,7 +10,7 @@ use super::brace::{self, Fall};
 use super::drives::{self, Effort};
 use super::footwork::Print;
 use super::frame::Frame;
-use super::posing::{Goals, mix, plant};
+use super::posing::{Goals, copy_clip, mix, plant};
 use super::rise::Rise;
 use super::root::Place;
 use super::state::Behaviour;
@@ -227,10 +227,11 @@ impl Behaviour {
         let share = ramp(0.0, BRACE_TIME, self.fall.age + frame.beats());
         if share < 1.0 {
             // Joints with no body start from the clip that it was getting up by, if it was.
-            let clip = self.rise.filter(|rise| rise.clip(0.0).is_some());
-            spare.copy_from_slice(if clip.is_some() { frame.input.clip_pose } else { frame.animated() });
-            let weight = clip.map_or(1.0, |rise| rise.weights(frame).into_iter().product());
-            mix(frame, frame.animated(), weight, spare);
+            spare.copy_from_slice(frame.animated());
+            if let Some(rise) = self.rise.filter(|rise| rise.clip(0.0).is_some()) {
+                copy_clip(frame, spare);
+                mix(frame, frame.animated(), rise.weights(frame).into_iter().product(), spare);
+            }
             self.held.restore(frame, &mut frame.branches(spare));
             mix(frame, spare, share, target);
         } else {

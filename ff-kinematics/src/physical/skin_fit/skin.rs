@@ -12,8 +12,8 @@ const OWNED: f32 = 0.35;
 /// A skin in the skeleton's rest pose.
 #[derive(Clone, Copy, Debug)]
 pub struct RagdollSkin<'a> {
-    pub(super) positions: &'a [Vec3],
-    pub(super) triangles: &'a [[u32; 3]],
+    pub(crate) positions: &'a [Vec3],
+    pub(crate) triangles: &'a [[u32; 3]],
     joints: &'a [[u16; 4]],
     weights: &'a [[f32; 4]],
     pose_indices: &'a [usize],
@@ -32,7 +32,7 @@ impl<'a> RagdollSkin<'a> {
         Self { positions, triangles, joints, weights, pose_indices }
     }
 
-    pub(super) fn check(&self, joint_count: usize) -> Result<(), Error> {
+    pub(crate) fn check(&self, joint_count: usize) -> Result<(), Error> {
         check::length("joints", self.joints.len(), self.positions.len())?;
         check::length("weights", self.weights.len(), self.positions.len())?;
         self.positions.iter().try_for_each(|&point| check::vector("positions", point))?;
@@ -55,7 +55,7 @@ impl<'a> RagdollSkin<'a> {
     }
 
     /// A vertex's joints, each with its share.
-    pub(super) fn influences(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> + Clone {
+    pub(crate) fn influences(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> + Clone {
         let (joints, weights) = (self.joints[vertex], self.weights[vertex]);
         let used = joints.into_iter().zip(weights).filter(|it| it.1 > 0.0);
         used.map(move |(joint, weight)| {

@@ -3,6 +3,7 @@
 use ff_idle::{Binding, BindingTable, Eyes, MorphBinding};
 use ff_kinematics::physical::{BoneKind, PhysicalSettings, Ragdoll, RagdollSettings, RagdollSkin};
 use ff_kinematics::{Feet, FeetSettings, Leg, Legs, LegsSettings, Limb};
+use ff_mesh::SkinnedSurface;
 use ff_rig::SegmentKind;
 use glam::Vec3;
 
@@ -33,17 +34,17 @@ impl Model {
             };
             (segment.joint, kind)
         });
-        let (surface, mesh) = (self.resting_surface()?, self.skin.mesh());
-        let skin = RagdollSkin::new(
-            surface.positions(),
-            &mesh.triangles,
-            &mesh.joints,
-            &mesh.weights,
-            self.skin.pose_indices(),
-        );
+        let surface = self.resting_surface()?;
+        let skin = self.solver_skin(&surface);
         let (parents, settings) = (self.skeleton.parents(), RagdollSettings::default());
         self.ragdoll = Some(Ragdoll::for_skin(parents, &self.rest, bones, &skin, &settings)?);
         Ok(())
+    }
+
+    /// The skin as the solvers take it, given its resting `surface`.
+    pub(super) fn solver_skin<'a>(&'a self, surface: &'a SkinnedSurface) -> RagdollSkin<'a> {
+        let mesh = self.skin.mesh();
+        RagdollSkin::new(surface.positions(), &mesh.triangles, &mesh.joints, &mesh.weights, self.skin.pose_indices())
     }
 
     /// Its ragdoll, or an error if it has none.

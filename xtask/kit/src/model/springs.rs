@@ -22,7 +22,15 @@ impl Model {
         let capsules = Vec::from_iter(self.capsules.iter().map(|it| it.joint).zip(self.resting_capsules()?));
         let rest = bind::unhidden_rest(&self.skeleton)?;
         let springs = Springs::fit(self.skeleton.parents(), &rest, loose, &capsules, Vec3::Y)?;
-        self.springs = Some(springs).filter(|springs| !springs.view().joints().is_empty());
+        self.springs = None;
+        self.use_springs(springs)
+    }
+
+    /// Keeps them from tearing the skin, and takes them if there are any.
+    fn use_springs(&mut self, springs: Springs) -> Result<()> {
+        if !springs.view().joints().is_empty() {
+            self.springs = Some(springs.narrowed_for(&self.rest, &self.solver_skin(&self.resting_surface()?))?);
+        }
         Ok(())
     }
 
@@ -46,8 +54,7 @@ impl Model {
             self.warnings.push(format!("the VRM's colliders past the first {MAX_COLLIDERS} are left out"));
         }
         match Springs::new(self.skeleton.parents(), &rest, joints.collect(), colliders.collect()) {
-            Ok(springs) if !vrm.springs.is_empty() => self.springs = Some(springs),
-            Ok(_) => {}
+            Ok(springs) => self.use_springs(springs)?,
             Err(error) => self.warnings.push(format!("the VRM's spring bones are left out: {error}")),
         }
         Ok(())

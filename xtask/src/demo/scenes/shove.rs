@@ -4,26 +4,30 @@ use std::f32::consts::FRAC_PI_4;
 use std::time::Duration;
 
 use anyhow::Result;
-use ff_raster::LightSpace;
 use glam::{Quat, Vec3, vec3};
 
 use super::character_scene::Behaviour;
 use super::{CharacterScene, SceneSpec, Subject, floor_marks};
 use crate::demo::stage::{Picture, Shot, Stage};
 
+/// The seconds in which the camera makes up half of its lag, and its most lag in the model's sizes.
+const FOLLOWING: [f32; 2] = [0.8, 0.3];
+
 struct Shove {
     /// As it would be with the character at the world's origin.
     stage: Stage,
+    /// The place in the world that the camera is following.
+    watched: Vec3,
 }
 
 pub(super) fn build(subject: Subject, spec: &SceneSpec) -> Result<CharacterScene> {
     let stage = stage(&subject, spec.shot, spec.size)?;
-    CharacterScene::new(subject, Shove { stage })
+    CharacterScene::new(subject, Shove { stage, watched: Vec3::ZERO })
 }
 
 /// Makes any scene of one character the shove scene, with nothing about to happen.
 pub fn start_shoving(scene: &mut CharacterScene, spec: &SceneSpec) -> Result<()> {
-    scene.behaviour = Box::new(Shove { stage: stage(&scene.subject, spec.shot, spec.size)? });
+    scene.behaviour = Box::new(Shove { stage: stage(&scene.subject, spec.shot, spec.size)?, watched: Vec3::ZERO });
     scene.subject.character.physics = None;
     scene.subject.controls.look_at = None;
     scene.subject.character.teleport();
@@ -46,6 +50,16 @@ fn stage(Subject { model, controls, .. }: &Subject, shot: Shot, size: [u32; 2]) 
 }
 
 impl Behaviour for Shove {
+    fn pose(&mut self, subject: &mut Subject, time_step: Duration) -> Result<()> {
+        subject.animate(time_step)?;
+        subject.look(time_step)?;
+        subject.simulate_physics(time_step)?;
+        let place = subject.character.root().unwrap_or_default().position;
+        let lag = (self.watched - place) * libm::exp2f(-time_step.as_secs_f32() / FOLLOWING[0]);
+        self.watched = place + lag.clamp_length_max(FOLLOWING[1] * subject.model.anatomy().size);
+        Ok(())
+    }
+
     fn frame(&mut self, subject: &Subject, shot: Shot, size: [u32; 2]) -> Result<()> {
         self.stage = stage(subject, shot, size)?;
         Ok(())
@@ -54,12 +68,8 @@ impl Behaviour for Shove {
     /// Everything is drawn in the character's model space, so the world is brought to it.
     fn surroundings(&self, subject: &Subject) -> Result<Picture<'_>> {
         let (root, mut stage) = (subject.character.root().unwrap_or_default(), self.stage);
-        let turn = root.rotation.inverse();
-        (stage.camera.eye, stage.camera.target) = (turn * stage.camera.eye, turn * stage.camera.target);
-        let lighting = &mut stage.lighting;
-        let lights = [&mut lighting.key, &mut lighting.fill, &mut lighting.rim];
-        for light in lights.into_iter().filter(|light| light.space == LightSpace::World) {
-            light.direction = turn * light.direction;
+        for point in [&mut stage.camera.eye, &mut stage.camera.target] {
+            *point = root.inverse().transform_point(*point + self.watched);
         }
         let mut picture = Picture::new(stage);
         picture.lines.extend(floor_marks::lines(&subject.model, &stage, root, &[]));
