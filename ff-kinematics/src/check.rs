@@ -107,8 +107,13 @@ pub(crate) fn model_transform(joint: usize, transform: &Affine3A) -> Result<(), 
 #[inline]
 pub(crate) fn sound_transform(joint: usize, transform: &Affine3A) -> Result<(), Error> {
     let axes = &transform.matrix3;
-    let sum = axes.x_axis.abs() + axes.y_axis.abs() + axes.z_axis.abs() + transform.translation.abs();
-    if sum.cmple(glam::Vec3A::splat(MAX_MAGNITUDE)).all() { Ok(()) } else { Err(Error::InvalidTransform { joint }) }
+    let sum =
+        axes.x_axis.abs() + axes.y_axis.abs() + axes.z_axis.abs() + transform.translation.abs();
+    if sum.cmple(glam::Vec3A::splat(MAX_MAGNITUDE)).all() {
+        Ok(())
+    } else {
+        Err(Error::InvalidTransform { joint })
+    }
 }
 
 /// False for NaN too.

@@ -40,9 +40,9 @@ mod text;
 pub use glam;
 
 #[cfg(feature = "alloc")]
-pub use anatomy::{LooseKind, 
-    Anatomy, Bend, Corrections, Doubt, Evidence, JointKind, Limb, LimbCorrection, Segment,
-    SegmentKind, Side, SkinSummary, SolverRig,
+pub use anatomy::{
+    Anatomy, Bend, Corrections, Doubt, Evidence, JointKind, Limb, LimbCorrection, LooseKind,
+    Segment, SegmentKind, Side, SkinSummary, SolverRig,
 };
 pub use blend::{add_layer, blend, blend_many, make_additive};
 #[cfg(feature = "bvh")]
@@ -55,10 +55,10 @@ pub use error::Error;
 pub use fbx::{FbxError, is_fbx};
 #[cfg(feature = "alloc")]
 pub use gaits::{Footfall, Gait, Gaits, Stride};
-#[cfg(feature = "vrm")]
-pub use gltf::{Vrm, VrmCollider, VrmSpring};
 #[cfg(feature = "gltf")]
 pub use gltf::{GltfError, GltfRig};
+#[cfg(feature = "vrm")]
+pub use gltf::{Vrm, VrmCollider, VrmSpring};
 pub use inertia::{Inertializer, JointOffset, TRANSITION_HALF_LIFE, TRANSITION_SPAN};
 #[cfg(feature = "alloc")]
 pub use mirror::Mirror;

@@ -1,4 +1,6 @@
 #![doc = include_str!("README.md")]
+#![doc = ""]
+#![doc = include_str!("balance/README.md")]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
@@ -28,7 +30,10 @@ mod step;
 mod target;
 
 use crate::Error;
-pub use balance::{Balance, BalanceEvent, BalanceInput, BalancePhase, BalanceRig, BalanceSettings, BalanceState, BalanceStep, GetUp, Lying};
+pub use balance::{
+    Balance, BalanceEvent, BalanceInput, BalancePhase, BalanceRig, BalanceSettings, BalanceState,
+    BalanceStep, GetUp, Lying,
+};
 pub use body::{Body, Limit};
 pub use collider::Collider;
 pub use fit::{RagdollSettings, fit_bodies};

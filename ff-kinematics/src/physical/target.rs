@@ -279,7 +279,8 @@ pub(super) fn cut_to(
 ) {
     read_pose(whole, states, ragdoll, animated, 0.0);
     // That step will carry the paths from the last model space, so they are put there.
-    let forth = Move { rotation: maths::orientation(motion), from: Vec3A::ZERO, to: motion.translation };
+    let forth =
+        Move { rotation: maths::orientation(motion), from: Vec3A::ZERO, to: motion.translation };
     for state in states {
         let Animation { model, local, .. } = &mut state.animation;
         forth.apply(&mut model.position, &mut model.rotation, []);

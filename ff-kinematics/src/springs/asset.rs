@@ -102,7 +102,11 @@ impl<'a> SpringsView<'a> {
             own.spring.check(index)?;
             own.bone = within(own.joint, own.tip)?;
             if !check::in_range(own.bone) || own.bone == Vec3::ZERO {
-                return Err(Error::InvalidEntry { name: "joints", index, expected: "a finite tip, away from its joint" });
+                return Err(Error::InvalidEntry {
+                    name: "joints",
+                    index,
+                    expected: "a finite tip, away from its joint",
+                });
             }
             own.gains = own.spring.gains();
             own.colliders &= u128::MAX.unbounded_shr((MAX_COLLIDERS - colliders.len()) as u32);
@@ -111,7 +115,11 @@ impl<'a> SpringsView<'a> {
             let (start, end, radius) = own.capsule;
             own.ends = [within(own.joint, start)?, within(own.joint, end)?];
             if !own.ends.into_iter().all(check::in_range) || !check::is_size(radius) {
-                return Err(Error::InvalidEntry { name: "colliders", index, expected: "a finite capsule, with a radius from 0" });
+                return Err(Error::InvalidEntry {
+                    name: "colliders",
+                    index,
+                    expected: "a finite capsule, with a radius from 0",
+                });
             }
         }
         joints.sort_unstable_by_key(|own| own.joint);

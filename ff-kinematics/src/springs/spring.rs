@@ -25,14 +25,17 @@ pub struct Spring {
     /// The seconds in which a swing dies down by half, from 0.001 to 1,000. Below 0.11 / `frequency`
     /// it creeps back without swinging. Default 0.06.
     pub half_life: f32,
-    /// The share of that damping which is against the air, from 0 to 1. With more, it trails as the
+    /// The share of the swing of the bones above that turns its place too, from 0 to 1. At 1 a long chain
+    /// cracks like a whip, and at 0 each bone seeks its animated direction. Default 0.5.
+    pub follow: f32,
+    /// The share of its damping which is against the air, from 0 to 1. With more, it trails as the
     /// character moves, and streams in the wind. Default 0.05.
     pub drag: f32,
     /// The share of the character's motion through the world that it feels, from 0 to 1. Default 1.
     pub inertia: f32,
     /// In model space, in your units per second squared. Default zero, since a pose has its sag already.
     pub gravity: Vec3,
-    /// The most radians by which it leaves its animated direction, from 0 to 3. Default 1.
+    /// The most radians by which it bends from the bone above, beyond the animation, from 0 to 3. Default 1.
     pub max_angle: f32,
     /// Of the ball at its tip that meets colliders and the ground. Default 0.
     pub radius: f32,
@@ -40,7 +43,16 @@ pub struct Spring {
 
 impl Default for Spring {
     fn default() -> Self {
-        Self { frequency: 3.0, half_life: 0.06, drag: 0.05, inertia: 1.0, gravity: Vec3::ZERO, max_angle: 1.0, radius: 0.0 }
+        Self {
+            frequency: 3.0,
+            half_life: 0.06,
+            follow: 0.5,
+            drag: 0.05,
+            inertia: 1.0,
+            gravity: Vec3::ZERO,
+            max_angle: 1.0,
+            radius: 0.0,
+        }
     }
 }
 
@@ -48,6 +60,7 @@ impl Spring {
     setters! {
         with_frequency => frequency: f32,
         with_half_life => half_life: f32,
+        with_follow => follow: f32,
         with_drag => drag: f32,
         with_inertia => inertia: f32,
         with_gravity => gravity: Vec3,
@@ -86,19 +99,27 @@ impl Spring {
             // Of its damping, only the drag force's is against the air.
             drag: (((1.0 - coasting) * kept / (1.0 - product).max(1e-12)) as f32).clamp(0.0, 1.0),
             gravity: gravity * (each * length) as f32,
+            follow: 1.0,
             max_angle: WIDEST,
             ..Self::default()
         }
     }
 
     pub(super) fn check(&self, index: usize) -> Result<(), Error> {
-        let shares = [self.drag, self.inertia].iter().all(|share| (0.0..=1.0).contains(share));
+        let shares =
+            [self.follow, self.drag, self.inertia].iter().all(|share| (0.0..=1.0).contains(share));
         let expected = match () {
-            () if !(0.0..=HIGHEST_FREQUENCY).contains(&self.frequency) => "a spring with a frequency from 0 to 30",
-            () if !(HALF_LIVES[0]..=HALF_LIVES[1]).contains(&self.half_life) => "a spring with a half-life from 0.001 to 1,000",
-            () if !shares => "a spring with a drag and an inertia from 0 to 1",
+            () if !(0.0..=HIGHEST_FREQUENCY).contains(&self.frequency) => {
+                "a spring with a frequency from 0 to 30"
+            }
+            () if !(HALF_LIVES[0]..=HALF_LIVES[1]).contains(&self.half_life) => {
+                "a spring with a half-life from 0.001 to 1,000"
+            }
+            () if !shares => "a spring whose follow, drag and inertia are from 0 to 1",
             () if !(0.0..=WIDEST).contains(&self.max_angle) => "a spring with an angle from 0 to 3",
-            () if !check::in_range(self.gravity) || !check::is_size(self.radius) => "a spring with a finite gravity, and a radius from 0",
+            () if !check::in_range(self.gravity) || !check::is_size(self.radius) => {
+                "a spring with a finite gravity, and a radius from 0"
+            }
             () => return Ok(()),
         };
         Err(Error::InvalidEntry { name: "joints", index, expected })
@@ -109,7 +130,11 @@ impl Spring {
         let decay = LN_2 / f64::from(self.half_life) * tick;
         let rate = (TAU * f64::from(self.frequency) * tick).max(1e-5);
         let squared = rate * rate - decay * decay;
-        let swing = if squared > 0.0 { libm::cos(libm::sqrt(squared)) } else { libm::cosh(libm::sqrt(-squared)) };
+        let swing = if squared > 0.0 {
+            libm::cos(libm::sqrt(squared))
+        } else {
+            libm::cosh(libm::sqrt(-squared))
+        };
         let kept = libm::exp(-2.0 * decay);
         let pull = 1.0 + kept - 2.0 * libm::exp(-decay) * swing;
         let (sine, cosine) = libm::sincosf(self.max_angle);

@@ -51,6 +51,8 @@ pub struct Particle {
     pub(super) head: Vec3A,
     pub(super) tip: Vec3A,
     pub(super) goal: Vec3A,
+    /// Where the animation had the joint then.
+    pub(super) animated: Vec3A,
     /// How far the tip went through the world in it.
     pub(super) travel: Vec3A,
     /// The bone's turn from the animation, at the last two ticks.
@@ -88,7 +90,10 @@ struct Clock {
 impl SpringState {
     /// Springs that start at rest on the first pose.
     pub fn new<'s>(springs: impl Into<SpringsView<'s>>) -> Self {
-        Self { clock: Clock::default(), particles: vec![Particle::default(); springs.into().particle_count()] }
+        Self {
+            clock: Clock::default(),
+            particles: vec![Particle::default(); springs.into().particle_count()],
+        }
     }
 }
 
@@ -143,11 +148,24 @@ impl Clock {
         check::length("state", particles.len(), springs.particle_count())?;
         check::length("pose", pose.len(), springs.movers.len())?;
         check::point("wind", input.wind)?;
-        let ground = input.ground.map(|(point, normal)| (point.into(), normal.normalize_or(Vec3::NAN).into()));
-        let is_ground = |(point, normal): (Vec3A, Vec3A)| check::in_range(point.into()) && normal.is_finite();
-        check::input(ground.is_none_or(is_ground), "ground", "a finite point, and a normal that is not zero")?;
-        let back = (input.motion != Affine3A::IDENTITY).then(|| crate::feet::carry_of(&input.motion)).transpose()?;
-        let read = springs.joints.iter().map(|it| it.joint).chain(springs.colliders.iter().map(|it| it.joint));
+        let ground = input
+            .ground
+            .map(|(point, normal)| (point.into(), normal.normalize_or(Vec3::NAN).into()));
+        let is_ground =
+            |(point, normal): (Vec3A, Vec3A)| check::in_range(point.into()) && normal.is_finite();
+        check::input(
+            ground.is_none_or(is_ground),
+            "ground",
+            "a finite point, and a normal that is not zero",
+        )?;
+        let back = (input.motion != Affine3A::IDENTITY)
+            .then(|| crate::feet::carry_of(&input.motion))
+            .transpose()?;
+        let read = springs
+            .joints
+            .iter()
+            .map(|it| it.joint)
+            .chain(springs.colliders.iter().map(|it| it.joint));
         read.into_iter().try_for_each(|joint| check::sound_transform(joint, &pose[joint]))?;
 
         let is_cut = core::mem::take(&mut self.teleporting) || !self.started;
@@ -161,7 +179,10 @@ impl Clock {
         if is_cut {
             // Time stands still for the jump, so the character comes out of it at the speed that it had.
             carry_to(springs, 0.0, particles);
-            self.at_tick = (Quat::IDENTITY, -self.root[0].change * (self.since_tick.as_secs_f32() / self.seconds.max(1e-9)));
+            self.at_tick = (
+                Quat::IDENTITY,
+                -self.root[0].change * (self.since_tick.as_secs_f32() / self.seconds.max(1e-9)),
+            );
         } else {
             self.follow_root(back, pace);
             self.run(springs, (input.wind.into(), ground), time_step, particles);
@@ -181,8 +202,10 @@ impl Clock {
         if let Some(back) = back {
             let turn = Quat::from_mat3a(&back.matrix3).normalize();
             let turn = if turn.w < 0.0 { -turn } else { turn };
-            self.at_tick = ((turn * self.at_tick.0).normalize(), turn * self.at_tick.1 + back.translation);
-            (self.root[0].end, self.root[0].change) = (back.translation, turn * self.root[0].change);
+            self.at_tick =
+                ((turn * self.at_tick.0).normalize(), turn * self.at_tick.1 + back.translation);
+            (self.root[0].end, self.root[0].change) =
+                (back.translation, turn * self.root[0].change);
             self.root[1].end = Vec3A::from(turn.xyz()) / turn.w.max(1e-3);
         }
         self.root.iter_mut().for_each(|path| path.move_to(Vec3A::ZERO, pace));
@@ -190,7 +213,10 @@ impl Clock {
 
     /// The model space when this share of the frame is still to come, in this frame's.
     fn space(&self, left: f32) -> (Quat, Vec3A) {
-        (Quat::from_vec4(self.root[1].before(left).extend(1.0).normalize()), self.root[0].before(left))
+        (
+            Quat::from_vec4(self.root[1].before(left).extend(1.0).normalize()),
+            self.root[0].before(left),
+        )
     }
 
     /// Runs the ticks that fall in this frame. They fall at the same times at any frame rate.
@@ -215,7 +241,11 @@ impl Clock {
             let into = now.0.conjugate();
             let carry = (now != then).then(|| (into * then.0, into * (then.1 - now.1)));
             let ground = ground.map(|(point, normal)| (into * (point - now.1), into * normal));
-            tick::run(springs, &Tick { left, carry, air: wind / TICK_RATE as f32, ground }, particles);
+            tick::run(
+                springs,
+                &Tick { left, carry, air: wind / TICK_RATE as f32, ground },
+                particles,
+            );
             self.at_tick = now;
         }
     }
@@ -225,7 +255,9 @@ fn read_pose(springs: SpringsView<'_>, pose: &[Affine3A], pace: Pace, particles:
     let (tips, colliders) = particles.split_at_mut(springs.joints.len());
     for (Particle { paths, .. }, joint) in tips.iter_mut().zip(springs.joints) {
         let own = &pose[joint.joint];
-        let above = joint.parent.map_or(Vec3A::ZERO, |parent| pose[springs.joints[parent].joint].translation);
+        let above = joint
+            .parent
+            .map_or(Vec3A::ZERO, |parent| pose[springs.joints[parent].joint].translation);
         paths[0].move_to(own.translation - above, pace);
         paths[1].move_to(own.matrix3 * Vec3A::from(joint.bone), pace);
     }
@@ -239,16 +271,26 @@ fn read_pose(springs: SpringsView<'_>, pose: &[Affine3A], pace: Pace, particles:
 /// Puts the bones, turned as they are, on the animation when this share of the frame is still to come.
 fn carry_to(springs: SpringsView<'_>, left: f32, particles: &mut [Particle]) {
     for (index, joint) in springs.joints.iter().enumerate() {
-        let (origin, above) = joint.parent.map_or((Vec3A::ZERO, Quat::IDENTITY), |it| (particles[it].head, particles[it].turns[1]));
+        let (origin, above) = joint.parent.map_or((Vec3A::ZERO, Quat::IDENTITY), |it| {
+            (particles[it].head, particles[it].turns[1])
+        });
         let own = &mut particles[index];
         let [offset, bone] = own.paths.map(|path| path.before(left));
         own.head = origin + above * offset;
-        (own.goal, own.tip) = (own.head + above * bone, own.head + own.turns[1] * bone);
+        (own.goal, own.tip) = (
+            own.head + bone.lerp(above * bone, joint.spring.follow),
+            own.head + own.turns[1] * bone,
+        );
     }
 }
 
 /// Shows each turn as it was one tick ago, `share` of the way between the last two.
-fn write_pose(springs: SpringsView<'_>, share: f32, particles: &mut [Particle], pose: &mut [Affine3A]) {
+fn write_pose(
+    springs: SpringsView<'_>,
+    share: f32,
+    particles: &mut [Particle],
+    pose: &mut [Affine3A],
+) {
     let first = springs.joints.first().map_or(pose.len(), |first| first.joint);
     for (index, (own, &mover)) in pose.iter_mut().zip(springs.movers).enumerate().skip(first) {
         if mover == UNMOVED {
@@ -258,8 +300,11 @@ fn write_pose(springs: SpringsView<'_>, share: f32, particles: &mut [Particle], 
         if joint.joint == index {
             let [before, latest] = particles[mover].turns;
             let matrix3 = Mat3A::from_quat(before.lerp(latest, share));
-            let head = joint.parent.map_or(own.translation, |it| particles[it].shown.transform_point3a(own.translation));
-            particles[mover].shown = Affine3A { matrix3, translation: head - matrix3 * own.translation };
+            let head = joint.parent.map_or(own.translation, |it| {
+                particles[it].shown.transform_point3a(own.translation)
+            });
+            particles[mover].shown =
+                Affine3A { matrix3, translation: head - matrix3 * own.translation };
         }
         *own = particles[mover].shown * *own;
     }

@@ -19,24 +19,37 @@ impl Springs {
     /// # Errors
     ///
     /// If `rest` or the skin is unusable, or is not this skeleton's.
-    pub fn narrowed_for(mut self, rest: &[Affine3A], skin: &RagdollSkin<'_>) -> Result<Self, Error> {
+    pub fn narrowed_for(
+        mut self,
+        rest: &[Affine3A],
+        skin: &RagdollSkin<'_>,
+    ) -> Result<Self, Error> {
         check::length("rest", rest.len(), self.movers.len())?;
         skin.check(rest.len())?;
-        let (low, high) = skin.positions.iter().fold((Vec3::MAX, Vec3::MIN), |(a, b), &it| (a.min(it), b.max(it)));
-        let (most, mut differences) = (MOST * (high - low).max_element(), super::alloc::vec![0f32; self.joints.len()]);
+        let (low, high) = skin
+            .positions
+            .iter()
+            .fold((Vec3::MAX, Vec3::MIN), |(a, b), &it| (a.min(it), b.max(it)));
+        let (most, mut differences) =
+            (MOST * (high - low).max_element(), super::alloc::vec![0f32; self.joints.len()]);
         for edge in skin.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]) {
             let [from, to] = edge.map(|vertex| skin.influences(vertex as usize));
             let both = from.chain(to.map(|(joint, share)| (joint, -share)));
-            let sprung = both.map(|(joint, share)| (self.movers[joint], share)).filter(|it| it.0 != UNMOVED);
+            let sprung =
+                both.map(|(joint, share)| (self.movers[joint], share)).filter(|it| it.0 != UNMOVED);
             for (mover, share) in sprung.clone() {
-                successors(Some(usize::from(mover)), |&it| self.joints[it].parent).for_each(|it| differences[it] += share);
+                successors(Some(usize::from(mover)), |&it| self.joints[it].parent)
+                    .for_each(|it| differences[it] += share);
             }
             for (mover, _) in sprung {
                 let mut next = Some(usize::from(mover));
                 while let Some(index) = next {
                     let own = &mut self.joints[index];
-                    let levers = edge.map(|vertex| skin.positions[vertex as usize].distance(rest[own.joint].translation.into()));
-                    let growth = core::mem::take(&mut differences[index]).abs() * levers[0].min(levers[1]);
+                    let levers = edge.map(|vertex| {
+                        skin.positions[vertex as usize].distance(rest[own.joint].translation.into())
+                    });
+                    let growth =
+                        core::mem::take(&mut differences[index]).abs() * levers[0].min(levers[1]);
                     own.spring.max_angle = own.spring.max_angle.min(most / growth);
                     next = own.parent;
                 }

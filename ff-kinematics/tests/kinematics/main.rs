@@ -11,6 +11,7 @@ mod look_at;
 mod pin;
 mod reverse;
 mod rig;
+mod springs;
 mod turn;
 mod upper_body;
 mod upper_body_rig;

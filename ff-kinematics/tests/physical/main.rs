@@ -1,6 +1,7 @@
 //! Tests of physical animation.
 
 mod bad_input;
+mod balance;
 mod building;
 mod character;
 mod contacts;

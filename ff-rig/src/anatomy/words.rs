@@ -40,8 +40,7 @@ pub(super) enum Word {
     Held,
 }
 
-const HANGING: &str =
-    "hair pony ponytail pigtail twintail braid skirt dress cape cloak cloth robe scarf ribbon antenna";
+const HANGING: &str = "hair pony ponytail pigtail twintail braid skirt dress cape cloak cloth robe scarf ribbon antenna";
 
 const MEANINGS: &[(Word, &str)] = &[
     (Word::Left, "l left lf lt"),

@@ -84,8 +84,12 @@ pub(super) fn read(
         Value::Null => reader.read_old(&document.aside(format_args!("/VRM"))["secondaryAnimation"]),
         json => reader.read_new(json),
     }
-    for (count, what) in reader.left_out.into_iter().zip(["spring bones", "colliders"]).filter(|it| it.0 > 0) {
-        warnings.push(format!("{count} of the VRM's {what} are on no joint, or of no known shape: left out"));
+    for (count, what) in
+        reader.left_out.into_iter().zip(["spring bones", "colliders"]).filter(|it| it.0 > 0)
+    {
+        warnings.push(format!(
+            "{count} of the VRM's {what} are on no joint, or of no known shape: left out"
+        ));
     }
     (reader.springs, reader.colliders)
 }
@@ -93,23 +97,39 @@ pub(super) fn read(
 impl Reader<'_, '_> {
     fn read_new(&mut self, json: &Value) {
         let colliders = Vec::from_iter(items(&json["colliders"]).map(|collider| {
-            let shape = [&collider["shape"]["sphere"], &collider["shape"]["capsule"]].into_iter().find(|it| it.is_object());
+            let shape = [&collider["shape"]["sphere"], &collider["shape"]["capsule"]]
+                .into_iter()
+                .find(|it| it.is_object());
             let capsule = shape.map(|shape| {
                 let start = vector(&shape["offset"], Vec3::ZERO);
                 (start, vector(&shape["tail"], start), number(&shape["radius"], 0.0))
             });
             self.add_collider(&collider["node"], capsule)
         }));
-        let group = |group: &Value| Vec::from_iter(items(&group["colliders"]).filter_map(|it| *colliders.get(index(it)?)?));
+        let group = |group: &Value| {
+            Vec::from_iter(items(&group["colliders"]).filter_map(|it| *colliders.get(index(it)?)?))
+        };
         let groups = Vec::from_iter(items(&json["colliderGroups"]).map(group));
         for chain in items(&json["springs"]) {
             let joints = Vec::from_iter(items(&chain["joints"]));
             for pair in joints.windows(2) {
                 let [node, end] = [pair[0], pair[1]].map(|joint| index(&joint["node"]));
                 let tip = node.zip(end).and_then(|(node, end)| self.place_in(node, end));
-                let settings = [("stiffness", 1.0), ("dragForce", 0.5), ("gravityPower", 0.0), ("hitRadius", 0.0)];
+                let settings = [
+                    ("stiffness", 1.0),
+                    ("dragForce", 0.5),
+                    ("gravityPower", 0.0),
+                    ("hitRadius", 0.0),
+                ];
                 let numbers = settings.map(|(key, usual)| number(&pair[0][key], usual));
-                self.add_spring(node, tip, numbers, vector(&pair[0]["gravityDir"], Vec3::NEG_Y), chain, &groups);
+                self.add_spring(
+                    node,
+                    tip,
+                    numbers,
+                    vector(&pair[0]["gravityDir"], Vec3::NEG_Y),
+                    chain,
+                    &groups,
+                );
             }
         }
     }
@@ -120,17 +140,27 @@ impl Reader<'_, '_> {
         let groups = Vec::from_iter(items(&json["colliderGroups"]).map(|group| {
             Vec::from_iter(items(&group["colliders"]).filter_map(|ball| {
                 let centre = mirrored(&ball["offset"], Vec3::ZERO);
-                self.add_collider(&group["node"], Some((centre, centre, number(&ball["radius"], 0.0))))
+                self.add_collider(
+                    &group["node"],
+                    Some((centre, centre, number(&ball["radius"], 0.0))),
+                )
             }))
         }));
         for chain in items(&json["boneGroups"]) {
             // The specification misspells it.
-            let settings = [("stiffiness", number(&chain["stiffness"], 1.0)), ("dragForce", 0.4), ("gravityPower", 0.0), ("hitRadius", 0.02)];
+            let settings = [
+                ("stiffiness", number(&chain["stiffness"], 1.0)),
+                ("dragForce", 0.4),
+                ("gravityPower", 0.0),
+                ("hitRadius", 0.02),
+            ];
             let numbers = settings.map(|(key, usual)| number(&chain[key], usual));
             // Every node under one that is listed swings too.
             let mut open = Vec::from_iter(items(&chain["bones"]).map(|bone| (index(bone), true)));
             while let Some((node, is_listed)) = open.pop() {
-                let Some((node, source)) = node.and_then(|node| Some((node, self.document.root.nodes.get(node)?))) else {
+                let Some((node, source)) =
+                    node.and_then(|node| Some((node, self.document.root.nodes.get(node)?)))
+                else {
                     self.left_out[0] += 1;
                     continue;
                 };
@@ -140,10 +170,20 @@ impl Reader<'_, '_> {
                 let children = source.children.iter().flatten().map(|child| child.value());
                 let onward = || {
                     let local = self.local(node)?;
-                    Some(local.inverse().transform_vector3(Vec3::from(local.translation).try_normalize()? * LAST_BONE))
+                    Some(local.inverse().transform_vector3(
+                        Vec3::from(local.translation).try_normalize()? * LAST_BONE,
+                    ))
                 };
-                let tip = children.clone().next().map_or_else(onward, |child| self.place_in(node, child));
-                self.add_spring(Some(node), tip, numbers, mirrored(&chain["gravityDir"], Vec3::NEG_Y), chain, &groups);
+                let tip =
+                    children.clone().next().map_or_else(onward, |child| self.place_in(node, child));
+                self.add_spring(
+                    Some(node),
+                    tip,
+                    numbers,
+                    mirrored(&chain["gravityDir"], Vec3::NEG_Y),
+                    chain,
+                    &groups,
+                );
                 open.extend(children.map(|child| (Some(child), false)));
             }
         }
@@ -152,7 +192,9 @@ impl Reader<'_, '_> {
     fn local(&self, node: usize) -> Option<Affine3A> {
         let node = self.document.root.nodes.get(node)?;
         Some(match NodeTree::properties(node) {
-            Some((scale, rotation, translation)) => Affine3A::from_scale_rotation_translation(scale, rotation, translation),
+            Some((scale, rotation, translation)) => {
+                Affine3A::from_scale_rotation_translation(scale, rotation, translation)
+            }
             None => Affine3A::from_mat4(glam::Mat4::from_cols_array(&node.matrix?)),
         })
     }
@@ -181,10 +223,18 @@ impl Reader<'_, '_> {
             Some(joint) => Some(VrmCollider { joint, capsule: (start, end, radius.max(0.0)) }),
             None => {
                 let (joint, local) = (self.joint(self.parents[node?])?, self.local(node?)?);
-                Some(VrmCollider { joint, capsule: (local.transform_point3(start), local.transform_point3(end), radius.max(0.0)) })
+                Some(VrmCollider {
+                    joint,
+                    capsule: (
+                        local.transform_point3(start),
+                        local.transform_point3(end),
+                        radius.max(0.0),
+                    ),
+                })
             }
         };
-        let collider = capsule.and_then(carried).filter(|_| self.colliders.len() < MAX_COLLIDERS[0]);
+        let collider =
+            capsule.and_then(carried).filter(|_| self.colliders.len() < MAX_COLLIDERS[0]);
         self.left_out[1] += usize::from(collider.is_none());
         self.colliders.push(collider?);
         Some(self.colliders.len() - 1)
@@ -199,7 +249,9 @@ impl Reader<'_, '_> {
         chain: &Value,
         groups: &[Vec<usize>],
     ) {
-        let was_taken = node.and_then(|node| self.taken.get_mut(node)).is_some_and(|it| core::mem::replace(it, true));
+        let was_taken = node
+            .and_then(|node| self.taken.get_mut(node))
+            .is_some_and(|it| core::mem::replace(it, true));
         let Some((joint, tip)) = self.joint(node).zip(tip).filter(|it| it.1.is_finite()) else {
             self.left_out[0] += 1;
             return;
@@ -208,7 +260,9 @@ impl Reader<'_, '_> {
         if was_taken || tip == Vec3::ZERO {
             return;
         }
-        let named = items(&chain["colliderGroups"]).take(MAX_COLLIDERS[0]).filter_map(|group| groups.get(index(group)?));
+        let named = items(&chain["colliderGroups"])
+            .take(MAX_COLLIDERS[0])
+            .filter_map(|group| groups.get(index(group)?));
         let colliders = Vec::from_iter(named.flatten().copied().take(self.room));
         self.room -= colliders.len();
         self.springs.push(VrmSpring {

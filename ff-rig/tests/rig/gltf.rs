@@ -181,3 +181,42 @@ fn both_versions_of_vrm_give_the_same_tables() {
         assert_eq!(vrm.expressions["blinkLeft"], [(1, 0.5)]);
     }
 }
+
+#[cfg(feature = "vrm")]
+#[test]
+fn both_versions_of_vrm_give_the_same_springs() {
+    let xyz = |x: f32, y: f32, z: f32| json!({"x": x, "y": y, "z": z});
+    let old = json!({"VRM": {"secondaryAnimation": {
+        "colliderGroups": [{"node": 0, "colliders": [{"offset": xyz(0.0, 0.1, 0.2), "radius": 0.3}]}],
+        "boneGroups": [{"bones": [1, 99], "stiffiness": 2, "dragForce": 0.25, "gravityPower": 0.5, "gravityDir": xyz(0.0, 0.0, 1.0), "hitRadius": 0.125, "center": -1, "colliderGroups": [0]}],
+    }}});
+    let settings = json!({"node": 1, "stiffness": 2, "dragForce": 0.25, "gravityPower": 0.5, "gravityDir": [0, 0, -1], "hitRadius": 0.125});
+    let new = json!({"VRMC_vrm": {}, "VRMC_springBone": {
+        "colliders": [{"node": 0, "shape": {"sphere": {"offset": [0, 0.1, -0.2], "radius": 0.3}}}],
+        "colliderGroups": [{"colliders": [0]}],
+        "springs": [{"joints": [settings, {"node": 2}], "colliderGroups": [0]}, {"joints": [{"node": 99}, {"node": 2}]}],
+    }});
+    // Only version 0.x swings a chain's last joint, with a bone of 7 cm.
+    for (extensions, last) in [(old, Some(Vec3::NEG_Y * 0.07)), (new, None)] {
+        let nodes = json!([{"children": [1]}, {"children": [2]}, {"translation": [0, -0.5, 0]}]);
+        let rig = read(
+            json!({"nodes": nodes, "skins": [{"joints": [0, 1, 2]}], "extensions": extensions}),
+            &[],
+        );
+        let (vrm, centre) = (rig.vrm.unwrap(), Vec3::new(0.0, 0.1, -0.2));
+        let spring = &vrm.springs[0];
+        assert_eq!(
+            (spring.joint, spring.tip, spring.gravity),
+            (1, Vec3::NEG_Y * 0.5, Vec3::NEG_Z * 0.5)
+        );
+        assert_eq!([spring.stiffness, spring.drag_force, spring.radius], [2.0, 0.25, 0.125]);
+        assert_eq!((&spring.colliders[..], spring.has_centre), (&[0][..], false));
+        assert_eq!((vrm.colliders[0].joint, vrm.colliders[0].capsule), (0, (centre, centre, 0.3)));
+        assert_eq!(vrm.springs.get(1).map(|it| it.tip), last);
+        assert!(
+            rig.warnings.iter().any(|it| it.contains("1 of the VRM's spring bones")),
+            "{:?}",
+            rig.warnings
+        );
+    }
+}

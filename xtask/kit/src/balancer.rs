@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use ff_kinematics::physical::{
-    BalanceInput, BalanceSettings, BalanceState, BalanceStep, BodyScratch, PhysicalInput, PhysicalState,
+    BalanceInput, BalanceSettings, BalanceState, BalanceStep, BodyScratch, PhysicalInput,
+    PhysicalState,
 };
 use ff_motionmatch::Root;
 use ff_rig::{Playback, Pose};
@@ -71,19 +72,25 @@ impl Balancer {
         let (balancing, [animated, clip_pose, spare]) = (model.balancing()?, &mut self.poses);
         if let Some((get_up, time)) = self.state.wanted_clip(&self.settings, time_step) {
             let clip = balancing.clips.get(get_up).and_then(|&clip| model.clips.get(clip));
-            let clip = clip.ok_or_else(|| unsuitable!("the model has lost the clip that it was getting up by"))?;
+            let clip = clip.ok_or_else(|| {
+                unsuitable!("the model has lost the clip that it was getting up by")
+            })?;
             clip.sample(&model.skeleton, time, Playback::Clamp, &mut self.clip_pose)?;
             model.skeleton.to_model(&self.clip_pose, clip_pose)?;
         }
         pose.clone_into(animated);
-        let input = BalanceInput::new(PhysicalInput::new(animated).with_ground(ground).with_motion(motion))
-            .with_get_ups(&balancing.get_ups)
-            .with_clip_pose(clip_pose);
-        let (assets, scratch) = ((model.ragdoll()?, &balancing.balance), (&mut spare[..], &mut self.scratch[..]));
-        self.last_step = self.state.step(assets, &self.settings, &input, time_step, pose, scratch)?;
+        let input =
+            BalanceInput::new(PhysicalInput::new(animated).with_ground(ground).with_motion(motion))
+                .with_get_ups(&balancing.get_ups)
+                .with_clip_pose(clip_pose);
+        let (assets, scratch) =
+            ((model.ragdoll()?, &balancing.balance), (&mut spare[..], &mut self.scratch[..]));
+        self.last_step =
+            self.state.step(assets, &self.settings, &input, time_step, pose, scratch)?;
         let motion = self.last_step.motion;
         if motion != Affine3A::IDENTITY {
-            let motion = Root::new(motion.translation.into(), Quat::from_mat3a(&motion.matrix3).normalize());
+            let motion =
+                Root::new(motion.translation.into(), Quat::from_mat3a(&motion.matrix3).normalize());
             self.displacement = self.displacement * steered * motion * steered.inverse();
         }
         Ok(())

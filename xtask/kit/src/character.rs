@@ -240,7 +240,8 @@ impl Character {
     /// The controls for locomotion, which stands while the balance has the character.
     fn steering(&self, controls: &Controls) -> Controls {
         let Some(balancer) = &self.balancer else { return *controls };
-        let (turn, steers) = (balancer.displacement().rotation.inverse(), balancer.state.phase().is_steerable());
+        let (turn, steers) =
+            (balancer.displacement().rotation.inverse(), balancer.state.phase().is_steerable());
         controls
             .with_velocity(turn * controls.velocity * f32::from(steers))
             .with_facing(controls.facing.filter(|_| steers).map(|facing| turn * facing))
@@ -317,9 +318,15 @@ impl Character {
     ///
     /// If it has none, or the velocity is not finite.
     pub fn shove(&mut self, model: &Model, velocity: Vec3) -> Result<()> {
-        let balancer = self.balancer.as_mut().ok_or_else(|| unsuitable!("the character has no `balancer`"))?;
+        let balancer =
+            self.balancer.as_mut().ok_or_else(|| unsuitable!("the character has no `balancer`"))?;
         let ragdoll = model.ragdoll()?;
-        let hit = model.balancing()?.balance.shove(ragdoll, &balancer.settings, &self.model_pose, velocity)?;
+        let hit = model.balancing()?.balance.shove(
+            ragdoll,
+            &balancer.settings,
+            &self.model_pose,
+            velocity,
+        )?;
         Ok(balancer.state.hit(ragdoll, &hit)?)
     }
 
@@ -333,7 +340,14 @@ impl Character {
     ) -> Result<()> {
         let (motion, steered) = (self.motion(controls), self.steered_root().unwrap_or_default());
         if let Some(balancer) = &mut self.balancer {
-            balancer.step(model, steered, controls.ground, motion, time_step, &mut self.model_pose)?;
+            balancer.step(
+                model,
+                steered,
+                controls.ground,
+                motion,
+                time_step,
+                &mut self.model_pose,
+            )?;
             self.own_motion = Some(motion * balancer.last_step().motion);
             return Ok(());
         }
@@ -347,7 +361,9 @@ impl Character {
             .with_motion(self.motion(controls))
             .with_wind(controls.wind * model.metre)
             .with_ground(self.ground_in_model(controls));
-        let Some((state, springs)) = self.springs.as_mut().zip(model.springs.as_ref()) else { return Ok(()) };
+        let Some((state, springs)) = self.springs.as_mut().zip(model.springs.as_ref()) else {
+            return Ok(());
+        };
         Ok(state.step(springs, &input, time_step, &mut self.model_pose)?)
     }
 
@@ -401,8 +417,11 @@ impl Character {
 
     /// The controls' ground, after the balancer's root motion.
     fn ground_in_model(&self, controls: &Controls) -> Option<(Vec3, Vec3)> {
-        let back = self.balancer.as_ref().map_or(Affine3A::IDENTITY, |it| it.last_step().motion.inverse());
-        controls.ground.map(|(point, normal)| (back.transform_point3(point), back.transform_vector3(normal)))
+        let back =
+            self.balancer.as_ref().map_or(Affine3A::IDENTITY, |it| it.last_step().motion.inverse());
+        controls
+            .ground
+            .map(|(point, normal)| (back.transform_point3(point), back.transform_vector3(normal)))
     }
 
     /// The ground, in the space that the skin is in.

@@ -1,12 +1,13 @@
 //! Clips from another file, and their way onto a model.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
 use ff_kinematics::IkPose;
 use ff_rig::{
     Anatomy, Bvh, BvhSettings, Clip, Corrections, Evidence, Playback, Pose, Retarget, Skeleton,
-    SolverRig,
+    SolverRig, WeightTrack,
 };
 use glam::{Affine3A, Vec3};
 
@@ -26,13 +27,15 @@ pub struct ClipFile {
     pub rig: SolverRig,
     /// On that rig's [`skeleton`](SolverRig::skeleton).
     pub clips: Vec<Clip>,
+    /// The morph targets that the clips' weight tracks are numbered like.
+    pub morph_names: Vec<String>,
     /// What was left out or made up as it was read.
     pub warnings: Vec<String>,
 }
 
 impl ClipFile {
-    /// Reads a file, which need have no mesh. If it has none, the first pose of a `reference` clip on the
-    /// same joints is taken as the one that it stands in. Otherwise that is derived.
+    /// Reads a file, which need have no mesh. The first pose of a `reference` clip on the same joints is
+    /// taken as the one that it stands in. With no reference, that is its rest pose, or is derived.
     ///
     /// # Errors
     ///
@@ -43,10 +46,10 @@ impl ClipFile {
         reference: Option<&Self>,
     ) -> Result<Self> {
         let path = path.as_ref();
-        let (skeleton, mut clips, found, warnings) =
+        let (skeleton, mut clips, found, morph_names, warnings) =
             if matches!(Format::of_file(path), None | Some(Format::Bvh)) {
                 let Bvh { skeleton, clip, warnings, .. } = read_bvh(path, BvhSettings::default())?;
-                (skeleton, vec![clip], None, warnings)
+                (skeleton, vec![clip], None, Vec::new(), warnings)
             } else {
                 let rig = read_rig(path, None)?;
                 let found = find_anatomy(&rig, read_mesh(path, None).ok().as_ref(), corrections)?;
@@ -54,6 +57,7 @@ impl ClipFile {
                     rig.skeleton,
                     rig.clips.into_iter().map(Clip::without_lead_in).collect(),
                     Some(found),
+                    rig.morph_names,
                     rig.warnings,
                 )
             };
@@ -61,6 +65,7 @@ impl ClipFile {
         // A file of one clip is named for it, while the clip has whatever name its exporter gives.
         if let ([clip], Some(stem)) = (&mut clips[..], path.file_stem()) {
             *clip = Clip::new(stem.to_string_lossy(), clip.tracks().to_vec())?
+                .with_weight_tracks(clip.weight_tracks())?
                 .with_duration(clip.duration());
         }
         let standing = reference.map(|file| file.first_pose(&skeleton)).transpose()?;
@@ -71,7 +76,7 @@ impl ClipFile {
             .map_or_else(|| Anatomy::find(&skeleton, &evidence), Ok)?;
         let rig = SolverRig::new(skeleton, anatomy)?;
         let clips = clips.iter().map(|clip| rig.clip(clip)).collect::<Result<_, _>>()?;
-        Ok(Self { rig, clips, warnings })
+        Ok(Self { rig, clips, morph_names, warnings })
     }
 
     /// Its first pose, on its own skeleton, which must have the joints of `like`.
@@ -92,7 +97,7 @@ impl ClipFile {
         Ok(pose)
     }
 
-    /// Whether every joint of the model's skin is here by name, with the same parent and rest.
+    /// Whether every joint of the model's skin is here by name, and rests in the same way.
     fn has_rest_of(&self, model: &Model) -> bool {
         let (own, other) = (self.rig.skeleton(), &model.skeleton);
         let (Ok(rest), size) = (own.model_rest(), model.anatomy().size) else { return false };
@@ -130,15 +135,49 @@ pub fn read_bvh(path: &Path, settings: BvhSettings) -> Result<Bvh, ff_rig::BvhEr
 
 impl Model {
     /// A file's clips, on this model: bound by name if it is the same rig at rest, and otherwise
-    /// retargeted, with the legs solved. Joints that are left out are named in the warnings.
+    /// retargeted, with the legs solved. Morph targets go by name. What is left out is named in the
+    /// warnings.
     ///
     /// # Errors
     ///
     /// If the two stand on different numbers of legs.
     pub fn adopt(&mut self, file: &ClipFile) -> Result<Vec<Clip>> {
+        let (clips, mut lost) = (self.adopt_joints(file)?, BTreeSet::new());
+        let with_morphs = |(clip, source): (Clip, &Clip)| {
+            let mut tracks = BTreeMap::new();
+            for track in source.weight_tracks().iter().map(WeightTrack::view) {
+                let name = file.morph_names.get(track.morph());
+                let names = self.morphs.names().iter().enumerate();
+                let namesakes =
+                    Vec::from_iter(names.filter(|it| Some(it.1) == name).map(|it| it.0));
+                lost.extend(name.filter(|_| namesakes.is_empty()));
+                for morph in namesakes {
+                    tracks.insert(
+                        morph,
+                        WeightTrack::new(
+                            morph,
+                            track.interpolation(),
+                            track.times(),
+                            track.weights(),
+                        ),
+                    );
+                }
+            }
+            let duration = clip.duration();
+            Ok(clip
+                .with_weight_tracks(Vec::from_iter(tracks.into_values()))?
+                .with_duration(duration))
+        };
+        let clips = clips.into_iter().zip(&file.clips).map(with_morphs).collect();
+        self.warnings.extend((!lost.is_empty()).then(|| {
+            format!("the model lacks the morph targets {lost:?}, whose motion is left out")
+        }));
+        clips
+    }
+
+    fn adopt_joints(&mut self, file: &ClipFile) -> Result<Vec<Clip>> {
         if file.has_rest_of(self) {
-            let (own, mut clips, mut lost) =
-                (file.rig.skeleton(), Vec::new(), std::collections::BTreeSet::new());
+            let (own, mut clips, mut lost) = (file.rig.skeleton(), Vec::new(), BTreeSet::new());
             for clip in &file.clips {
                 let (clip, missing) = clip.rebound(own, &self.skeleton)?;
                 lost.extend(missing.into_iter().map(|joint| &own.names()[joint]));

@@ -10,6 +10,7 @@ pub mod raster;
 mod rig;
 mod scaling;
 pub mod search;
+mod springs;
 mod strands;
 mod trotter;
 
@@ -19,8 +20,14 @@ pub use contest::{Contest, Growth, Options, Outcome, Row, Sides, Skipped};
 use contest::{run_contests, run_in_wall_time};
 pub use peers::run_as_peer;
 
-const CONTESTS: &[&[Contest]] =
-    &[strands::CONTESTS, mesh::CONTESTS, kinematics::CONTESTS, rig::CONTESTS, search::CONTESTS];
+const CONTESTS: &[&[Contest]] = &[
+    strands::CONTESTS,
+    mesh::CONTESTS,
+    kinematics::CONTESTS,
+    springs::CONTESTS,
+    rig::CONTESTS,
+    search::CONTESTS,
+];
 
 /// Runs the benchmarks that the options pick.
 pub fn run(options: &Options) -> Result<Vec<Row>> {

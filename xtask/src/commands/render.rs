@@ -99,7 +99,8 @@ pub struct Args {
 impl Args {
     /// The scene that the flags describe.
     pub fn scene_spec(&self) -> SceneSpec {
-        let Self { scene: kind, count, shot, size, seed, wind, strands, push, direction, .. } = *self;
+        let Self { scene: kind, count, shot, size, seed, wind, strands, push, direction, .. } =
+            *self;
         let (fur, idle) = (!self.no_fur, !self.no_idle);
         let (files, clip) = (self.character.files(), self.clip.clone());
         let motion = Motion {
@@ -107,7 +108,22 @@ impl Args {
             gaits: self.gaits.clone(),
             stand: self.stand.clone(),
         };
-        SceneSpec { motion, kind, count, shot, size, seed, wind, strands, fur, idle, files, clip, push, direction }
+        SceneSpec {
+            motion,
+            kind,
+            count,
+            shot,
+            size,
+            seed,
+            wind,
+            strands,
+            fur,
+            idle,
+            files,
+            clip,
+            push,
+            direction,
+        }
     }
 
     /// The frames that the flags ask for.

@@ -23,7 +23,7 @@ pub struct Motion {
     pub stand: Option<String>,
 }
 
-/// Reads files and folders of clips, and prints their warnings.
+/// Reads files and folders of clips.
 pub fn open(
     paths: &[PathBuf],
     corrections: &Corrections,

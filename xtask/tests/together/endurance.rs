@@ -24,7 +24,7 @@ fn thinly_furred_cat() -> Model {
         GroomSettings::default().with_guide_count(64).with_strand_count(64).with_length(0.06);
     let groom = Groom::grow(&skin.with_capsules(&capsules), &look).unwrap();
     cat.coats = vec![Coat::new("coat", groom, SimulationSettings::default())];
-    cat::prepare_to_roam(&mut cat).unwrap();
+    cat.locomotion = Some(cat::locomotion(&cat).unwrap());
     cat
 }
 
@@ -43,7 +43,7 @@ fn controller(cat: &Character) -> &Controller {
 fn pose(model: &Model, cat: &mut Character, frame: u32) -> Step {
     let controls = Controls::default().with_velocity(stick(frame));
     cat.animate(model, &controls, STEP).unwrap();
-    cat.simulate_physics(model, &controls, STEP).unwrap();
+    cat.swing(model, &controls, STEP).unwrap();
     cat.walker.as_ref().unwrap().last_step().unwrap()
 }
 
@@ -57,7 +57,7 @@ struct Sample {
     joints: Vec<Vec3>,
     /// From each render strand's root to its tip.
     strands: Vec<Vec3>,
-    /// How far physics has moved the end of the tail.
+    /// How far the springs have moved the end of the tail.
     swing: f32,
     blink: f32,
 }
@@ -65,7 +65,11 @@ struct Sample {
 impl Sample {
     fn of(character: &Character, step: Step) -> Self {
         let place = controller(character).position();
-        let animated = character.physics.as_ref().unwrap().animated();
+        let lineage = std::iter::successors(Some(Bone::Tail(6)), |bone| bone.parent());
+        let ff_rig::Pose { translations, rotations, scales } = &character.pose;
+        let animated = lineage
+            .map(Bone::joint)
+            .fold(Vec3::ZERO, |point, it| translations[it] + rotations[it] * (scales[it] * point));
         let joints: Vec<Vec3> =
             character.model_pose.iter().map(|it| it.translation.into()).collect();
         let (tail, lid) = (Bone::Tail(6).joint(), Bone::Lid(Side::Left).joint());
@@ -74,7 +78,7 @@ impl Sample {
             place,
             paws: PAWS.map(|paw| step.root.rotation * joints[paw.joint()]),
             strands: character.furs[0].points().chunks(8).map(|it| it[7] - it[0]).collect(),
-            swing: joints[tail].distance(animated[tail].translation.into()),
+            swing: joints[tail].distance(animated),
             blink: character.pose.rotations[lid].angle_between(Quat::IDENTITY),
             joints,
         }
@@ -136,8 +140,9 @@ fn figures(minute: &[Sample]) -> [(&'static str, f32, f32); 10] {
 #[test]
 fn an_hour_far_from_the_origin_has_no_drift_stall_or_jitter() {
     let model = thinly_furred_cat();
-    let start = |character, place| {
-        let mut cat = cat::start_roaming(&model, character).unwrap();
+    let start = |character: Character, place| {
+        let mut cat = character.clone();
+        cat.start_steering(&model).unwrap();
         let root = Root::new(place, Quat::from_rotation_y(TAU / 4.0));
         let (walker, locomotion) = (cat.walker.as_mut().unwrap(), model.locomotion().unwrap());
         walker.controller.teleport(&locomotion.database, root).unwrap();

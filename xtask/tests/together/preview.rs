@@ -6,6 +6,7 @@ mod window;
 use std::time::Duration;
 
 use clap::Parser;
+use ff_kinematics::physical::BalancePhase;
 use glam::{Vec3, vec2};
 use xtask::commands::render::Args;
 use xtask::demo::preview::{Event, Key, Quality, Screen, Viewer};
@@ -122,8 +123,11 @@ fn fur_idle_and_wind_come_on_even_if_the_flags_left_them_out() {
         subject.character.furs.len() > bare && (subject.controls.wind.length() - 1.5).abs() < 1e-3
     );
 
-    tap(&mut viewer, Key::I);
-    play(&mut viewer, 12);
+    // The wind goes round to none, and lets the tail and the ears go.
+    for key in [Key::I, Key::G, Key::G, Key::G] {
+        tap(&mut viewer, key);
+    }
+    play(&mut viewer, 40);
     assert!(stray(&mut viewer, &rest) < 1e-5);
 }
 
@@ -166,10 +170,30 @@ fn a_blow_moves_the_character_and_it_recovers() {
 }
 
 #[test]
+fn a_shove_moves_the_character_along_and_with_shift_fells_it() {
+    for scene in ["idle", "walk"] {
+        let mut viewer = viewer(&format!("--no-fur --scene {scene}"));
+        viewer.handle(Event::Resize([32, 18]));
+        for (keys, wanted) in [
+            (&[Key::X][..], BalancePhase::Stagger),
+            (&[Key::LeftShift, Key::X], BalancePhase::Fall),
+        ] {
+            keys.iter().for_each(|&key| viewer.handle(Event::Press(key)));
+            keys.iter().for_each(|&key| viewer.handle(Event::Release(key)));
+            play(&mut viewer, 6);
+            assert_eq!(
+                viewer.subject().unwrap().character.balancer.as_ref().unwrap().state.phase(),
+                wanted
+            );
+        }
+    }
+}
+
+#[test]
 fn every_scene_takes_every_key_at_any_size() {
     use Key::*;
     let folder = tempfile::tempdir().unwrap();
-    for scene in ["walk", "hit", "ragdoll", "slope", "ik"] {
+    for scene in ["walk", "hit", "shove", "ragdoll", "slope", "ik"] {
         let flags =
             Args { out: folder.path().into(), ..args(&format!("--no-fur --scene {scene}")) };
         let mut viewer = open(&flags);
@@ -183,7 +207,7 @@ fn every_scene_takes_every_key_at_any_size() {
             assert_eq!((screen.size, screen.pixels.len() as u32), (size, size[0] * size[1]));
         }
     }
-    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 5, "a picture was overwritten");
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 6, "a picture was overwritten");
 }
 
 #[test]

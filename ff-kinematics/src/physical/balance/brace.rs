@@ -12,7 +12,7 @@ use crate::smooth::{Fading, remaining};
 use crate::turn::ramp;
 
 /// The radians by which the spine and the neck bend away from the ground.
-const CURL: [f32; 2] = [0.5, 0.8];
+const CURL: [f32; 2] = [0.45, 0.8];
 /// The beats for which it stays braced after it has landed, and the half-life of its strength then.
 const RELAXING: [f32; 2] = [0.5, 0.25];
 /// The speed above which it is still tumbling, in hip heights a beat.
@@ -20,7 +20,7 @@ const TUMBLING: f32 = 0.4;
 /// It is still below this speed, in hip heights a beat, and at rest after this many beats of that.
 const STILL: [f32; 2] = [0.04, 0.6];
 /// This many beats after landing, even ten times that speed counts as still.
-const PATIENCE: f32 = 10.0;
+const PATIENCE: f32 = 7.0;
 /// A body that lies within this cosine of belly up or belly down is not on its side.
 const FLAT: f32 = 0.6;
 
@@ -49,12 +49,21 @@ impl Fall {
     }
 
     /// Takes note of how the bodies have moved.
-    pub(super) fn watch(&mut self, frame: &Frame<'_>, states: &[BodyState], step: &mut BalanceStep) {
+    pub(super) fn watch(
+        &mut self,
+        frame: &Frame<'_>,
+        states: &[BodyState],
+        step: &mut BalanceStep,
+    ) {
         let (balance, beats) = (frame.balance, frame.beats());
         let bodies = || states.iter().zip(frame.ragdoll.bodies).zip(&balance.parts);
-        let energy = bodies().filter(|it| *it.1 != Part::Loose).map(|((state, body), _)| body.mass * state.rigid.velocity.length_squared());
+        let energy = bodies()
+            .filter(|it| *it.1 != Part::Loose)
+            .map(|((state, body), _)| body.mass * state.rigid.velocity.length_squared());
         let speed = libm::sqrtf(energy.sum::<f32>() / frame.ragdoll.mass) / frame.pace();
-        let touches = bodies().any(|((state, _), part)| part.is_core() && state.rigid.touches.iter().any(|it| it.load > 0.0));
+        let touches = bodies().any(|((state, _), part)| {
+            part.is_core() && state.rigid.touches.iter().any(|it| it.load > 0.0)
+        });
         // Its limbs may hold it up, or it may be caught on something.
         let is_propped = self.age > 2.0 && speed < 4.0 * STILL[0];
         if self.landed.is_none() && (touches || is_propped) {
@@ -73,8 +82,9 @@ impl Fall {
         self.still = if has_relaxed && is_still { self.still + beats } else { 0.0 };
 
         if self.landed.is_none_or(|since| since < RELAXING[0]) {
-            let going = (balance.level(chest.velocity.into()) / frame.pace()).clamp_length_max(0.6);
-            let toward = (chest.rotation.conjugate() * (going - balance.up)).reject_from_normalized(balance.trunk_axes()[0]);
+            let going = (balance.level(chest.velocity.into()) / frame.pace()).clamp_length_max(0.8);
+            let toward = (chest.rotation.conjugate() * (going - balance.up))
+                .reject_from_normalized(balance.trunk_axes()[0]);
             self.toward.follow((toward * 3.0).clamp_length_max(1.0), 0.12, beats);
         }
     }
@@ -87,8 +97,8 @@ impl Fall {
         for leg in &balance.legs {
             // A person sits into a fall backward and kneels into one forward. An animal reaches out.
             let (top, ankle) = (pose.position(leg.limb.root()), pose.position(leg.limb.tip()));
-            let swing = if balance.is_upright { -0.9 * backward - 0.15 } else { 0.0 };
-            let folded = Quat::from_axis_angle(balance.left, swing) * (ankle - top) * 0.75;
+            let swing = if balance.is_upright { -1.1 * backward - 0.2 } else { 0.0 };
+            let folded = Quat::from_axis_angle(balance.left, swing) * (ankle - top) * 0.82;
             leg.limb.reach_in_model(top + folded, None, 1.0, pose);
         }
         curl(frame, Part::Spine, away * CURL[0], pose);
@@ -96,10 +106,14 @@ impl Fall {
         // Wings that reached down would only tip it onto its beak.
         for &(arm, side) in balance.arms.iter().filter(|_| balance.is_upright) {
             let out = balance.left * side;
-            // The far arm comes across the chest, and not through it.
+            // The hands go out beside the head, to land before it does. The far one crosses in front of the chest.
             let across = (-toward.dot(out)).max(0.0);
-            let way = toward + out * (0.3 + 0.3 * backward) + belly * (1.2 * across) + long * (0.45 - 0.9 * backward);
-            let hand = pose.position(arm.root()) + way.normalize_or(out) * (0.88 * arm.length(pose.pose));
+            let way = toward
+                + out * (0.45 + 0.3 * backward)
+                + belly * (1.2 * across)
+                + long * (0.85 - 0.3 * backward);
+            let hand =
+                pose.position(arm.root()) + way.normalize_or(out) * (0.88 * arm.length(pose.pose));
             arm.reach_in_model(hand, None, 1.0, pose);
         }
         confine(frame, |_| true, pose);
@@ -122,4 +136,3 @@ pub(super) fn lying(frame: &Frame<'_>, trunk: Quat) -> Lying {
         _ => Lying::Right,
     }
 }
-

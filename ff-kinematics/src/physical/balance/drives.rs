@@ -22,7 +22,9 @@ pub(super) const LIMP: f32 = 0.002;
 
 /// Gives every body its drive, and all of the weight.
 pub(super) fn set(frame: &Frame<'_>, effort: Effort, states: &mut [BodyState]) {
-    for ((state, body), &part) in states.iter_mut().zip(frame.ragdoll.bodies).zip(&frame.balance.parts) {
+    for ((state, body), &part) in
+        states.iter_mut().zip(frame.ragdoll.bodies).zip(&frame.balance.parts)
+    {
         state.control.wanted = drive(frame, effort, body, part).with_finite_caps();
         state.control.fade_to(1.0, Duration::ZERO);
         if effort == Effort::Standing && matches!(part, Part::Pelvis | Part::Leg) {
@@ -59,15 +61,16 @@ fn drive(frame: &Frame<'_>, effort: Effort, body: &Body, part: Part) -> Drive {
 fn muscle(frame: &Frame<'_>, body: &Body, part: Part, strength: f32) -> Drive {
     let limp = Profile::Ragdoll.of(frame.ragdoll, body).1;
     // The torque of the whole body's weight at a hip height, as this joint's acceleration per beat².
-    let weight = frame.ragdoll.mass * frame.balance.hip_height * frame.balance.hip_height / body.derived.branch_inertia;
+    let weight = frame.ragdoll.mass * frame.balance.hip_height * frame.balance.hip_height
+        / body.derived.branch_inertia;
     let (stiffness, lag) = match part {
         _ if strength < LIMP => return limp,
         Part::Pelvis | Part::Loose => return limp,
-        Part::Spine => (40.0, 0.3),
-        Part::Neck => (200.0, 0.25),
-        Part::Arm => ((0.25 * weight).clamp(40.0, 1000.0), 0.3),
+        Part::Spine => (75.0, 0.35),
+        Part::Neck => (250.0, 0.45),
+        Part::Arm => ((0.33 * weight).clamp(50.0, 1300.0), 0.27),
         // Too weak to stand on.
-        Part::Leg => ((0.04 * weight).min(200.0), 0.4),
+        Part::Leg => ((0.05 * weight).min(240.0), 0.4),
     };
     let orientation = stiffness * strength / (frame.beat * frame.beat);
     // The damping outlasts the strength, so that the body is lowered and not dropped.

@@ -51,7 +51,10 @@ impl<'a> Frame<'a> {
 
     /// A point and the normal of the ground under the pelvis.
     pub(super) fn common_ground(&self) -> (Vec3, Vec3) {
-        self.input.physical.ground.unwrap_or((self.balance.up * self.balance.floor, self.balance.up))
+        self.input
+            .physical
+            .ground
+            .unwrap_or((self.balance.up * self.balance.floor, self.balance.up))
     }
 
     /// The ground under a body.

@@ -8,9 +8,9 @@ use core::f32::consts::PI;
 use glam::Vec3;
 
 use super::super::{Limit, maths};
-use super::footwork::Print;
+use super::feet::Print;
 use super::frame::{Frame, Ground};
-use super::posing::{clearance, confine, curl, extreme, extreme_at_rest, put_foot};
+use super::posing::{clearance, confine, curl, extreme, extreme_at_rest, put_foot, unfold};
 use super::rig::Part;
 use crate::branch::Branches;
 use crate::turn::{about, ramp};
@@ -36,15 +36,19 @@ fn person(frame: &Frame<'_>) -> [Key; 8] {
     let joints = leg.limb.joints();
     let thigh = pose[joints[0]].translation.distance(pose[joints[1]].translation);
     let shin = leg.limb.length(pose) - thigh;
-    let front = |body: usize| bodies[body].centre() + extreme_at_rest(&bodies[body], balance.forward);
+    let front =
+        |body: usize| bodies[body].centre() + extreme_at_rest(&bodies[body], balance.forward);
     let knee = bodies[frame.ragdoll.body_of(joints[1]).unwrap_or(0)].capsule.2.min(0.6 * shin);
     let belly = (front(0) - balance.hips).dot(balance.forward).max(knee);
-    let trunk = balance.arms.first().map_or(tall, |arm| (Vec3::from(pose[arm.0.root()].translation) - balance.hips).dot(balance.up));
+    let trunk = balance.arms.first().map_or(tall, |arm| {
+        (Vec3::from(pose[arm.0.root()].translation) - balance.hips).dot(balance.up)
+    });
 
     // Kneeling, the toes are tucked under, so the ankle is a foot's length up.
     let ankle = leg.ankle.dot(balance.up) - balance.floor;
     let (toes, tuck) = ((front(leg.foot) - leg.ankle).dot(balance.forward).max(0.0), 1.2);
-    let raised = (toes * libm::sinf(tuck) + ankle * libm::cosf(tuck)).clamp(knee, knee + 0.8 * shin);
+    let raised =
+        (toes * libm::sinf(tuck) + ankle * libm::cosf(tuck)).clamp(knee, knee + 0.8 * shin);
     let at = -0.75 * thigh;
     let back = at - maths::root(shin * shin - (raised - knee) * (raised - knee));
     let (lift, high) = (raised - ankle, knee + thigh);
@@ -52,7 +56,7 @@ fn person(frame: &Frame<'_>) -> [Key; 8] {
     let (passing, following) = (lift + 0.1 * shin, 0.2 * shin + 0.5 * lift);
     let (on_knee, drive) = (ankle + shin + knee, high.max(0.78 * tall));
     #[rustfmt::skip]
-    let keys = [
+    let keys: [Key; 8] = [
         (0.00, [at + thigh,        belly,               1.50, -0.3, back,       lift,    tuck, back,       lift,      tuck, hands,        palm,         1.0]),
         (0.15, [at + 0.85 * thigh, knee + 0.55 * thigh, 1.25, -0.3, back,       lift,    tuck, back,       lift,      tuck, hands,        palm,         1.0]),
         (0.32, [at + 0.15 * thigh, high,                1.40, -0.4, back,       lift,    tuck, back,       lift,      tuck, hands,        palm,         1.0]),
@@ -69,11 +73,18 @@ fn animal(frame: &Frame<'_>, floor: &Ground) -> [Key; 4] {
     let (balance, pose) = (frame.balance, frame.animated());
     let tall = balance.hips.dot(balance.up) - balance.floor;
     let trunk = balance.bodies_of(frame.ragdoll, |part| matches!(part, Part::Pelvis | Part::Spine));
-    let room = trunk.map(|body| floor.height_of(extreme(pose, body, -balance.up))).fold(f32::MAX, f32::min);
+    let room = trunk
+        .map(|body| floor.height_of(extreme(pose, body, -balance.up)))
+        .fold(f32::MAX, f32::min);
     let spans = balance.legs.iter().map(|leg| {
-        let span = (pose[leg.limb.root()].translation - pose[leg.limb.tip()].translation).dot(balance.up.into());
+        let span = (pose[leg.limb.root()].translation - pose[leg.limb.tip()].translation)
+            .dot(balance.up.into());
         // A hip that the skin holds to a narrow cone folds less.
-        let cone = match frame.ragdoll.body_of(leg.limb.root()).map(|body| frame.ragdoll.bodies[body].limit) {
+        let cone = match frame
+            .ragdoll
+            .body_of(leg.limb.root())
+            .map(|body| frame.ragdoll.bodies[body].limit)
+        {
             Some(Limit::Ball { swing, .. }) => swing.min(1.0),
             _ => 1.0,
         };
@@ -83,10 +94,18 @@ fn animal(frame: &Frame<'_>, floor: &Ground) -> [Key; 4] {
     let ahead = balance.legs.iter().map(|leg| (leg.ankle - balance.hips).dot(balance.forward));
     let base = ahead.clone().fold(0.0, f32::max) - ahead.fold(0.0, f32::min);
     // With legs at both ends it straightens the front ones first. On two, it leans over them.
-    let pitch = if balance.legs.len() > 2 { -libm::atan2f(0.6 * drop, base).min(0.35) } else { 0.15 };
-    let key = |time, height, pitch, neck| (time, [0.0, height, pitch, neck, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+    let pitch =
+        if balance.legs.len() > 2 { -libm::atan2f(0.6 * drop, base).min(0.35) } else { 0.15 };
+    let key = |time, height, pitch, neck| {
+        (time, [0.0, height, pitch, neck, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0])
+    };
     let hunch = if balance.is_upright { 1.2 } else { 0.0 };
-    [key(0.0, tall - drop, hunch, -0.2), key(0.15, tall - drop, hunch, -0.25), key(0.55, tall - 0.55 * drop, pitch + 0.4 * hunch, -0.5 * pitch), key(1.0, tall, 0.0, 0.0)]
+    [
+        key(0.0, tall - drop, hunch, -0.2),
+        key(0.15, tall - drop, hunch, -0.25),
+        key(0.55, tall - 0.55 * drop, pitch + 0.4 * hunch, -0.5 * pitch),
+        key(1.0, tall, 0.0, 0.0),
+    ]
 }
 
 /// A cubic through the keys that never overshoots, so that what two keys leave in place stays there.
@@ -105,7 +124,8 @@ fn sample(keys: &[Key], time: f32) -> [f32; 13] {
             _ => 0.0,
         };
         let (from, to) = (keys[next - 1].1[channel], keys[next].1[channel]);
-        from + (to - from) * t * t * (3.0 - 2.0 * t) + t * (1.0 - t) * (tangent(next - 1) * (1.0 - t) - tangent(next) * t)
+        from + (to - from) * t * t * (3.0 - 2.0 * t)
+            + t * (1.0 - t) * (tangent(next - 1) * (1.0 - t) - tangent(next) * t)
     })
 }
 
@@ -117,7 +137,11 @@ pub(super) fn pose(frame: &Frame<'_>, roll: f32, beats: f32, pose: &mut Branches
     let [rolling, rising] = times(frame, roll);
     // The push starts before the roll has quite ended.
     let (rolled, time) = (ramp(0.1 * rolling, 1.1 * rolling, beats), (beats - rolling) / rising);
-    let key = if balance.kneels { sample(&person(frame), time) } else { sample(&animal(frame, &floor), time) };
+    let key = if balance.kneels {
+        sample(&person(frame), time)
+    } else {
+        sample(&animal(frame, &floor), time)
+    };
     let [place, height, pitch, neck, .., hands, palm, grip] = key;
 
     let shift = forward * place + up * (height - floor.height_of(balance.hips));
@@ -125,7 +149,8 @@ pub(super) fn pose(frame: &Frame<'_>, roll: f32, beats: f32, pose: &mut Branches
     pose.shift(pelvis, shift);
     pose.turn_about(pelvis, hips, about(left, pitch));
     curl(frame, Part::Neck, left * neck, pose);
-    let pitch = pitch - if balance.is_upright { raise_front(frame, &floor, hips, pose) } else { 0.0 };
+    let pitch =
+        pitch - if balance.is_upright { raise_front(frame, &floor, hips, pose) } else { 0.0 };
 
     let effort = libm::sinf(PI * rolled) * (roll.abs() / 2.0).min(1.0);
     for (index, leg) in balance.legs.iter().enumerate() {
@@ -135,7 +160,9 @@ pub(super) fn pose(frame: &Frame<'_>, roll: f32, beats: f32, pose: &mut Branches
         // The upper knee is drawn up, to pull the hips over.
         let draw = if leads && balance.kneels { 0.3 * balance.leg_length * effort } else { 0.0 };
         let ankle = own.ankle + forward * (place + draw) + up * lift;
-        let knee = balance.kneels.then(|| left * (0.1 * leg.side) + (ankle - hips).normalize_or(-up).cross(left));
+        let knee = balance
+            .kneels
+            .then(|| left * (0.1 * leg.side) + (ankle - hips).normalize_or(-up).cross(left));
         put_foot(frame, index, &Print { ankle, turn: about(left, tuck) * own.turn }, knee, pose);
     }
     for &(arm, side) in &balance.arms {
@@ -148,6 +175,9 @@ pub(super) fn pose(frame: &Frame<'_>, roll: f32, beats: f32, pose: &mut Branches
     // The shoulders lead the hips.
     curl(frame, Part::Spine, forward * (-0.4 * roll.signum() * effort), pose);
     confine(frame, |part| part != Part::Leg, pose);
+    if balance.kneels {
+        unfold(frame, pose);
+    }
 
     let angle = roll * (1.0 - rolled);
     pose.turn_about(pelvis, hips, about(forward, angle));
@@ -161,10 +191,13 @@ pub(super) fn pose(frame: &Frame<'_>, roll: f32, beats: f32, pose: &mut Branches
 fn raise_front(frame: &Frame<'_>, floor: &Ground, hips: Vec3, pose: &mut Branches<'_>) -> f32 {
     let (balance, mut total) = (frame.balance, 0.0);
     for _ in 0..2 {
-        let needs = balance.bodies_of(frame.ragdoll, |part| matches!(part, Part::Spine | Part::Neck)).map(|body| {
-            let lowest = extreme(pose.pose, body, -balance.up);
-            -floor.height_of(lowest) / (lowest - hips).dot(balance.forward).max(balance.hip_height)
-        });
+        let needs = balance
+            .bodies_of(frame.ragdoll, |part| matches!(part, Part::Spine | Part::Neck))
+            .map(|body| {
+                let lowest = extreme(pose.pose, body, -balance.up);
+                -floor.height_of(lowest)
+                    / (lowest - hips).dot(balance.forward).max(balance.hip_height)
+            });
         let angle = needs.fold(0.0, f32::max).min(0.6);
         pose.turn_about(frame.pelvis(), hips, about(balance.left, -angle));
         total += angle;

@@ -22,10 +22,13 @@
 
 mod brace;
 mod drives;
+mod feet;
 mod footwork;
 mod frame;
+mod hits;
 mod keys;
 mod pendulum;
+mod phases;
 mod posing;
 mod report;
 mod rig;

@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 use super::super::target::place_in;
 use super::super::{Body, Limit, MAX_BODIES, maths};
-use super::footwork::Print;
+use super::feet::Print;
 use super::frame::{Frame, Ground};
 use super::rig::{MAX_LEGS, Part};
 use crate::branch::Branches;
@@ -37,13 +37,21 @@ pub(super) fn plant(frame: &Frame<'_>, goals: &Goals, pose: &mut Branches<'_>) {
     let (balance, mut sink) = (frame.balance, 0f32);
     for (leg, (goal, need)) in balance.legs.iter().zip(goals) {
         let length = leg.limb.length(pose.pose);
-        let span = |pose: &[Affine3A]| pose[leg.limb.root()].translation.distance(pose[leg.limb.tip()].translation);
+        let span = |pose: &[Affine3A]| {
+            pose[leg.limb.root()].translation.distance(pose[leg.limb.tip()].translation)
+        };
         let easy = span(frame.animated()).max((1.0 - EASE) * length).min(length);
         let offset = pose.position(leg.limb.root()) - goal.ankle;
-        let room = maths::root((easy * easy - balance.level(offset).length_squared()).max(0.1 * length * length));
+        let room = maths::root(
+            (easy * easy - balance.level(offset).length_squared()).max(0.1 * length * length),
+        );
         sink = sink.max((offset.dot(balance.up) - room).min(MAX_SINK * length) * need);
     }
-    pose.shift(frame.pelvis(), balance.up * -sink);
+    if sink > 0.0 {
+        // A low belly stops it.
+        let room = clearance(frame, &frame.ground(0), pose.pose).max(0.0);
+        pose.shift(frame.pelvis(), balance.up * -sink.min(room));
+    }
     for (leg, (goal, _)) in goals.iter().enumerate().take(balance.legs.len()) {
         put_foot(frame, leg, goal, None, pose);
     }
@@ -64,32 +72,49 @@ pub(super) fn put_foot(
 
 /// Brings the joints of some parts back within their cones and onto their hinges, which keep the skin from stretching.
 /// A limit gives way as far as the animation goes.
-pub(super) fn confine(frame: &Frame<'_>, wanted: impl Fn(Part) -> bool + Clone, pose: &mut Branches<'_>) {
+pub(super) fn confine(
+    frame: &Frame<'_>,
+    wanted: impl Fn(Part) -> bool + Clone,
+    pose: &mut Branches<'_>,
+) {
     frame.balance.bodies_of(frame.ragdoll, wanted).for_each(|body| confine_body(frame, body, pose));
 }
 
 fn confine_body(frame: &Frame<'_>, body: &Body, pose: &mut Branches<'_>) {
-        let (axis, swing, parent) = match (body.limit, body.parent()) {
-            (Limit::Ball { axis, swing, .. }, Some(parent)) => (axis, CONFINED * swing, parent),
-            (Limit::Hinge { axis, .. }, Some(parent)) => (axis, 0.0, parent),
-            _ => return,
-        };
-        let directions = |pose: &[Affine3A]| [&frame.ragdoll.bodies[parent], body].map(|it| place_in(pose, it).1 * axis);
-        let ([neutral, bone], [animated_neutral, animated]) = (directions(pose.pose), directions(frame.animated()));
-        let (angle, most) = (angle_between(neutral, bone), swing.max(angle_between(animated_neutral, animated)));
-        if angle > most {
-            pose.turn(body.joint, Quat::IDENTITY.slerp(arc(bone, neutral), 1.0 - most / angle));
-        }
+    let (axis, swing, parent) = match (body.limit, body.parent()) {
+        (Limit::Ball { axis, swing, .. }, Some(parent)) => (axis, CONFINED * swing, parent),
+        (Limit::Hinge { axis, .. }, Some(parent)) => (axis, 0.0, parent),
+        _ => return,
+    };
+    let directions = |pose: &[Affine3A]| {
+        [&frame.ragdoll.bodies[parent], body].map(|it| place_in(pose, it).1 * axis)
+    };
+    let ([neutral, bone], [animated_neutral, animated]) =
+        (directions(pose.pose), directions(frame.animated()));
+    let (angle, most) =
+        (angle_between(neutral, bone), swing.max(angle_between(animated_neutral, animated)));
+    if angle > most {
+        pose.turn(body.joint, Quat::IDENTITY.slerp(arc(bone, neutral), 1.0 - most / angle));
+    }
 }
 
-/// Keeps knees and elbows to their hinges, which a clip made for other proportions may overfold.
+/// Keeps knees and elbows to their hinges, which a pose made for other proportions may overfold.
 pub(super) fn unfold(frame: &Frame<'_>, pose: &mut Branches<'_>) {
     for body in frame.ragdoll.bodies {
-        let (Limit::Hinge { axis, range: [low, high] }, Some(parent)) = (body.limit, body.parent()) else { continue };
+        let (Limit::Hinge { axis, range: [low, high] }, Some(parent)) = (body.limit, body.parent())
+        else {
+            continue;
+        };
         confine_body(frame, body, pose);
-        let (above, axis) = (place_in(pose.pose, &frame.ragdoll.bodies[parent]).1, axis.normalize());
-        let from_middle = about(axis, -0.5 * (low + high)) * above.conjugate() * place_in(pose.pose, body).1;
-        let angle = 2.0 * libm::atan2f(from_middle.xyz().dot(axis) * from_middle.w.signum(), from_middle.w.abs());
+        let (above, axis) =
+            (place_in(pose.pose, &frame.ragdoll.bodies[parent]).1, axis.normalize());
+        let from_middle =
+            about(axis, -0.5 * (low + high)) * above.conjugate() * place_in(pose.pose, body).1;
+        let angle = 2.0
+            * libm::atan2f(
+                from_middle.xyz().dot(axis) * from_middle.w.signum(),
+                from_middle.w.abs(),
+            );
         let half = 0.5 * (high - low) + OVERFOLD;
         pose.turn(body.joint, about(above * axis, angle.clamp(-half, half) - angle));
     }
@@ -122,12 +147,14 @@ pub(super) fn mix(frame: &Frame<'_>, from: &[Affine3A], share: f32, to: &mut [Af
         return;
     }
     let (parents, pelvis) = (frame.ragdoll.parents, frame.pelvis());
-    let parent = |joint: usize| parent_index(parents[joint]).filter(|_| is_below(parents, joint, pelvis));
+    let parent =
+        |joint: usize| parent_index(parents[joint]).filter(|_| is_below(parents, joint, pelvis));
     // Children first, `to` comes to hold each joint's blend in its parent's unscaled frame.
     for joint in (0..parents.len()).rev() {
         let split = |pose: &[Affine3A]| {
-            let (above, origin) = parent(joint)
-                .map_or((Quat::IDENTITY, Vec3A::ZERO), |it| (maths::orientation(&pose[it]).conjugate(), pose[it].translation));
+            let (above, origin) = parent(joint).map_or((Quat::IDENTITY, Vec3A::ZERO), |it| {
+                (maths::orientation(&pose[it]).conjugate(), pose[it].translation)
+            });
             let own = maths::orientation(&pose[joint]);
             let stretch = Mat3A::from_quat(own.conjugate()) * pose[joint].matrix3;
             (above * (pose[joint].translation - origin), above * own, stretch)

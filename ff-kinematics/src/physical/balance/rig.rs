@@ -141,7 +141,8 @@ impl Balance {
         limbs().try_for_each(|limb| check::chain(parents, rest, limb.joints()))?;
         limbs().try_for_each(|limb| check::chain(parents, rest, &[pelvis, limb.root()]))?;
         check::apart(parents, limbs().map(Limb::root))?;
-        let others = ragdoll.bodies.iter().map(|body| body.joint).chain([rig.chest]).chain(rig.head);
+        let others =
+            ragdoll.bodies.iter().map(|body| body.joint).chain([rig.chest]).chain(rig.head);
         others
             .filter(|&joint| joint != pelvis)
             .try_for_each(|joint| check::chain(parents, rest, &[pelvis, joint]))?;
@@ -159,8 +160,10 @@ impl Balance {
         let left = up.cross(forward);
         let trunk = place(rig.head.unwrap_or(rig.chest)) - hips;
         let side = |limb: &Limb| (place(limb.root()) - hips).dot(left).signum();
-        let parts: heapless::Vec<_, MAX_BODIES> = ragdoll.bodies.iter().map(|body| part_of(ragdoll, rig, body)).collect();
-        let tail = ragdoll.bodies.iter().zip(&parts).filter(|it| *it.1 == Part::Loose).map(|it| it.0.mass);
+        let parts: heapless::Vec<_, MAX_BODIES> =
+            ragdoll.bodies.iter().map(|body| part_of(ragdoll, rig, body)).collect();
+        let tail =
+            ragdoll.bodies.iter().zip(&parts).filter(|it| *it.1 == Part::Loose).map(|it| it.0.mass);
         let is_upright = rig.legs.len() == 2
             && trunk.normalize_or_zero().dot(up) > UPRIGHT[0]
             && tail.sum::<f32>() < UPRIGHT[1] * ragdoll.mass;
@@ -238,7 +241,8 @@ impl Balance {
 }
 
 fn part_of(ragdoll: RagdollView<'_>, rig: &BalanceRig<'_>, body: &Body) -> Part {
-    let holds = |top: usize, joint: usize| top == joint || check::is_below(ragdoll.parents, joint, top);
+    let holds =
+        |top: usize, joint: usize| top == joint || check::is_below(ragdoll.parents, joint, top);
     let is_in = |limbs: &[Limb]| limbs.iter().any(|limb| holds(limb.root(), body.joint));
     match () {
         () if body.parent().is_none() => Part::Pelvis,
@@ -265,7 +269,8 @@ fn pair_legs(
         let ahead = |other: usize| (top(other) - top(leg)).dot(forward);
         let rank = all.clone().filter(|&it| is_left(it) == is_left(leg) && ahead(it) < 0.0).count();
         let across = all.clone().filter(|&it| is_left(it) != is_left(leg));
-        let partner = across.min_by(|&a, &b| ahead(a).abs().total_cmp(&ahead(b).abs())).unwrap_or(leg);
+        let partner =
+            across.min_by(|&a, &b| ahead(a).abs().total_cmp(&ahead(b).abs())).unwrap_or(leg);
         let foot = ragdoll.body_of(limbs[leg].tip()).unwrap_or(0);
         let apart = (ankle(leg) - ankle(partner)).dot(left).abs();
         Leg {

@@ -54,11 +54,13 @@ impl GetUp {
         let [first, last] = [first, last].map(|pose| {
             let [(centre, low), (top, high)] = [pelvis, chest].map(|body| place_in(pose, body));
             let height = |point: Vec3| point.dot(up) - balance.floor;
-            let share = height(centre.midpoint(top).into()) / height(pelvis.centre().midpoint(chest.centre()));
+            let share = height(centre.midpoint(top).into())
+                / height(pelvis.centre().midpoint(chest.centre()));
             (Vec3::from(centre), low.lerp(high, 0.5), share)
         });
         let tilt = |trunk: Quat| angle_between(trunk * up, up);
-        let lies = first.2 < POSTURES[2] && (tilt(first.1) > POSTURES[0] || first.2 < POSTURES[1] && !balance.is_upright);
+        let lies = first.2 < POSTURES[2]
+            && (tilt(first.1) > POSTURES[0] || first.2 < POSTURES[1] && !balance.is_upright);
         let stands = tilt(last.1) < 0.5 * POSTURES[0] && last.2 > POSTURES[2];
         let turn = heading(up, last.1);
         let end = Place { position: balance.level(last.0 - turn * pelvis.centre()), turn };
@@ -97,18 +99,30 @@ impl Rise {
         let (balance, ground) = (frame.balance, frame.ground(0));
         let trunk = ground.tilt().conjugate() * trunk_rotation(frame, |body| held.rotations[body]);
         let (up, [long, belly]) = (balance.up, balance.trunk_axes());
-        let difference = |clip: &GetUp| angle_between(clip.start.1.conjugate() * up, trunk.conjugate() * up);
+        let difference =
+            |clip: &GetUp| angle_between(clip.start.1.conjugate() * up, trunk.conjugate() * up);
         let clips = frame.input.get_ups.iter().enumerate().filter(|it| difference(it.1) < FURTHEST);
-        let (method, turn, start) = match clips.min_by(|a, b| difference(a.1).total_cmp(&difference(b.1))) {
+        let (method, turn, start) = match clips
+            .min_by(|a, b| difference(a.1).total_cmp(&difference(b.1)))
+        {
             Some((index, clip)) => {
                 let blend = (BLEND[0] + BLEND[1] * difference(clip)) * frame.beat;
-                (Method::Clip(index, *clip, blend), heading(up, trunk * clip.start.1.conjugate()), clip.start.0)
+                (
+                    Method::Clip(index, *clip, blend),
+                    heading(up, trunk * clip.start.1.conjugate()),
+                    clip.start.0,
+                )
             }
             None => {
                 // One that sits up, or stands on its nose, would come down the way that its belly faces.
                 let (along, under) = (trunk * long, trunk * belly);
-                let ahead = balance.level(along + under * (along.dot(up) * 0.2)).normalize_or(balance.forward);
-                let turn = about(up, libm::atan2f(balance.forward.cross(ahead).dot(up), balance.forward.dot(ahead)));
+                let ahead = balance
+                    .level(along + under * (along.dot(up) * 0.2))
+                    .normalize_or(balance.forward);
+                let turn = about(
+                    up,
+                    libm::atan2f(balance.forward.cross(ahead).dot(up), balance.forward.dot(ahead)),
+                );
                 let side = turn.conjugate() * trunk * balance.left;
                 let roll = libm::atan2f(side.dot(up), side.dot(balance.left));
                 spare.copy_from_slice(frame.animated());
@@ -116,7 +130,8 @@ impl Rise {
                 (Method::Keys(roll), turn, place_in(spare, &frame.ragdoll.bodies[0]).0.into())
             }
         };
-        let position = balance.level(held.position - ground.tilt() * turn * (start - up * balance.floor));
+        let position =
+            balance.level(held.position - ground.tilt() * turn * (start - up * balance.floor));
         Self { method, place: Place { position, turn }, seconds: 0.0 }
     }
 
@@ -127,14 +142,17 @@ impl Rise {
                 let [rolling, rising] = keys::times(frame, roll);
                 [0.8 * rolling, rolling + rising + 0.3].map(|beats| beats * frame.beat)
             }
-            Method::Clip(_, clip, blend) => [blend, 0.7 * blend + clip.duration.as_secs_f32() + 0.5 * BLEND[2] * frame.beat],
+            Method::Clip(_, clip, blend) => {
+                [blend, 0.7 * blend + clip.duration.as_secs_f32() + 0.5 * BLEND[2] * frame.beat]
+            }
         }
     }
 
     /// The clip that it plays, if any, and the time in it after `more` seconds.
     pub(super) fn clip(&self, more: f32) -> Option<(usize, Duration)> {
         let Method::Clip(index, clip, blend) = self.method else { return None };
-        let time = Duration::try_from_secs_f32(self.seconds + more - 0.7 * blend).unwrap_or_default();
+        let time =
+            Duration::try_from_secs_f32(self.seconds + more - 0.7 * blend).unwrap_or_default();
         Some((index, time.min(clip.duration)))
     }
 
@@ -150,7 +168,14 @@ impl Rise {
     }
 
     /// Writes the pose to follow. `lift` takes the root from its level place to the ground.
-    pub(super) fn pose(&self, frame: &Frame<'_>, held: &Held, lift: Vec3, target: &mut [Affine3A], spare: &mut [Affine3A]) {
+    pub(super) fn pose(
+        &self,
+        frame: &Frame<'_>,
+        held: &Held,
+        lift: Vec3,
+        target: &mut [Affine3A],
+        spare: &mut [Affine3A],
+    ) {
         let (balance, pelvis, ground) = (frame.balance, frame.pelvis(), frame.ground(0));
         match self.method {
             Method::Keys(roll) => {
@@ -166,11 +191,15 @@ impl Rise {
         mix(frame, frame.animated(), own, target);
 
         // It lies along the slope, and stands upright on it.
-        let place = Place { position: self.place.position + lift, ..self.place };
+        let place = Place { position: balance.level(self.place.position) + lift, ..self.place };
         let lying = ramp(0.95, 0.55, self.seconds / self.times(frame)[1]);
         let mut branches = frame.branches(target);
         branches.carry(pelvis, place.to_affine());
-        branches.turn_about(pelvis, place.position + balance.up * balance.floor, Quat::IDENTITY.slerp(ground.tilt(), lying));
+        branches.turn_about(
+            pelvis,
+            place.position + balance.up * balance.floor,
+            Quat::IDENTITY.slerp(ground.tilt(), lying),
+        );
 
         if entered < 1.0 {
             spare.copy_from_slice(frame.animated());

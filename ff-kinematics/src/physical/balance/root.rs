@@ -24,7 +24,10 @@ impl Place {
     /// The part of the way to it that the root goes in this frame.
     pub(super) fn approach(self, frame: &Frame<'_>) -> Self {
         let share = 1.0 - remaining(HALF_LIFE, frame.beats());
-        Self { position: self.position * share, turn: Quat::IDENTITY.slerp(self.turn, share).normalize() }
+        Self {
+            position: self.position * share,
+            turn: Quat::IDENTITY.slerp(self.turn, share).normalize(),
+        }
     }
 
     /// The turn and then the shift that take what stays in the world into the model space here.
@@ -33,6 +36,7 @@ impl Place {
     }
 
     pub(super) fn carry(&mut self, turn: Quat, shift: Vec3) {
-        *self = Self { position: turn * self.position + shift, turn: (turn * self.turn).normalize() };
+        *self =
+            Self { position: turn * self.position + shift, turn: (turn * self.turn).normalize() };
     }
 }

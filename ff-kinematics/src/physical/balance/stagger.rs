@@ -54,14 +54,24 @@ impl Posture {
     }
 
     /// Moves an animated pose to where the pendulum is, over the feet's `goals`.
-    pub(super) fn pose(&self, frame: &Frame<'_>, footwork: &Footwork, goals: &Goals, pose: &mut Branches<'_>) {
+    pub(super) fn pose(
+        &self,
+        frame: &Frame<'_>,
+        footwork: &Footwork,
+        goals: &Goals,
+        pose: &mut Branches<'_>,
+    ) {
         let (balance, alarm) = (frame.balance, self.alarm.offset.x.clamp(0.0, 1.0));
         let lean = balance.up.cross(self.lean.offset) * LEAN[usize::from(!balance.is_upright)];
         // A long body that pitched as much as it rolls would lift its feet.
-        let lean = if balance.is_upright { lean } else { lean - 0.6 * lean.project_onto_normalized(balance.left) };
+        let lean = if balance.is_upright {
+            lean
+        } else {
+            lean - 0.6 * lean.project_onto_normalized(balance.left)
+        };
         pose.turn_about(frame.pelvis(), balance.hips, Quat::from_scaled_axis(0.6 * lean));
         curl(frame, Part::Spine, 0.4 * lean, pose);
-        // The head stays level, and an animal throws its tail the other way.
+        // The head stays nearly level.
         curl(frame, Part::Neck, -0.7 * lean, pose);
         for &(arm, side) in &balance.arms {
             let (sin, cos) = libm::sincosf(TAU * (self.circling + 0.15 * side));
@@ -73,7 +83,10 @@ impl Posture {
         }
         confine(frame, |part| part != Part::Leg, pose);
         let crouch = balance.up * (CROUCH * balance.leg_length * alarm);
-        pose.shift(frame.pelvis(), footwork.body.position * balance.hip_height + self.rise.offset - crouch);
+        pose.shift(
+            frame.pelvis(),
+            footwork.body.position * balance.hip_height + self.rise.offset - crouch,
+        );
         plant(frame, goals, pose);
     }
 }

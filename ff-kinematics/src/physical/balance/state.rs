@@ -2,16 +2,17 @@
 
 use core::time::Duration;
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::super::state::Owned;
 use super::super::{BodyState, Hit, PhysicalState, Profile, RagdollView};
 use super::brace::Fall;
 use super::footwork::Footwork;
+use super::frame::Frame;
 use super::posing::Held;
 use super::rise::Rise;
 use super::stagger::Posture;
-use super::{Balance, BalancePhase, BalanceSettings};
+use super::{Balance, BalanceEvent, BalancePhase, BalanceSettings, BalanceStep};
 use crate::Error;
 
 /// One character's balance, with its ragdoll's state. A clone is a snapshot.
@@ -23,6 +24,9 @@ pub struct BalanceState<S = Owned> {
     pub physical: PhysicalState<S>,
     pub(super) behaviour: Behaviour,
 }
+
+/// The ragdoll's state, wherever its bodies are kept.
+pub(super) type Physical<'a> = PhysicalState<&'a mut [BodyState]>;
 
 /// The part of the state that does not depend on where the bodies are kept.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,8 +40,9 @@ pub(super) struct Behaviour {
     pub(super) knocked_down: bool,
     /// Whether the next target is a cut from the last.
     pub(super) cuts: bool,
-    /// How far the root was above the ground when the animation last had it.
+    /// How far the root was above the ground when the game last had it, and when the game last held it still.
     pub(super) clearance: f32,
+    pub(super) standing_clearance: f32,
     /// In weights times seconds.
     pub(super) help_used: f32,
     pub(super) footwork: Footwork,
@@ -54,6 +59,26 @@ impl Behaviour {
         self.footwork.carry_prints(turn, shift);
         self.held.carry(turn, shift);
         self.rise.iter_mut().for_each(|rise| rise.place.carry(turn, shift));
+    }
+
+    pub(super) fn enter(&mut self, phase: BalancePhase, step: &mut BalanceStep) {
+        if core::mem::replace(&mut self.phase, phase) != phase {
+            step.tell(BalanceEvent::Entered(phase));
+        }
+    }
+
+    pub(super) fn measure_clearance(&mut self, frame: &Frame<'_>) {
+        self.clearance = frame.ground(0).height_of(frame.balance.up * frame.balance.floor);
+        if frame.input.physical.motion == Affine3A::IDENTITY {
+            self.standing_clearance = self.clearance;
+        }
+    }
+
+    /// The offset along up that keeps a root at this level `place` on the ground.
+    pub(super) fn lift(&self, frame: &Frame<'_>, place: Vec3) -> Vec3 {
+        let balance = frame.balance;
+        balance.up
+            * (self.clearance - frame.ground(0).height_of(place + balance.up * balance.floor))
     }
 
     pub(super) fn wanted_clip(&self, seconds: f32) -> Option<(usize, Duration)> {
@@ -89,7 +114,11 @@ impl<S: AsRef<[BodyState]> + AsMut<[BodyState]>> BalanceState<S> {
 
     /// The index of the get-up clip to sample for the next step, and the time in it. Give its model pose
     /// as the input's [`clip_pose`](super::BalanceInput::clip_pose).
-    pub fn wanted_clip(&self, settings: &BalanceSettings, time_step: Duration) -> Option<(usize, Duration)> {
+    pub fn wanted_clip(
+        &self,
+        settings: &BalanceSettings,
+        time_step: Duration,
+    ) -> Option<(usize, Duration)> {
         self.behaviour.wanted_clip(time_step.as_secs_f32().min(settings.physical.max_step))
     }
 

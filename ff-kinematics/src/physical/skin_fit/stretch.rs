@@ -9,7 +9,7 @@ use super::RagdollSkin;
 
 /// How far an edge might grow with every joint at its limit, as a share of the skin's size. They never
 /// all pull the worst way, and it grows by about two thirds of this.
-const MOST: f32 = 0.115;
+const MOST: f32 = 0.105;
 /// No joint keeps less than this share of its range.
 const LEAST_RANGE: f32 = 0.3;
 

@@ -4,6 +4,7 @@
 mod chains;
 mod physical;
 mod poses;
+mod reactions;
 mod solvers;
 
 use std::cell::Cell;

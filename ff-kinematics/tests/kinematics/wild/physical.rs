@@ -19,7 +19,7 @@ fn capsules(rig: &Rig) -> Vec<(usize, (Vec3, Vec3, f32))> {
     [1, 2, 3, 4, 6, 7].map(capsule).to_vec()
 }
 
-fn wild_settings(wild: &mut Wild) -> PhysicalSettings {
+pub(super) fn wild_settings(wild: &mut Wild) -> PhysicalSettings {
     let mut settings = PhysicalSettings::default().with_self_collision(!wild.strikes());
     settings.gravity = wild.vector(settings.gravity);
     if wild.strikes() {

@@ -202,7 +202,8 @@ impl Model {
         model.bind_face(bind::face(file.morphs.names(), rig.vrm.as_ref(), model.anatomy()))?;
         rig.vrm.iter().try_for_each(|vrm| model.use_vrm_springs(vrm))?;
         // Both readers meet the faults in the nodes.
-        let (mut warnings, mut seen) = ([file.warnings, rig.warnings, model.warnings].concat(), HashSet::new());
+        let (mut warnings, mut seen) =
+            ([file.warnings, rig.warnings, model.warnings].concat(), HashSet::new());
         warnings.retain(|warning| seen.insert(warning.clone()));
         Ok(Self { parts, clips, morphs: file.morphs, warnings, ..model })
     }

@@ -44,7 +44,13 @@ impl Model {
     /// The skin as the solvers take it, given its resting `surface`.
     pub(super) fn solver_skin<'a>(&'a self, surface: &'a SkinnedSurface) -> RagdollSkin<'a> {
         let mesh = self.skin.mesh();
-        RagdollSkin::new(surface.positions(), &mesh.triangles, &mesh.joints, &mesh.weights, self.skin.pose_indices())
+        RagdollSkin::new(
+            surface.positions(),
+            &mesh.triangles,
+            &mesh.joints,
+            &mesh.weights,
+            self.skin.pose_indices(),
+        )
     }
 
     /// Its ragdoll, or an error if it has none.

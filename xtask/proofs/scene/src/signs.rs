@@ -1,6 +1,7 @@
 //! Signs of life. A scene in which nothing happened would hash the same everywhere too.
 
 use creature::bones::{HEAD, JOINTS};
+use ff_kinematics::physical::BalancePhase::{Fall, GetUp, Stagger, Steady};
 
 use crate::Error;
 use crate::stages::Frame;
@@ -18,6 +19,8 @@ pub struct Signs {
     /// Frames in which physics moved the head, and in which the head was near the ground.
     physical_frames: u32,
     fallen_frames: u32,
+    /// How many of a stagger, a fall, getting up and standing again the twin has been through.
+    twin_phases: usize,
     /// The deepest that a joint has been under the ground, in metres.
     sinking: f32,
     /// The most pixels in one frame that were clearly of the creature's colour.
@@ -41,6 +44,8 @@ impl Signs {
         };
         self.physical_frames += u32::from(pose.physical[HEAD] != pose.animated[HEAD]);
         self.fallen_frames += u32::from(height(HEAD) < 0.4);
+        let phases = [Stagger, Fall, GetUp, Steady];
+        self.twin_phases += usize::from(phases.get(self.twin_phases) == Some(&pose.twin.phase));
         self.sinking = (0..JOINTS).map(|joint| -height(joint)).fold(self.sinking, f32::max);
         let pixels = frame.picture.pixels.iter();
         let orange = pixels.filter(|[red, _, blue, _]| red.saturating_sub(*blue) > 40).count();
@@ -55,6 +60,7 @@ impl Signs {
             (self.arrivals.iter().all(|&frames| frames > 30), "an IK solver seldom arrived"),
             (self.physical_frames > 200, "physics seldom showed"),
             (self.fallen_frames > 20, "the ragdoll did not fall"),
+            (self.twin_phases == 4, "the twin did not stagger, fall and get up"),
             (self.sinking < 0.3, "the ground did not hold"),
             (self.orange_pixels > 30, "the creature was not drawn"),
         ];

@@ -108,7 +108,12 @@ impl LiveScene {
     /// Moves to the walk scene, unless this is it.
     pub(super) fn start_walking(&mut self) -> Result<()> {
         if self.spec.kind != SceneKind::Walk {
-            let spec = SceneSpec { kind: SceneKind::Walk, push: None, direction: None, ..self.spec.clone() };
+            let spec = SceneSpec {
+                kind: SceneKind::Walk,
+                push: None,
+                direction: None,
+                ..self.spec.clone()
+            };
             ensure!(spec.clip.is_none(), "it cannot be steered while it plays a clip");
             scenes::start_walking(self.character_scene()?, &spec)?;
             self.spec = spec;
@@ -124,7 +129,10 @@ impl LiveScene {
             self.spec = spec;
         }
         let scene = self.character_scene()?;
-        scene.shove_after(Duration::ZERO, scene.subject.model.anatomy().facing().inverse() * velocity)
+        scene.shove_after(
+            Duration::ZERO,
+            scene.subject.model.anatomy().facing().inverse() * velocity,
+        )
     }
 
     /// Moves on in time, and says where the character's share of that went.

@@ -59,7 +59,12 @@ impl CharacterScene {
         behaviour.pose(&mut subject, Duration::ZERO)?;
         subject.swing(Duration::ZERO)?;
         subject.character.settle(&subject.model, &subject.controls)?;
-        Ok(Self { subject, times: StageTimes::default(), behaviour: Box::new(behaviour), shove: None })
+        Ok(Self {
+            subject,
+            times: StageTimes::default(),
+            behaviour: Box::new(behaviour),
+            shove: None,
+        })
     }
 
     /// The camera, the lights and the floor, in model space.
@@ -128,7 +133,8 @@ impl CharacterScene {
     }
 
     fn move_guides(&mut self, time_step: Duration) -> Result<()> {
-        let (controls, Subject { model, character, .. }) = (self.subject.turned_controls(), &mut self.subject);
+        let (controls, Subject { model, character, .. }) =
+            (self.subject.turned_controls(), &mut self.subject);
         timed(&mut self.times.skinning, || character.skin(model))?;
         timed(&mut self.times.guides, || character.simulate_fur(model, &controls, time_step))
     }

@@ -27,7 +27,10 @@ pub(super) fn build(subject: Subject, spec: &SceneSpec) -> Result<CharacterScene
 
 /// Makes any scene of one character the shove scene, with nothing about to happen.
 pub fn start_shoving(scene: &mut CharacterScene, spec: &SceneSpec) -> Result<()> {
-    scene.behaviour = Box::new(Shove { stage: stage(&scene.subject, spec.shot, spec.size)?, watched: Vec3::ZERO });
+    scene.behaviour = Box::new(Shove {
+        stage: stage(&scene.subject, spec.shot, spec.size)?,
+        watched: Vec3::ZERO,
+    });
     scene.subject.character.physics = None;
     scene.subject.controls.look_at = None;
     scene.subject.character.teleport();
@@ -39,7 +42,12 @@ fn stage(Subject { model, controls, .. }: &Subject, shot: Shot, size: [u32; 2]) 
     // The frame must hold it standing, and lying whichever way.
     let (anatomy, surface) = (model.anatomy(), model.resting_surface()?);
     let lying = Vec3::new(0.0, anatomy.floor, 0.6 * anatomy.size);
-    let body = surface.positions().iter().step_by(surface.positions().len().div_ceil(2000)).copied().chain([lying]);
+    let body = surface
+        .positions()
+        .iter()
+        .step_by(surface.positions().len().div_ceil(2000))
+        .copied()
+        .chain([lying]);
     let turns = (0..8).map(|eighth| Quat::from_rotation_y(eighth as f32 * FRAC_PI_4));
     let swept = Vec::from_iter(turns.flat_map(|turn| body.clone().map(move |point| turn * point)));
     stage.shadow_bounds = Stage::with_floor_under(&swept, stage.camera).shadow_bounds;

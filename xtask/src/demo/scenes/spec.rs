@@ -30,8 +30,16 @@ pub enum SceneKind {
 
 impl SceneKind {
     /// Every one, in order.
-    pub const ALL: [Self; 8] =
-        [Self::Idle, Self::Walk, Self::Hit, Self::Ragdoll, Self::Shove, Self::Slope, Self::Ik, Self::Crowd];
+    pub const ALL: [Self; 8] = [
+        Self::Idle,
+        Self::Walk,
+        Self::Hit,
+        Self::Ragdoll,
+        Self::Shove,
+        Self::Slope,
+        Self::Ik,
+        Self::Crowd,
+    ];
 
     /// As it is spelt on the command line.
     pub fn name(self) -> &'static str {
@@ -109,12 +117,17 @@ impl SceneSpec {
     /// The velocity of the scene's shove, in glTF's axes, if it has one.
     pub(super) fn shove(&self) -> Option<Vec3> {
         let speed = self.push.or((self.kind == SceneKind::Shove).then_some(Self::PUSH))?;
-        Some(Quat::from_rotation_y(self.direction.unwrap_or(0.0).to_radians() as f32) * Vec3::Z * speed as f32)
+        Some(
+            Quat::from_rotation_y(self.direction.unwrap_or(0.0).to_radians() as f32)
+                * Vec3::Z
+                * speed as f32,
+        )
     }
 
     /// Refuses what would be ignored.
     pub(crate) fn check(&self) -> Result<()> {
-        let shoves = self.kind == SceneKind::Shove || (self.kind == SceneKind::Walk && self.push.is_some());
+        let shoves =
+            self.kind == SceneKind::Shove || (self.kind == SceneKind::Walk && self.push.is_some());
         ensure!(
             shoves || self.push.or(self.direction).is_none(),
             "--push and --direction need --scene shove, or --scene walk with --push"
@@ -125,7 +138,9 @@ impl SceneSpec {
             "--gaits and --stand need --scene walk"
         );
         ensure!(
-            clips.is_empty() || self.clip.is_some() || matches!(self.kind, SceneKind::Walk | SceneKind::Shove),
+            clips.is_empty()
+                || self.clip.is_some()
+                || matches!(self.kind, SceneKind::Walk | SceneKind::Shove),
             "--clips needs --scene walk or shove, or --clip to say which one to play"
         );
         ensure!(

@@ -52,7 +52,8 @@ impl Subject {
     /// Has it catch itself, on a level floor at this height.
     pub(super) fn add_balance(&mut self, floor: f32) -> Result<()> {
         self.model.fit_balance().context("cannot make the model balance")?;
-        (self.character.balancer, self.character.physics) = (Some(Balancer::new(&self.model)?), None);
+        (self.character.balancer, self.character.physics) =
+            (Some(Balancer::new(&self.model)?), None);
         self.controls.ground = Some((Vec3::Y * floor, Vec3::Y));
         Ok(())
     }
@@ -71,7 +72,9 @@ impl Subject {
 
     /// The controls, with the wind in model space.
     pub(super) fn turned_controls(&self) -> Controls {
-        self.controls.with_wind(self.heading().map_or(self.controls.wind, |it| it.inverse() * self.controls.wind))
+        self.controls.with_wind(
+            self.heading().map_or(self.controls.wind, |it| it.inverse() * self.controls.wind),
+        )
     }
 
     pub(super) fn swing(&mut self, time_step: Duration) -> Result<()> {

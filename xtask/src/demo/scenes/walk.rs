@@ -146,7 +146,8 @@ impl Behaviour for Walk {
             stage.camera.target = to_model.rotation * stage.camera.target;
         }
         let mut picture = Picture::new(stage);
-        let displacement = character.balancer.as_ref().map(|it| it.displacement()).unwrap_or_default();
+        let displacement =
+            character.balancer.as_ref().map(|it| it.displacement()).unwrap_or_default();
         path.iter_mut().for_each(|point| *point = displacement * *point);
         picture.lines.extend(floor_marks::lines(model, &stage, root, &path));
         Ok(picture)

@@ -83,3 +83,24 @@ fn the_usual_coat_leaves_weapons_hair_and_eyes_bare() {
         );
     }
 }
+
+#[test]
+fn an_adopted_clip_keeps_its_morphs_by_name_or_says_which_are_lost() {
+    let Some(people) = data::for_test("characters/people") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let flags =
+        "render --frames 80 --fps 10 --size 8x8 --supersample 1 --no-fur --save blinks.glb --model";
+    super::commands::xtask(folder.path(), flags, &people.join("valid_F.glb")).unwrap();
+    let file =
+        furfiend_kit::ClipFile::open(folder.path().join("blinks.glb"), &Default::default(), None)
+            .unwrap();
+    let [mut same, mut other] =
+        ["valid_F.glb", "kaykit_Rogue.glb"].map(|it| Model::open(people.join(it)).unwrap());
+    let tracks = file.clips[0].weight_tracks();
+    assert!(
+        !tracks.is_empty()
+            && tracks.iter().all(|it| same.adopt(&file).unwrap()[0].weight_tracks().contains(it))
+    );
+    assert!(other.adopt(&file).unwrap()[0].weight_tracks().is_empty());
+    assert!(other.warnings.iter().any(|it| it.contains("lacks the morph targets")));
+}

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::time::Duration;
 
-use ff_mesh::{GltfMesh, SkinnedSurface};
-use ff_rig::{GltfRig, Playback};
+use ff_mesh::{GltfMesh, Skin, SkinnedSurface};
+use ff_rig::{Anatomy, GltfRig, Playback};
+use furfiend_kit::Model;
 use glam::{Affine3A, Vec3};
 use xtask::demo::saving::Saving;
 use xtask::demo::scenes::{self, CharacterScene, SceneKind, SceneSpec};
@@ -41,43 +42,17 @@ pub(crate) fn measure(path: &Path, kind: SceneKind) -> anyhow::Result<Faults> {
     let (model, anatomy, bytes) = (&subject.model, subject.model.anatomy(), saving.finish()?);
     let (rig, file) = (GltfRig::from_bytes(&bytes)?, GltfMesh::from_bytes(&bytes)?);
     let (skin, rest) = (file.skin(&rig.nodes)?, rig.skeleton.model_rest()?);
-    let mut surface = SkinnedSurface::new(&skin);
-    surface.update(&skin, &rest)?;
-    let resting = surface.positions().to_vec();
-    let (low, high) =
-        resting.iter().fold((Vec3::MAX, Vec3::MIN), |(a, b), &it| (a.min(it), b.max(it)));
-    let size = (high - low).max_element();
     let saved = |joint: usize| rig.skeleton.find(&model.skeleton.names()[joint]).ok();
-    let legs = anatomy.legs.iter().filter(|_| anatomy.legs.len() == 2).filter_map(|leg| {
-        let joints = Vec::from_iter(leg.articulation().map_while(saved));
-        let way = leg.bends.first()?.points.dot(anatomy.forward).signum();
-        Some(([joints[0], *joints.get(1)?, *joints.get(2)?], anatomy.forward * way))
-    });
-    let legs = Vec::from_iter(legs);
+    let mut gauge = SkinGauge::of(&skin, &rest, anatomy, saved);
 
     let (mut pose, mut posed, mut faults) =
         (rig.skeleton.rest().clone(), rest.clone(), Faults::default());
     for frame in 0..FRAMES {
         rig.clips[0].sample(&rig.skeleton, FRAME * frame, Playback::Clamp, &mut pose)?;
         rig.skeleton.to_model(&pose, &mut posed)?;
-        surface.update(&skin, &posed)?;
-        let now = surface.positions();
-        for &[a, b, c] in &file.mesh.triangles {
-            for [from, to] in [[a, b], [b, c], [c, a]].map(|edge| edge.map(|it| it as usize)) {
-                let growth = now[from].distance(now[to]) - resting[from].distance(resting[to]);
-                faults.edge_growth = faults.edge_growth.max(growth / size);
-            }
-        }
-        let mut heights = Vec::from_iter(now.iter().map(|vertex| vertex.y));
-        let low = *heights.select_nth_unstable_by(now.len() / 100, f32::total_cmp).1;
-        faults.below_floor = faults.below_floor.max(-low / size);
-        for &(joints, forward) in &legs {
-            let [[back, side], [rest_back, rest_side]] =
-                [&posed, &rest].map(|it| knee(&rest, it, joints, forward));
-            let wrong = (back - rest_back.max(0.0)).max((side - rest_side).abs());
-            faults.knee_degrees = faults.knee_degrees.max(wrong.to_degrees());
-        }
+        gauge.look(&posed, |point| point.y, &mut faults);
     }
+    let SkinGauge { surface, size, .. } = gauge;
 
     let in_file = |&point: &Vec3| (point - Vec3::Y * floor) * anatomy.unit;
     let mut unmorphed = SkinnedSurface::new(&model.skin);
@@ -92,6 +67,79 @@ pub(crate) fn measure(path: &Path, kind: SceneKind) -> anyhow::Result<Faults> {
         own.iter().zip(&on_head).filter(|it| *it.1 > 0.5).map(|it| it.0.y).fold(f32::MAX, f32::min);
     faults.last_heights = [own.iter().map(|it| it.y).fold(f32::MAX, f32::min) / size, head / size];
     Ok(faults)
+}
+
+/// Measures a skin in any pose against its rest.
+pub(crate) struct SkinGauge<'a> {
+    skin: &'a Skin,
+    rest: &'a [Affine3A],
+    resting: Vec<Vec3>,
+    surface: SkinnedSurface,
+    size: f32,
+    /// The height of the lowest vertex at rest.
+    pub(crate) floor: f32,
+    /// Of a biped: hip, knee and ankle, and the way that the knee points.
+    legs: Vec<([usize; 3], Vec3)>,
+}
+
+impl<'a> SkinGauge<'a> {
+    pub(crate) fn new(model: &'a Model) -> Self {
+        Self::of(&model.skin, &model.rest, model.anatomy(), Some)
+    }
+
+    /// `own` gives the index in `rest` of each of the anatomy's joints.
+    fn of(
+        skin: &'a Skin,
+        rest: &'a [Affine3A],
+        anatomy: &Anatomy,
+        own: impl Fn(usize) -> Option<usize> + Copy,
+    ) -> Self {
+        let mut surface = SkinnedSurface::new(skin);
+        surface.update(skin, rest).unwrap();
+        let resting = surface.positions().to_vec();
+        let (low, high) =
+            resting.iter().fold((Vec3::MAX, Vec3::MIN), |(a, b), &it| (a.min(it), b.max(it)));
+        let legs = anatomy.legs.iter().filter(|_| anatomy.legs.len() == 2).filter_map(|leg| {
+            let joints = Vec::from_iter(leg.articulation().map_while(own));
+            let way = leg.bends.first()?.points.dot(anatomy.forward).signum();
+            Some(([joints[0], *joints.get(1)?, *joints.get(2)?], anatomy.forward * way))
+        });
+        Self {
+            skin,
+            rest,
+            resting,
+            surface,
+            size: (high - low).max_element(),
+            floor: low.y,
+            legs: legs.collect(),
+        }
+    }
+
+    /// Raises the `faults` to those of a pose. `height` is a point's above the ground.
+    pub(crate) fn look(
+        &mut self,
+        pose: &[Affine3A],
+        height: impl Fn(Vec3) -> f32,
+        faults: &mut Faults,
+    ) {
+        self.surface.update(self.skin, pose).unwrap();
+        let (now, resting) = (self.surface.positions(), &self.resting);
+        for &[a, b, c] in &self.skin.mesh().triangles {
+            for [from, to] in [[a, b], [b, c], [c, a]].map(|edge| edge.map(|it| it as usize)) {
+                let growth = now[from].distance(now[to]) - resting[from].distance(resting[to]);
+                faults.edge_growth = faults.edge_growth.max(growth / self.size);
+            }
+        }
+        let mut heights = Vec::from_iter(now.iter().map(|&vertex| height(vertex)));
+        let low = *heights.select_nth_unstable_by(now.len() / 100, f32::total_cmp).1;
+        faults.below_floor = faults.below_floor.max(-low / self.size);
+        for &(joints, forward) in &self.legs {
+            let [[back, side], [rest_back, rest_side]] =
+                [pose, self.rest].map(|it| knee(self.rest, it, joints, forward));
+            let wrong = (back - rest_back.max(0.0)).max((side - rest_side).abs());
+            faults.knee_degrees = faults.knee_degrees.max(wrong.to_degrees());
+        }
+    }
 }
 
 /// The radians by which a shin points ahead of its thigh's line, and to the side of it.

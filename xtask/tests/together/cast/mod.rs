@@ -5,6 +5,7 @@ mod commands;
 mod faces;
 mod measure;
 mod retargeting;
+mod shoving;
 mod steering;
 
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! `ff-kinematics`: forward kinematics, every IK solver, and then the ragdoll.
+//! `ff-kinematics`: forward kinematics, every IK solver, the ragdoll, and then a twin that is shoved.
 
 use core::time::Duration;
 
@@ -13,6 +13,7 @@ use ff_kinematics::{Feet, FeetInput, FeetSettings, FeetState, IkPose, Limb, Limb
 use ff_kinematics::{LookAtSettings, SolveReport, Tracking, TwoBoneBatch, UpperBodyJoints};
 use ff_kinematics::{UpperBodyRig, UpperBodySettings, UpperBodyState};
 
+use super::shoved::{self, Shoved, ShovedPose};
 use super::{Buffer, Cue, Frame, Hash, Stage, out_of_order};
 use crate::baked::{CAPSULE_COUNT, CAPSULES, RESTING_CAPSULES};
 use crate::{Error, TIME_STEP};
@@ -28,6 +29,7 @@ pub struct Kinematics {
     tail: SkeletonState<3>,
     leash: Posture<LEASH_BONES>,
     physical: PhysicalState<[BodyState; CAPSULE_COUNT]>,
+    twin: Shoved,
 }
 
 pub struct Solvers<'a> {
@@ -38,6 +40,7 @@ pub struct Solvers<'a> {
     tail: SkeletonChains<3>,
     leash: Structure<LEASH_BONES>,
     ragdoll: RagdollView<'a>,
+    twin: shoved::Assets<'a>,
 }
 
 #[derive(Default)]
@@ -49,16 +52,17 @@ pub struct ModelPose {
     pub ground: (Vec3, Vec3),
     pub leash: [(Vec3, Vec3); LEASH_BONES],
     pub reports: [Option<SolveReport>; 6],
+    pub twin: ShovedPose,
     elbows: [Vec3; ELBOWS],
     scratch: Buffer<BodyScratch, CAPSULE_COUNT>,
 }
 
 impl Stage for Kinematics {
-    type Tables = Buffer<Body, CAPSULE_COUNT>;
+    type Tables = (Buffer<Body, CAPSULE_COUNT>, shoved::Tables);
     type Asset<'a> = Solvers<'a>;
     const BUFFER_BYTES: usize = size_of::<ModelPose>();
 
-    fn open(bodies: &mut Self::Tables) -> Result<(Solvers<'_>, Self), Error> {
+    fn open((bodies, tables): &mut Self::Tables) -> Result<(Solvers<'_>, Self), Error> {
         let (parents, rest) = (&PARENTS, &REST);
         let [left, right] = LEGS.map(|leg| Limb::digitigrade(parents, rest, leg, Vec3::Z));
         let joints = UpperBodyJoints {
@@ -71,8 +75,10 @@ impl Stage for Kinematics {
         let links = [0.0, 0.3, 0.6, 0.9, 1.2].map(|height| vec3(-0.9, height, 0.3));
         let capsules = CAPSULES.iter().map(|fit| fit.joint).zip(RESTING_CAPSULES.iter().copied());
         let bodies = fit_bodies(parents, rest, capsules, &RagdollSettings::default(), bodies)?;
+        let (ragdoll, legs) = (RagdollView::new(parents, rest, bodies)?, [left?, right?]);
+        let (twin_assets, twin) = Shoved::open(tables, ragdoll, &legs)?;
         let solvers = Solvers {
-            feet: Feet::new(parents, rest, HIPS, &[left?, right?], &FeetSettings::default())?,
+            feet: Feet::new(parents, rest, HIPS, &legs, &FeetSettings::default())?,
             upper_body: UpperBodyRig::new(parents, rest, &joints, &UpperBodySettings::default())?,
             right_arm: Limb::two_bone(parents, rest, ARMS[1], Vec3::NEG_Z)?,
             look_at: LookAt::new(parents, rest, &[CHEST, HEAD], &LookAtSettings::default())?,
@@ -80,7 +86,8 @@ impl Stage for Kinematics {
                 .with_limits(TAIL[1], Joint::cone(1.0))?
                 .with_limits(TAIL[2], Joint::hinge(Vec3::X, Vec3::NEG_Z, -1.5..=1.5))?,
             leash: Structure::from_points(&links, Joint::FREE)?,
-            ragdoll: RagdollView::new(parents, rest, bodies)?,
+            ragdoll,
+            twin: twin_assets,
         };
         let state = Self {
             feet: FeetState::default(),
@@ -88,6 +95,7 @@ impl Stage for Kinematics {
             tail: SkeletonState::default(),
             leash: Posture::new(&solvers.leash),
             physical: PhysicalState::in_buffer(solvers.ragdoll, [BodyState::default(); _])?,
+            twin,
         };
         Ok((solvers, state))
     }
@@ -95,7 +103,9 @@ impl Stage for Kinematics {
     fn step(&mut self, solvers: &Solvers, cue: Cue, frame: &mut Frame) -> Result<(), Error> {
         self.solve(solvers, cue, frame)?;
         solve_elbows(cue, &mut frame.pose.elbows)?;
-        self.simulate(solvers.ragdoll, cue, frame)
+        self.simulate(solvers.ragdoll, cue, frame)?;
+        let ModelPose { twin, scratch, .. } = &mut frame.pose;
+        self.twin.step(solvers.ragdoll, &solvers.twin, cue, twin, scratch)
     }
 
     fn hash(&self, Frame { local, pose, .. }: &Frame, hash: &mut Hash) {
@@ -104,6 +114,7 @@ impl Stage for Kinematics {
         hash.transforms(&pose.physical);
         hash.vectors(&pose.leash.map(|(_, end)| end));
         hash.vectors(&pose.elbows);
+        pose.twin.hash(hash);
         for report in pose.reports.iter().flatten() {
             hash.floats(&[report.residual]);
             hash.integers(&[report.arrived.into(), report.iterations.into()]);

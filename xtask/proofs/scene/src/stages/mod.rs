@@ -6,6 +6,7 @@ mod matching;
 mod mesh;
 mod raster;
 mod rig;
+mod shoved;
 mod strands;
 
 use core::ops::Range;

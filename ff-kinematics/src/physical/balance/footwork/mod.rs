@@ -4,29 +4,24 @@
 //! as they land. Once it is inside, the feet are *gathered*: each steps to where the animation has it,
 //! and is then the animation's again.
 
+mod plan;
+
 use core::f32::consts::PI;
 
 use glam::{Affine3A, Quat, Vec3};
 
+use super::feet::{Foot, Print};
 use super::frame::Frame;
 use super::pendulum::{FOOT_RADIUS, Pendulum, Support};
 use super::rig::MAX_LEGS;
 use super::{BalanceEvent, BalanceStep};
 use crate::turn::ramp;
+use plan::members;
 
 /// The longest substep, in beats.
 const TICK: f32 = 0.01;
-/// The beats that a step takes: at leisure, and in the greatest haste.
-const STEP_TIME: [f32; 2] = [1.0, 0.62];
-/// The furthest that a foot lands from its place under the body, in leg lengths.
-const REACH: f32 = 0.36;
-/// The furthest that the body should travel in one step, in leg lengths.
-const TRAVEL: f32 = 0.4;
 /// How high a foot is lifted, in leg lengths, in a step of at least the second length.
 const LIFT: [f32; 2] = [0.13, 0.1];
-/// Each foot of a pair counts as at most this far from the middle, in hip heights. A stance may be
-/// wider, but a body that has swayed so far has lost its balance all the same.
-const HALF_STANCE: f32 = 0.07;
 /// A step that will land this far short of the capture point is the last, in hip heights. The body
 /// falls once it is the second distance beyond its support.
 const HOPELESS: [f32; 2] = [0.9, 0.3];
@@ -36,48 +31,6 @@ const OUTRUN: f32 = 1.0;
 const IN_PLACE: f32 = 1e-3;
 /// A foot that the animation moves slower than this is standing, in hip heights a beat.
 const STANDING: f32 = 0.03;
-
-/// Where an ankle is, and its foot's turn from the rest pose.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Print {
-    pub(super) ankle: Vec3,
-    pub(super) turn: Quat,
-}
-
-impl Print {
-    pub(super) fn of(frame: &Frame<'_>, pose: &[Affine3A], leg: usize) -> Self {
-        let ankle = pose[frame.balance.legs[leg].limb.tip()].translation.into();
-        Self { ankle, turn: frame.foot_turn(pose, leg) }
-    }
-
-    pub(super) fn lerp(self, other: Self, share: f32) -> Self {
-        Self { ankle: self.ankle.lerp(other.ankle, share), turn: self.turn.lerp(other.turn, share) }
-    }
-
-    fn carry(&mut self, turn: Quat, shift: Vec3) {
-        *self = Self { ankle: turn * self.ankle + shift, turn: (turn * self.turn).normalize() };
-    }
-
-    /// In leg lengths, counting a turn as the way that the toes go.
-    fn distance(&self, other: &Self, frame: &Frame<'_>) -> f32 {
-        let toes = 0.4 * (self.turn * other.turn.conjugate()).xyz().length();
-        self.ankle.distance(other.ankle) / frame.balance.leg_length + toes
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Foot {
-    /// How the animation last had it standing, as if on level ground at height 0.
-    home: Option<Print>,
-    /// The animation's ankle in the last frame.
-    animated: Vec3,
-    /// The print that it is on or has left, unless the animation places it.
-    print: Option<Print>,
-    /// Where it is swinging to.
-    landing: Print,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -160,7 +113,8 @@ impl Footwork {
         let mut stands = self.drift.length() < STANDING;
         for (foot, leg) in self.feet.iter_mut().zip(&balance.legs) {
             let ankle = Vec3::from(frame.animated()[leg.limb.tip()].translation);
-            stands &= core::mem::replace(&mut foot.animated, ankle).distance(ankle) < STANDING * travel;
+            stands &=
+                core::mem::replace(&mut foot.animated, ankle).distance(ankle) < STANDING * travel;
         }
         self.stands = if self.is_stepping() { self.stands && stands } else { stands };
         for (index, leg) in balance.legs.iter().enumerate().filter(|_| stands) {
@@ -171,57 +125,21 @@ impl Footwork {
         }
     }
 
-    fn home(&self, frame: &Frame<'_>, leg: usize) -> Print {
-        let ankle = frame.balance.legs[leg].ankle - frame.balance.up * frame.balance.floor;
-        self.feet[leg].home.unwrap_or(Print { ankle, turn: Quat::IDENTITY })
-    }
-
-    /// A foot that stands on the ground, at a level offset in hip heights from its home.
-    fn standing(&self, frame: &Frame<'_>, leg: usize, offset: Vec3) -> Print {
-        let (balance, home) = (frame.balance, self.home(frame, leg));
-        let ground = frame.ground(balance.legs[leg].foot);
-        let ankle = ground.at(home.ankle + offset * balance.hip_height, home.ankle.dot(balance.up));
-        Print { ankle, turn: ground.tilt() * home.turn }
-    }
-
-    /// A foot as the animation has it, at the stance.
-    fn animated(&self, frame: &Frame<'_>, leg: usize) -> Print {
-        let (own, ground) = (Print::of(frame, frame.animated(), leg), frame.ground(0));
-        let moved = own.ankle + self.stance * frame.balance.hip_height;
-        Print { ankle: ground.at(moved, ground.height_of(own.ankle)), ..own }
-    }
-
-    /// A print's level offset from its foot's home, in hip heights.
-    fn offset(&self, frame: &Frame<'_>, leg: usize, print: &Print) -> Vec3 {
-        frame.balance.level(print.ankle - self.home(frame, leg).ankle) / frame.balance.hip_height
-    }
-
     /// Where a foot is now, and how much the pelvis should give way for it, from 0 to 1.
     pub(super) fn goal(&self, frame: &Frame<'_>, leg: usize) -> (Print, f32) {
         let (balance, foot) = (frame.balance, &self.feet[leg]);
-        let Some(print) = foot.print else { return (self.animated(frame, leg), 1.0) };
-        let Some(Swing { progress, .. }) = self.swing.filter(|it| it.group == balance.legs[leg].group)
+        let Some(print) = foot.print else { return (Foot::animated(frame, leg, self.stance), 1.0) };
+        let Some(Swing { progress, .. }) =
+            self.swing.filter(|it| it.group == balance.legs[leg].group)
         else {
             return (print, 1.0);
         };
         // It rises before it travels, and stops before it lands, so that it never scrapes.
         let mut goal = print.lerp(foot.landing, ramp(0.08, 0.92, progress));
-        let (arch, size) = (libm::sinf(PI * progress), print.distance(&foot.landing, frame) / LIFT[1]);
+        let (arch, size) =
+            (libm::sinf(PI * progress), print.distance(&foot.landing, frame) / LIFT[1]);
         goal.ankle += balance.up * (LIFT[0] * balance.leg_length * size.min(1.0) * arch);
         (goal, 1.0 - arch * arch)
-    }
-
-    /// The middle of a group's feet, for the pendulum, when its offset is this.
-    fn centre(frame: &Frame<'_>, group: usize, offset: Vec3) -> Vec3 {
-        let sides = members(frame, group).map(|leg| frame.balance.legs[leg].side);
-        let side = sides.clone().sum::<f32>() / sides.count().max(1) as f32;
-        offset + frame.balance.left * (side * HALF_STANCE)
-    }
-
-    /// What bears the weight while this group, if any, swings.
-    fn support(&self, frame: &Frame<'_>, swinging: Option<usize>) -> Support {
-        let groups = swinging.map_or([0, 1], |group| [1 - group; 2]);
-        Support(groups.map(|group| Self::centre(frame, group, self.groups[group])))
     }
 
     /// Moves on by one frame.
@@ -235,18 +153,24 @@ impl Footwork {
 
     /// Gives the helping force.
     fn tick(&mut self, frame: &Frame<'_>, beats: f32, step: &mut BalanceStep) -> Vec3 {
-        let waiting = (self.swing.is_none() && !self.is_lost).then(|| self.decide(frame, step)).flatten();
+        let waiting =
+            (self.swing.is_none() && !self.is_lost).then(|| self.decide(frame, step)).flatten();
         let support = self.support(frame, self.swing.map(|swing| swing.group));
         let capture = self.body.capture_point();
         if !self.catching && self.support(frame, None).distance(capture) > FOOT_RADIUS {
             self.take_over(frame);
         }
-        let goal = if self.catching { support.0[0].midpoint(support.0[1]) } else { waiting.unwrap_or(self.stance) };
+        let goal = if self.catching {
+            support.0[0].midpoint(support.0[1])
+        } else {
+            waiting.unwrap_or(self.stance)
+        };
         let (pressure, help) = self.body.control(&support, goal, frame.settings.max_help);
         // Past saving, the feet no longer push it along.
         let pivot = if self.is_lost { self.body.position } else { pressure - help };
         self.body = self.body.after(pivot, beats);
-        let shortfall = self.swing.map_or(0.0, |swing| self.swing_on(frame, swing, pivot, beats, step));
+        let shortfall =
+            self.swing.map_or(0.0, |swing| self.swing_on(frame, swing, pivot, beats, step));
         let is_hopeless = shortfall > HOPELESS[0] || self.body.velocity.length() > OUTRUN;
         self.is_lost |= is_hopeless && support.distance(self.body.position) > HOPELESS[1];
         if !self.stands {
@@ -267,14 +191,17 @@ impl Footwork {
         }
         if core::mem::take(&mut self.catching) {
             let [first, second] = self.groups;
-            self.stance = if first.distance(capture) < second.distance(capture) { first } else { second };
+            self.stance =
+                if first.distance(capture) < second.distance(capture) { first } else { second };
         }
         if !self.is_stepping() {
             return None;
         }
         let astray = |group: usize| {
             let prints = members(frame, group).filter_map(|leg| Some((leg, self.feet[leg].print?)));
-            prints.map(|(leg, print)| print.distance(&self.animated(frame, leg), frame)).fold(-1.0, f32::max)
+            prints
+                .map(|(leg, print)| print.distance(&Foot::animated(frame, leg, self.stance), frame))
+                .fold(-1.0, f32::max)
         };
         let strays = [astray(0), astray(1)];
         let group = usize::from(strays[1] > strays[0]);
@@ -294,8 +221,12 @@ impl Footwork {
         let mut highest = (0.03 * frame.balance.leg_length, None);
         for (index, leg) in frame.balance.legs.iter().enumerate() {
             if self.feet[index].print.is_none() {
-                let print = self.animated(frame, index);
-                let under = self.standing(frame, index, self.offset(frame, index, &print));
+                let print = Foot::animated(frame, index, self.stance);
+                let under = self.feet[index].standing(
+                    frame,
+                    index,
+                    self.feet[index].offset(frame, index, &print),
+                );
                 let height = (print.ankle - under.ankle).dot(frame.balance.up);
                 highest = if height > highest.0 { (height, Some(leg.group)) } else { highest };
                 self.feet[index].print = Some(print);
@@ -309,59 +240,14 @@ impl Footwork {
     fn put_feet_down(&mut self, frame: &Frame<'_>, beats: f32) {
         for (index, leg) in frame.balance.legs.iter().enumerate() {
             if let Some(print) = self.feet[index].print.filter(|_| self.is_planted(leg.group)) {
-                let flat = self.standing(frame, index, self.offset(frame, index, &print));
+                let flat = self.feet[index].standing(
+                    frame,
+                    index,
+                    self.feet[index].offset(frame, index, &print),
+                );
                 self.feet[index].print = Some(print.lerp(flat, 1.0 - libm::expf(-5.0 * beats)));
             }
         }
-    }
-
-    /// How badly placed it would be after a step by this group.
-    fn cost(&self, frame: &Frame<'_>, group: usize) -> f32 {
-        let support = self.support(frame, Some(group));
-        let (pressure, help) = self.body.control(&support, support.0[0], frame.settings.max_help);
-        let landed = self.body.after(pressure - help, self.step_time(frame));
-        let aim = self.aim(frame, group, &landed, |_, _| {});
-        let short = Support([support.0[0], Self::centre(frame, group, aim)]).distance(landed.capture_point());
-        // The foot that stays must not be left too far behind.
-        let left_behind = members(frame, 1 - group).filter_map(|leg| {
-            let offset = self.offset(frame, leg, self.feet[leg].print.as_ref()?);
-            Some(offset.distance(landed.position + self.drift * STEP_TIME[1]))
-        });
-        let stretch = left_behind.fold(0.0, f32::max);
-        short + 0.1 * stretch + 4.0 * (stretch - 1.6 * REACH * leg_length(frame)).max(0.0)
-    }
-
-    /// The beats that a whole step takes at this speed.
-    fn step_time(&self, frame: &Frame<'_>) -> f32 {
-        let speed = (self.body.velocity + self.drift).length().max(1e-6);
-        let urgent = STEP_TIME[0] - 0.6 * self.body.velocity.length();
-        // A body that was already running has quicker feet.
-        let least = STEP_TIME[1] / (1.0 + self.drift.length());
-        urgent.min(TRAVEL * leg_length(frame) / speed).max(least)
-    }
-
-    /// Tells `each` where a group's feet should land, for a body that is then `landed`, and gives their
-    /// mean offset.
-    fn aim(
-        &self,
-        frame: &Frame<'_>,
-        group: usize,
-        landed: &Pendulum,
-        mut each: impl FnMut(usize, Vec3),
-    ) -> Vec3 {
-        let (balance, reach) = (frame.balance, REACH * leg_length(frame));
-        let wanted = landed.position + landed.velocity.clamp_length_max(reach);
-        let mut sum = Vec3::ZERO;
-        for index in members(frame, group) {
-            let (leg, home) = (&balance.legs[index], self.home(frame, index).ankle);
-            let across = self.feet[leg.partner].print.unwrap_or(self.home(frame, leg.partner)).ankle;
-            let apart = (home + wanted * balance.hip_height - across).dot(balance.left) * leg.side;
-            let crossing = if leg.partner == index { 0.0 } else { (leg.gap - apart).max(0.0) };
-            let offset = wanted + balance.left * (leg.side * crossing / balance.hip_height);
-            each(index, offset);
-            sum += offset - wanted;
-        }
-        wanted + sum / members(frame, group).count().max(1) as f32
     }
 
     fn start(&mut self, frame: &Frame<'_>, group: usize) {
@@ -388,12 +274,15 @@ impl Footwork {
         let (wanted, heed) = if self.catching {
             // Locomotion carries the body on, so the foot lands that much further along.
             let lead = self.drift * (left + 0.5 * time);
-            let each = |leg: usize, offset| landings[leg] = Some(self.standing(frame, leg, offset + lead));
+            let each = |leg: usize, offset| {
+                landings[leg] = Some(self.feet[leg].standing(frame, leg, offset + lead))
+            };
             // It stops aiming as it comes down, so that it lands with no speed.
             let heed = 1.0 - libm::expf(-25.0 * beats * ramp(0.9, 0.6, progress));
             (self.aim(frame, group, &landed, each), if progress < 0.08 { 1.0 } else { heed })
         } else {
-            members(frame, group).for_each(|leg| landings[leg] = Some(self.animated(frame, leg)));
+            members(frame, group)
+                .for_each(|leg| landings[leg] = Some(Foot::animated(frame, leg, self.stance)));
             (self.stance, 1.0)
         };
         for (foot, landing) in self.feet.iter_mut().zip(landings) {
@@ -404,7 +293,10 @@ impl Footwork {
         if progress >= 1.0 {
             self.land(frame, group, aim, step);
         }
-        let centres = [Self::centre(frame, 1 - group, self.groups[1 - group]), Self::centre(frame, group, aim)];
+        let centres = [
+            Self::centre(frame, 1 - group, self.groups[1 - group]),
+            Self::centre(frame, group, aim),
+        ];
         Support(centres).distance(landed.capture_point())
     }
 
@@ -419,15 +311,4 @@ impl Footwork {
         }
         (self.groups[group], self.swing) = (offset, None);
     }
-}
-
-/// The legs of a group.
-fn members<'a>(frame: &Frame<'a>, group: usize) -> impl Iterator<Item = usize> + Clone + use<'a> {
-    let legs = frame.balance.legs.iter().enumerate();
-    legs.filter(move |(_, leg)| leg.group == group).map(|(index, _)| index)
-}
-
-/// In hip heights.
-fn leg_length(frame: &Frame<'_>) -> f32 {
-    frame.balance.leg_length / frame.balance.hip_height
 }
