@@ -20,6 +20,7 @@ pub(crate) fn is_scaled(scale: &Vec3) -> bool {
     !scale.abs_diff_eq(Vec3::ONE, 1e-4)
 }
 
+#[inline]
 pub(crate) fn length(name: &'static str, found: usize, expected: usize) -> Result<(), Error> {
     if found == expected { Ok(()) } else { Err(Error::LengthMismatch { name, expected, found }) }
 }

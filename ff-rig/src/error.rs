@@ -176,6 +176,22 @@ pub enum Error {
         /// The one that it was to hang from.
         carrier: ShortName,
     },
+    /// The bytes are not this kind of baked asset.
+    NotBaked,
+    /// The bytes are in another version of the baked format.
+    UnsupportedVersion {
+        /// The version of the bytes.
+        found: u32,
+        /// The version that this crate reads.
+        supported: u32,
+    },
+    /// Baked bytes are cut short or changed.
+    Damaged {
+        /// What is wrong with them.
+        reason: &'static str,
+    },
+    /// Baked bytes do not start at a multiple of 16, so they cannot be used in place.
+    Misaligned,
 }
 
 const OUT_OF_RANGE: &str = "is NaN, infinite or beyond 1e15";
@@ -275,6 +291,17 @@ impl fmt::Display for Error {
                     "{joint:?} cannot come after {carrier:?}, which is the same joint or below it"
                 )
             }
+            Self::NotBaked => f.write_str("these bytes are not this kind of baked asset"),
+            Self::UnsupportedVersion { found, supported } => write!(
+                f,
+                "these bytes are in baked format {found}, and this version of ff-rig reads \
+                 {supported}; update it or bake them again"
+            ),
+            Self::Damaged { reason } => write!(f, "the baked bytes are damaged: {reason}"),
+            Self::Misaligned => f.write_str(
+                "baked bytes must start at a multiple of 16 to be used in place; use \
+                 `include_baked!`, or copy them with `from_bytes` on the owning type",
+            ),
             Self::InvalidOffset { joint } => {
                 write!(f, "the transition of joint {joint} {OUT_OF_RANGE}; reset it")
             }

@@ -10,7 +10,8 @@ extern crate std;
 
 #[cfg(feature = "alloc")]
 mod anatomy;
-mod average;
+mod arc;
+mod baked;
 mod blend;
 #[cfg(feature = "bvh")]
 mod bvh;
@@ -19,15 +20,18 @@ mod clip;
 mod error;
 #[cfg(feature = "fbx")]
 mod fbx;
+mod forward;
 #[cfg(feature = "alloc")]
 mod gaits;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod heading;
 mod inertia;
+mod lanes;
 mod mirror;
 mod model;
 mod name;
+mod packed;
 mod pose;
 #[cfg(feature = "alloc")]
 mod retarget;
@@ -44,6 +48,8 @@ pub use anatomy::{
     Anatomy, Bend, Corrections, Doubt, Evidence, JointKind, Limb, LimbCorrection, LooseKind,
     Segment, SegmentKind, Side, SkinSummary, SolverRig,
 };
+#[doc(hidden)]
+pub use baked::Aligned;
 pub use blend::{add_layer, blend, blend_many, make_additive};
 #[cfg(feature = "bvh")]
 pub use bvh::{Bvh, BvhError, BvhSettings, write_bvh};
@@ -64,6 +70,9 @@ pub use inertia::{Inertializer, JointOffset, TRANSITION_HALF_LIFE, TRANSITION_SP
 pub use mirror::Mirror;
 pub use mirror::{MirrorJoint, MirrorSettings, MirrorView};
 pub use name::ShortName;
+#[cfg(feature = "alloc")]
+pub use packed::{PackSettings, PackedClip};
+pub use packed::PackedClipView;
 #[cfg(feature = "alloc")]
 pub use pose::Pose;
 pub use pose::{PoseMut, PoseView};

@@ -3,8 +3,12 @@
 #[cfg(feature = "alloc")]
 use alloc::{vec, vec::Vec};
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8};
 use glam::{Affine3A, Quat, Vec3};
 
+use crate::arc::dot;
+use crate::lanes::{self, LANES, Largest, block, blocks};
 use crate::{Error, check};
 
 /// Each joint's transform relative to its parent.
@@ -34,6 +38,7 @@ impl Pose {
     }
 
     /// Borrows the pose. Calls that take a pose also accept `&pose`.
+    #[inline]
     pub fn view(&self) -> PoseView<'_> {
         PoseView {
             translations: &self.translations,
@@ -43,6 +48,7 @@ impl Pose {
     }
 
     /// Borrows the pose for writing. Calls that write a pose also accept `&mut pose`.
+    #[inline]
     pub fn view_mut(&mut self) -> PoseMut<'_> {
         let Self { translations, rotations, scales } = self;
         PoseMut { translations, rotations, scales }
@@ -75,6 +81,7 @@ impl PoseView<'_> {
         self.scales.iter().position(check::is_scaled)
     }
 
+    #[inline]
     pub(crate) fn check_lengths(&self, joint_count: usize) -> Result<(), Error> {
         check::length("translations", self.translations.len(), joint_count)?;
         check::length("rotations", self.rotations.len(), joint_count)?;
@@ -86,6 +93,30 @@ impl PoseView<'_> {
 
     pub(crate) fn check(&self, joint_count: usize) -> Result<(), Error> {
         self.check_lengths(joint_count)?;
+        if dispatch!(lanes::level(), simd => self.is_plainly_valid(simd)) { Ok(()) } else { self.find_fault() }
+    }
+
+    /// Whether a pose of one length has a block of joints or more, and all are well within their ranges.
+    #[inline(always)]
+    pub(crate) fn is_plainly_valid<S: Simd>(&self, simd: S) -> bool {
+        if simd.level().is_fallback() || self.rotations.len() < LANES {
+            return false;
+        }
+        let (mut vectors, mut longest, mut shortest) = (Largest::new(simd), Largest::new(simd), f32x8::splat(simd, 1.0));
+        for first in blocks(self.rotations.len()) {
+            let rotations = lanes::load_rotations(simd, block(self.rotations, first));
+            let squared = dot(rotations, rotations);
+            longest.include(squared);
+            shortest = shortest.min(squared);
+            vectors.include_vectors(block(self.translations, first));
+            if !self.scales.is_empty() {
+                vectors.include_vectors(block(self.scales, first));
+            }
+        }
+        vectors.is_up_to(check::MAX_MAGNITUDE) & longest.is_up_to(1e11) & shortest.simd_ge(1e-11).all_true()
+    }
+
+    fn find_fault(&self) -> Result<(), Error> {
         if let Some(joint) = self.translations.iter().position(|&t| !check::in_range(t)) {
             return Err(Error::InvalidTranslation { joint });
         }
@@ -112,11 +143,13 @@ pub struct PoseMut<'a> {
 
 impl PoseMut<'_> {
     /// Borrows the pose for reading.
+    #[inline]
     pub fn view(&self) -> PoseView<'_> {
         PoseView { translations: self.translations, rotations: self.rotations, scales: self.scales }
     }
 
     /// Refuses to lose the scale of the joint that `first_scaled` finds.
+    #[inline]
     pub(crate) fn check_room_for_scale(
         &self,
         first_scaled: impl FnOnce() -> Option<usize>,
@@ -128,6 +161,7 @@ impl PoseMut<'_> {
     }
 
     /// Copies a pose whose lengths have been checked against this one's.
+    #[inline]
     pub(crate) fn copy_from(&mut self, source: PoseView<'_>) {
         self.translations.copy_from_slice(source.translations);
         self.rotations.copy_from_slice(source.rotations);
@@ -140,12 +174,14 @@ impl PoseMut<'_> {
 }
 
 impl<'a> From<&'a mut PoseMut<'_>> for PoseMut<'a> {
+    #[inline]
     fn from(PoseMut { translations, rotations, scales }: &'a mut PoseMut<'_>) -> Self {
         Self { translations, rotations, scales }
     }
 }
 
 impl<'a> From<&'a PoseMut<'_>> for PoseView<'a> {
+    #[inline]
     fn from(pose: &'a PoseMut<'_>) -> Self {
         pose.view()
     }
@@ -153,6 +189,7 @@ impl<'a> From<&'a PoseMut<'_>> for PoseView<'a> {
 
 #[cfg(feature = "alloc")]
 impl<'a> From<&'a Pose> for PoseView<'a> {
+    #[inline]
     fn from(pose: &'a Pose) -> Self {
         pose.view()
     }
@@ -160,6 +197,7 @@ impl<'a> From<&'a Pose> for PoseView<'a> {
 
 #[cfg(feature = "alloc")]
 impl<'a> From<&'a mut Pose> for PoseMut<'a> {
+    #[inline]
     fn from(pose: &'a mut Pose) -> Self {
         pose.view_mut()
     }

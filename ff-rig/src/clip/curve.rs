@@ -4,7 +4,8 @@ use core::ops::{Add, Mul};
 
 use glam::{Quat, Vec3};
 
-use crate::{Error, check, rotation};
+use crate::arc::Fraction;
+use crate::{Error, check};
 
 /// How a track gets from one key to the next. The three are those of glTF.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +28,11 @@ pub(super) trait Value: Copy + Add<Output = Self> + Mul<f32, Output = Self> {
     fn linear(self, to: Self, t: f32) -> Self;
     /// Makes a key or a point on a spline fit for a pose, if it can be.
     fn normalised(self) -> Option<Self>;
+
+    /// A checked key, as a pose takes it.
+    fn held(self) -> Self {
+        self.normalised().unwrap_or(self)
+    }
 }
 
 impl Value for Vec3 {
@@ -75,11 +81,37 @@ impl Value for Quat {
     }
 
     fn linear(self, to: Self, t: f32) -> Self {
-        rotation::slerp(self, to, t)
+        Fraction::new(t).of(self, to)
     }
 
     fn normalised(self) -> Option<Self> {
         check::normalisable(self).then(|| self.normalize())
+    }
+}
+
+/// Where a time lies among some keys.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span {
+    /// The last key at or before it, or else the first.
+    pub(crate) key: usize,
+    /// How far it is toward the next, unless it is before the first or after the last.
+    pub(crate) fraction: Option<f32>,
+}
+
+impl Span {
+    /// `times` are in order, and not empty.
+    #[inline]
+    pub(crate) fn find(times: &[f32], seconds: f32) -> Self {
+        // Most keys are evenly spaced, and then the first guess is right.
+        let (first, last) = (times[0], times.len() - 1);
+        let guess = ((seconds - first) / (times[last] - first) * last as f32) as u32 as usize;
+        let next = match times.get(guess..) {
+            Some(&[before, after, ..]) if before <= seconds && seconds < after => guess + 1,
+            _ => times.partition_point(|&time| time <= seconds),
+        };
+        let key = next.saturating_sub(1);
+        let fraction = (next > 0 && next <= last).then(|| (seconds - times[key]) / (times[next] - times[key]));
+        Self { key, fraction }
     }
 }
 
@@ -118,19 +150,20 @@ impl<T: Value> Curve<'_, T> {
 
     /// The value of a checked curve. It holds its first key before it, and its last after it.
     pub(super) fn sample(&self, seconds: f32) -> T {
-        let next = self.times.partition_point(|&time| time <= seconds);
-        let key = next.saturating_sub(1);
-        let from = self.key(key);
-        let held = || from.normalised().unwrap_or(from);
-        if next == 0 || next == self.times.len() {
-            return held();
-        }
-        let span = self.times[next] - self.times[key];
-        let t = (seconds - self.times[key]) / span;
+        self.sample_in(Span::find(self.times, seconds))
+    }
+
+    /// The same, at a time that has been looked up in its times.
+    #[inline]
+    pub(super) fn sample_in(&self, Span { key, fraction }: Span) -> T {
+        let (from, next) = (self.key(key), key + 1);
+        let held = || from.held();
+        let Some(t) = fraction else { return held() };
         match self.interpolation {
             Interpolation::Step => held(),
             Interpolation::Linear => from.linear(self.key(next), t),
             Interpolation::Cubic => {
+                let span = self.times[next] - self.times[key];
                 let (leaving, arriving) = (self.values[3 * key + 2], self.values[3 * next]);
                 let (left, eased) = (1.0 - t, t * t * (3.0 - 2.0 * t));
                 let point = from * (1.0 - eased)

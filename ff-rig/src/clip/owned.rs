@@ -7,6 +7,7 @@ use core::time::Duration;
 use glam::{Quat, Vec3};
 
 use super::curve::{Curve, Value};
+use super::plan::Plan;
 use super::view::{Summary, Tracks, WeightTracks};
 use super::{ClipView, Interpolation, Playback, TrackView, WeightTrack, time};
 use crate::{Error, Pose, PoseMut, SkeletonView};
@@ -17,14 +18,14 @@ const MAX_KEYS: f64 = 1e8;
 /// The keys of one property of one joint, laid out as for [`TrackView`]. The clip checks them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Track {
-    joint: usize,
-    interpolation: Interpolation,
-    times: Vec<f32>,
-    values: Values,
+    pub(super) joint: usize,
+    pub(super) interpolation: Interpolation,
+    pub(super) times: Vec<f32>,
+    pub(super) values: Values,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Values {
+pub(super) enum Values {
     Translations(Vec<Vec3>),
     Rotations(Vec<Quat>),
     Scales(Vec<Vec3>),
@@ -63,6 +64,7 @@ impl Track {
     }
 
     /// Borrows the track.
+    #[inline]
     pub fn view(&self) -> TrackView<'_> {
         let Self { joint, interpolation, ref times, ref values } = *self;
         match values {
@@ -119,6 +121,7 @@ pub struct Clip {
     tracks: Vec<Track>,
     weight_tracks: Vec<WeightTrack>,
     summary: Summary,
+    plan: Plan,
 }
 
 impl Clip {
@@ -130,7 +133,7 @@ impl Clip {
     pub fn new(name: impl Into<String>, tracks: impl Into<Vec<Track>>) -> Result<Self, Error> {
         let tracks = tracks.into();
         let summary = Summary::of(tracks.iter().map(Track::view))?;
-        Ok(Self { name: name.into(), tracks, weight_tracks: Vec::new(), summary })
+        Ok(Self { name: name.into(), plan: Plan::new(&tracks), tracks, weight_tracks: Vec::new(), summary })
     }
 
     /// As [`ClipView::with_weight_tracks`].
@@ -276,9 +279,10 @@ impl Clip {
     }
 
     /// Borrows the clip.
+    #[inline]
     pub fn view(&self) -> ClipView<'_> {
         ClipView {
-            tracks: Tracks::Owned(&self.tracks),
+            tracks: Tracks::Owned(&self.tracks, &self.plan),
             weight_tracks: WeightTracks::Owned(&self.weight_tracks),
             summary: self.summary,
         }

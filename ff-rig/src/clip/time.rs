@@ -17,10 +17,12 @@ impl Playback {
     /// Where a clip of this `duration` is after playing for `time`.
     ///
     /// The arithmetic is on whole nanoseconds, so a loop is as exact after years as at the start.
+    #[inline]
     pub fn clip_time(self, time: Duration, duration: Duration) -> Duration {
         const PER_SECOND: u128 = 1_000_000_000;
         match self {
             Self::Clamp => time.min(duration),
+            Self::Loop if time < duration => time,
             Self::Loop => {
                 let nanos = time.as_nanos().checked_rem(duration.as_nanos()).unwrap_or(0);
                 Duration::new((nanos / PER_SECOND) as u64, (nanos % PER_SECOND) as u32)
@@ -30,6 +32,7 @@ impl Playback {
 }
 
 /// The nearest key time. Going through `f64` rounds once, so that a key's own time finds the key.
+#[inline]
 pub(crate) fn to_seconds(time: Duration) -> f32 {
     time.as_secs_f64() as f32
 }

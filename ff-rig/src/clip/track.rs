@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::curve::{Curve, Interpolation};
+use super::curve::{Curve, Interpolation, Span};
 use crate::{Error, PoseMut, check};
 
 /// The keys of one property of one joint, in the caller's own slices. The clip checks them.
@@ -104,12 +104,18 @@ impl<'a> TrackView<'a> {
 
     /// Writes a checked track's value into entry `joint` of a pose.
     pub(super) fn sample(&self, seconds: f32, joint: usize, pose: &mut PoseMut<'_>) {
+        self.sample_in(Span::find(self.times(), seconds), joint, pose);
+    }
+
+    /// The same, at a time that has been looked up in its times.
+    #[inline]
+    pub(super) fn sample_in(&self, span: Span, joint: usize, pose: &mut PoseMut<'_>) {
         match self.property {
-            Property::Translation(curve) => pose.translations[joint] = curve.sample(seconds),
-            Property::Rotation(curve) => pose.rotations[joint] = curve.sample(seconds),
+            Property::Translation(curve) => pose.translations[joint] = curve.sample_in(span),
+            Property::Rotation(curve) => pose.rotations[joint] = curve.sample_in(span),
             Property::Scale(curve) => {
                 if let Some(scale) = pose.scales.get_mut(joint) {
-                    *scale = curve.sample(seconds);
+                    *scale = curve.sample_in(span);
                 }
             }
         }

@@ -4,6 +4,9 @@ use core::time::Duration;
 
 use glam::Affine3A;
 
+use super::curve::Span;
+#[cfg(feature = "alloc")]
+use super::plan::Plan;
 use super::{Playback, TrackView, WeightTrackView, time};
 #[cfg(feature = "alloc")]
 use super::{Track, WeightTrack};
@@ -21,7 +24,7 @@ pub struct ClipView<'a> {
 pub(super) enum Tracks<'a> {
     Borrowed(&'a [TrackView<'a>]),
     #[cfg(feature = "alloc")]
-    Owned(&'a [Track]),
+    Owned(&'a [Track], &'a Plan),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -154,12 +157,12 @@ impl<'a> ClipView<'a> {
         let count = match tracks {
             Tracks::Borrowed(tracks) => tracks.len(),
             #[cfg(feature = "alloc")]
-            Tracks::Owned(tracks) => tracks.len(),
+            Tracks::Owned(tracks, _) => tracks.len(),
         };
         (0..count).map(move |index| match tracks {
             Tracks::Borrowed(tracks) => tracks[index],
             #[cfg(feature = "alloc")]
-            Tracks::Owned(tracks) => tracks[index].view(),
+            Tracks::Owned(tracks, _) => tracks[index].view(),
         })
     }
 
@@ -177,16 +180,11 @@ impl<'a> ClipView<'a> {
         playback: Playback,
         pose: impl Into<PoseMut<'p>>,
     ) -> Result<(), Error> {
-        self.sample_views(skeleton.into(), time, playback, pose.into())
+        let seconds = time::to_seconds(playback.clip_time(time, self.summary.duration));
+        self.sample_at(&skeleton.into(), seconds, &mut pose.into())
     }
 
-    fn sample_views(
-        &self,
-        skeleton: SkeletonView<'_>,
-        time: Duration,
-        playback: Playback,
-        mut pose: PoseMut<'_>,
-    ) -> Result<(), Error> {
+    pub(crate) fn sample_at(&self, skeleton: &SkeletonView<'_>, seconds: f32, pose: &mut PoseMut<'_>) -> Result<(), Error> {
         let joint_count = skeleton.joint_count();
         pose.view().check_lengths(joint_count)?;
         if let Some(joint) = self.summary.last_joint.filter(|&joint| joint >= joint_count) {
@@ -195,8 +193,17 @@ impl<'a> ClipView<'a> {
         pose.check_room_for_scale(|| self.summary.scaled_joint.or(skeleton.rest().first_scaled()))?;
 
         pose.copy_from(skeleton.rest());
-        let seconds = time::to_seconds(playback.clip_time(time, self.duration()));
-        self.tracks().for_each(|track| track.sample(seconds, track.joint(), &mut pose));
+        match self.tracks {
+            Tracks::Borrowed(tracks) => {
+                // Tracks in a row that borrow the same times share one look-up.
+                for run in tracks.chunk_by(|a, b| core::ptr::eq(a.times(), b.times())) {
+                    let span = Span::find(run[0].times(), seconds);
+                    run.iter().for_each(|track| track.sample_in(span, track.joint(), pose));
+                }
+            }
+            #[cfg(feature = "alloc")]
+            Tracks::Owned(tracks, plan) => plan.sample(tracks, seconds, pose),
+        }
         Ok(())
     }
 

@@ -49,7 +49,7 @@ impl<'a> WeightTrackView<'a> {
         self.curve.check(0).map_err(|_| Error::InvalidWeightTrack { morph: self.morph })
     }
 
-    pub(super) fn sample(&self, seconds: f32) -> f32 {
+    pub(crate) fn sample(&self, seconds: f32) -> f32 {
         self.curve.sample(seconds)
     }
 }

@@ -8,12 +8,12 @@
 use glam::{Mat4, Quat, Vec4};
 
 /// Quaternions within this cosine of one of them all agree with each other.
-const AGREEING: f32 = 0.71;
+pub(super) const AGREEING: f32 = 0.71;
 /// Each squaring of the matrix doubles the lead of its largest eigenvalue.
 const SQUARINGS: u32 = 12;
 
 /// Averages unit rotations whose shares sum to one, on the side of `heaviest`, which is among them.
-pub(crate) fn average(terms: impl Iterator<Item = (Quat, f32)> + Clone, heaviest: Quat) -> Quat {
+pub(super) fn average(terms: impl Iterator<Item = (Quat, f32)> + Clone, heaviest: Quat) -> Quat {
     let (plain, agreement) = aligned_sum(terms.clone(), heaviest);
     if agreement > AGREEING {
         return Quat::from_vec4(plain.normalize());

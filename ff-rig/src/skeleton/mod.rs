@@ -1,5 +1,7 @@
 //! Skeletons: names, parents and a rest pose.
 
+mod baked;
+
 #[cfg(feature = "alloc")]
 use alloc::{string::String, vec, vec::Vec};
 #[cfg(feature = "alloc")]
@@ -22,6 +24,8 @@ pub struct SkeletonView<'a> {
 #[derive(Clone, Copy, Debug)]
 enum Names<'a> {
     Borrowed(&'a [&'a str]),
+    /// All in one text, and where each ends.
+    Baked(&'a str, &'a [u32]),
     #[cfg(feature = "alloc")]
     Owned(&'a [String]),
 }
@@ -65,6 +69,7 @@ impl<'a> SkeletonView<'a> {
     pub(crate) fn name(&self, joint: usize) -> &'a str {
         match self.names {
             Names::Borrowed(names) => names[joint],
+            Names::Baked(text, ends) => &text[joint.checked_sub(1).map_or(0, |it| ends[it] as usize)..ends[joint] as usize],
             #[cfg(feature = "alloc")]
             Names::Owned(names) => &names[joint],
         }
@@ -103,7 +108,7 @@ impl<'a> SkeletonView<'a> {
         pose: impl Into<PoseView<'p>>,
         model: &mut [Affine3A],
     ) -> Result<(), Error> {
-        crate::model::write(self.parents, pose.into(), model)
+        crate::forward::write(self.parents, pose.into(), model)
     }
 
     /// Carries a whole pose through model space by the rotation and translation of `transform`.
@@ -199,6 +204,7 @@ impl Skeleton {
     }
 
     /// Borrows the skeleton. Calls that take a skeleton also accept `&skeleton`.
+    #[inline]
     pub fn view(&self) -> SkeletonView<'_> {
         let names = Names::Owned(&self.names);
         SkeletonView { names, parents: &self.parents, rest: self.rest.view() }
@@ -300,6 +306,7 @@ impl Skeleton {
 
 #[cfg(feature = "alloc")]
 impl<'a> From<&'a Skeleton> for SkeletonView<'a> {
+    #[inline]
     fn from(skeleton: &'a Skeleton) -> Self {
         skeleton.view()
     }

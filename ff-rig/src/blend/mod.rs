@@ -1,10 +1,16 @@
 //! Cross-fades, weighted blends and additive layers.
 
+mod average;
+mod blocks;
+
+use fearless_simd::{Simd, dispatch};
 use glam::{Quat, Vec3};
 
-use crate::average::average;
+use crate::arc::Fraction;
+use crate::lanes;
 use crate::rotation::slerp;
 use crate::{Error, PoseMut, PoseView, check};
+use average::average;
 
 /// Moves `pose` toward `target`: not at all at a `weight` of 0, all the way at 1.
 ///
@@ -24,22 +30,43 @@ pub fn blend<'p, 't>(
 }
 
 fn blend_views(
-    pose: PoseMut<'_>,
+    mut pose: PoseMut<'_>,
     target: PoseView<'_>,
     weight: f32,
     mask: &[f32],
 ) -> Result<(), Error> {
+    if dispatch!(lanes::level(), simd => blend_if_plain(simd, &mut pose, &target, weight, mask)) {
+        return Ok(());
+    }
     check_layer(&pose, target, weight, mask)?;
-    for (joint, weight) in joint_weights(pose.rotations.len(), weight, mask) {
-        let weight = weight.clamp(0.0, 1.0);
+    for (joint, weight) in joint_weights(pose.rotations.len(), weight, mask).filter(|it| it.1 > 0.0) {
+        let weight = weight.min(1.0);
         let mix = |from: Vec3, to: Vec3| from * (1.0 - weight) + to * weight;
         pose.translations[joint] = mix(pose.translations[joint], target.translations[joint]);
-        pose.rotations[joint] = slerp(pose.rotations[joint], target.rotations[joint], weight);
+        pose.rotations[joint] = Fraction::new(weight).of(pose.rotations[joint], target.rotations[joint]);
         if let Some(scale) = pose.scales.get_mut(joint) {
             *scale = mix(*scale, target.scale(joint));
         }
     }
     Ok(())
+}
+
+/// Gives false, with `pose` untouched, unless the input is plainly valid.
+#[inline(always)]
+fn blend_if_plain<S: Simd>(simd: S, pose: &mut PoseMut<'_>, target: &PoseView<'_>, weight: f32, mask: &[f32]) -> bool {
+    let count = pose.translations.len();
+    let is_plain = pose.view().check_lengths(count).is_ok()
+        && target.check_lengths(count).is_ok()
+        && (!pose.scales.is_empty() || target.first_scaled().is_none())
+        && (mask.is_empty() || mask.len() == count)
+        && mask.iter().fold(weight.abs() <= 1e6, |all, it| all & (it.abs() <= 1e6))
+        && pose.view().is_plainly_valid(simd) & target.is_plainly_valid(simd);
+    if is_plain && !mask.is_empty() {
+        blocks::blend_masked(simd, pose, target, weight, mask);
+    } else if is_plain && weight > 0.0 {
+        blocks::blend(simd, pose, target, weight.min(1.0));
+    }
+    is_plain
 }
 
 /// Writes the weighted average of any number of poses, as a blend space needs.
@@ -59,7 +86,7 @@ pub fn blend_many<'p>(
     blend_many_views(poses, output.into())
 }
 
-fn blend_many_views(poses: &[(PoseView<'_>, f32)], output: PoseMut<'_>) -> Result<(), Error> {
+fn blend_many_views(poses: &[(PoseView<'_>, f32)], mut output: PoseMut<'_>) -> Result<(), Error> {
     let joint_count = output.translations.len();
     output.view().check_lengths(joint_count)?;
     for (pose, weight) in poses {
@@ -72,6 +99,10 @@ fn blend_many_views(poses: &[(PoseView<'_>, f32)], output: PoseMut<'_>) -> Resul
         counted().max_by(|a, b| a.1.total_cmp(&b.1)).ok_or(Error::NothingToBlend)?;
     let total: f32 = counted().map(|(_, weight)| weight).sum();
 
+    let is_wide = joint_count >= lanes::LANES;
+    if is_wide && dispatch!(lanes::level(), simd => blocks::average(simd, poses, (heaviest, total), &mut output)) {
+        return Ok(());
+    }
     for joint in 0..joint_count {
         let (mut translation, mut scale) = (Vec3::ZERO, Vec3::ZERO);
         for (pose, weight) in counted() {
