@@ -51,7 +51,8 @@ impl<T: Number> Fraction<T> {
         // With `to` scaled to the length of `from`, the sum's length follows from the law of cosines.
         let length = (from_squared * (one - (t + t) * (one - t) * gap)).root();
         let shrink = one / length;
-        let (near, far) = ((one - t) * shrink, (t * (from_squared * both)).with_sign_of(product) * shrink);
+        let (near, far) =
+            ((one - t) * shrink, (t * (from_squared * both)).with_sign_of(product) * shrink);
         [
             from[0] * near + to[0] * far,
             from[1] * near + to[1] * far,

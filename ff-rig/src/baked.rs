@@ -49,7 +49,8 @@ pub(crate) fn verify(bytes: &[u8], magic: [u8; 8]) -> Result<(), Error> {
     if !bytes.starts_with(&magic) {
         return Err(Error::NotBaked);
     }
-    let header: Header = bytemuck::pod_read_unaligned(bytes.get(..size_of::<Header>()).ok_or(CUT_SHORT)?);
+    let header: Header =
+        bytemuck::pod_read_unaligned(bytes.get(..size_of::<Header>()).ok_or(CUT_SHORT)?);
     if header.version != VERSION {
         return Err(Error::UnsupportedVersion { found: header.version, supported: VERSION });
     }
@@ -57,7 +58,10 @@ pub(crate) fn verify(bytes: &[u8], magic: [u8; 8]) -> Result<(), Error> {
         return Err(CUT_SHORT);
     }
     intact(bytes.len() == header.length as usize, "they go on past their stated length")?;
-    intact(crc32fast::hash(&bytes[CHECKED_FROM..]) == header.checksum, "the checksum does not match")
+    intact(
+        crc32fast::hash(&bytes[CHECKED_FROM..]) == header.checksum,
+        "the checksum does not match",
+    )
 }
 
 const CUT_SHORT: Error = Error::Damaged { reason: "they are cut short" };
@@ -69,11 +73,15 @@ pub(crate) fn locate<const N: usize>(bytes: &[u8]) -> Result<[[usize; 2]; N], Er
         return Err(Error::Misaligned);
     }
     let mut end = size_of::<Header>() + N * size_of::<u32>();
-    let lengths: &[u32] = bytemuck::cast_slice(bytes.get(size_of::<Header>()..end).ok_or(CUT_SHORT)?);
+    let lengths: &[u32] =
+        bytemuck::cast_slice(bytes.get(size_of::<Header>()..end).ok_or(CUT_SHORT)?);
     let mut places = [[0; 2]; N];
     for (place, &length) in places.iter_mut().zip(lengths) {
         let start = end.next_multiple_of(ALIGNMENT);
-        end = start.checked_add(length as usize).filter(|&end| end <= bytes.len()).ok_or(WRONG_LENGTH)?;
+        end = start
+            .checked_add(length as usize)
+            .filter(|&end| end <= bytes.len())
+            .ok_or(WRONG_LENGTH)?;
         *place = [start, end];
     }
     Ok(places)
@@ -111,9 +119,16 @@ mod owned {
             let lengths = Vec::from_iter(sections.iter().map(|section| section.len() as u32));
             let table: &[u8] = bytemuck::cast_slice(&lengths);
             let mut offset = (size_of::<Header>() + table.len()).next_multiple_of(ALIGNMENT);
-            let length = offset + sections.iter().map(|it| it.len().next_multiple_of(ALIGNMENT)).sum::<usize>();
-            let too_long = Error::InvalidInput { name: "baked bytes", expected: "fewer than 4 GiB" };
-            let header = Header { magic, version: VERSION, checksum: 0, length: length.try_into().or(Err(too_long))? };
+            let length = offset
+                + sections.iter().map(|it| it.len().next_multiple_of(ALIGNMENT)).sum::<usize>();
+            let too_long =
+                Error::InvalidInput { name: "baked bytes", expected: "fewer than 4 GiB" };
+            let header = Header {
+                magic,
+                version: VERSION,
+                checksum: 0,
+                length: length.try_into().or(Err(too_long))?,
+            };
             let mut baked = Self(vec![Chunk::zeroed(); length / ALIGNMENT]);
             let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut baked.0);
             bytes[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
@@ -123,7 +138,8 @@ mod owned {
                 offset += section.len().next_multiple_of(ALIGNMENT);
             }
             let (start, checked) = bytes.split_at_mut(CHECKED_FROM);
-            start[core::mem::offset_of!(Header, checksum)..].copy_from_slice(&crc32fast::hash(checked).to_le_bytes());
+            start[core::mem::offset_of!(Header, checksum)..]
+                .copy_from_slice(&crc32fast::hash(checked).to_le_bytes());
             Ok(baked)
         }
 

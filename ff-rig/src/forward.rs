@@ -14,16 +14,26 @@ const LANE_OF: [usize; LANES] = [0, 4, 1, 5, 2, 6, 3, 7];
 const MOST_GROWTH: f32 = 1e18;
 
 /// `parents` has been checked.
-pub(crate) fn write(parents: &[i16], pose: PoseView<'_>, model: &mut [Affine3A]) -> Result<(), Error> {
+pub(crate) fn write(
+    parents: &[i16],
+    pose: PoseView<'_>,
+    model: &mut [Affine3A],
+) -> Result<(), Error> {
     pose.check_lengths(parents.len())?;
-    if model.len() == parents.len() && dispatch!(lanes::level(), simd => compose(simd, parents, &pose, model)) {
+    if model.len() == parents.len()
+        && dispatch!(lanes::level(), simd => compose(simd, parents, &pose, model))
+    {
         return Ok(());
     }
     pose.check(parents.len())?;
     check::length("model transforms", model.len(), parents.len())?;
     check_growth(parents, pose)?;
     for (joint, &parent) in parents.iter().enumerate() {
-        let own = child(parent_of(model, parent), axes(pose.rotations[joint].to_array()), pose.translations[joint]);
+        let own = child(
+            parent_of(model, parent),
+            axes(pose.rotations[joint].to_array()),
+            pose.translations[joint],
+        );
         model[joint] = scaled(own, pose.scale(joint));
     }
     Ok(())
@@ -54,7 +64,8 @@ fn compose<S: Simd>(simd: S, parents: &[i16], pose: &PoseView<'_>, model: &mut [
     let (mut done, mut latest) = (0, (-1, Affine3A::IDENTITY));
     for first in blocks(count) {
         let [x, y, z] = axes(lanes::load_rotations(simd, block(pose.rotations, first)));
-        let (parents, translations, model) = (block(parents, first), block(pose.translations, first), &mut model[..first + LANES]);
+        let (parents, translations, model) =
+            (block(parents, first), block(pose.translations, first), &mut model[..first + LANES]);
         for at in done - first..LANES {
             if isize::from(parents[at]) != latest.0 {
                 latest.1 = *parent_of(model, parents[at]);
@@ -93,7 +104,12 @@ fn axes<T: Number>(rotation @ [x, y, z, w]: [T; 4]) -> [[T; 3]; 3] {
 
 #[inline(always)]
 fn scaled(Affine3A { matrix3: axes, translation }: Affine3A, scale: Vec3) -> Affine3A {
-    Affine3A::from_cols(axes.x_axis * scale.x, axes.y_axis * scale.y, axes.z_axis * scale.z, translation)
+    Affine3A::from_cols(
+        axes.x_axis * scale.x,
+        axes.y_axis * scale.y,
+        axes.z_axis * scale.z,
+        translation,
+    )
 }
 
 /// A joint's model transform, from its parent's and its own local axes and translation.
@@ -104,7 +120,8 @@ fn child(parent: &Affine3A, [x, y, z]: [[f32; 3]; 3], translation: Vec3) -> Affi
         axes.x_axis * x + (axes.y_axis * y + axes.z_axis * z)
     }
     let axes = &parent.matrix3;
-    let origin = (axes.x_axis * translation.x + axes.y_axis * translation.y) + (axes.z_axis * translation.z + parent.translation);
+    let origin = (axes.x_axis * translation.x + axes.y_axis * translation.y)
+        + (axes.z_axis * translation.z + parent.translation);
     Affine3A::from_cols(carried(axes, x), carried(axes, y), carried(axes, z), origin)
 }
 

@@ -101,7 +101,9 @@ pub(crate) fn block_mut<T>(values: &mut [T], first: usize) -> &mut [T; LANES] {
 #[inline(always)]
 fn picked<S: Simd>(values: f32x8<S>, lanes: [u8; 4]) -> f32x8<S> {
     let [a, b, c, d] = lanes.map(|lane| u32::from(lane) * 0x0404_0404 + 0x0302_0100);
-    values.swizzle_dyn_within_blocks(u32x8::load_array(values.simd, [a, b, c, d, a, b, c, d]).bitcast::<u8x32<S>>())
+    values.swizzle_dyn_within_blocks(
+        u32x8::load_array(values.simd, [a, b, c, d, a, b, c, d]).bitcast::<u8x32<S>>(),
+    )
 }
 
 /// Swaps the rows and the columns of the two 4 × 4 matrices that lie side by side in four vectors.
@@ -118,7 +120,12 @@ pub(crate) fn transposed<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] 
         mask32x8::from_bitmask(a.simd, 0b0011_0011).select(picked(a, lanes), picked(b, lanes))
     }
     let (front, back) = ([zipped(a, b, 0), zipped(c, d, 0)], [zipped(a, b, 2), zipped(c, d, 2)]);
-    [paired(front[0], front[1], 0), paired(front[0], front[1], 2), paired(back[0], back[1], 0), paired(back[0], back[1], 2)]
+    [
+        paired(front[0], front[1], 0),
+        paired(front[0], front[1], 2),
+        paired(back[0], back[1], 0),
+        paired(back[0], back[1], 2),
+    ]
 }
 
 /// The x, y, z and w of eight quaternions, in [`ORDER`].

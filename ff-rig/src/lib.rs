@@ -70,9 +70,9 @@ pub use inertia::{Inertializer, JointOffset, TRANSITION_HALF_LIFE, TRANSITION_SP
 pub use mirror::Mirror;
 pub use mirror::{MirrorJoint, MirrorSettings, MirrorView};
 pub use name::ShortName;
+pub use packed::PackedClipView;
 #[cfg(feature = "alloc")]
 pub use packed::{PackSettings, PackedClip};
-pub use packed::PackedClipView;
 #[cfg(feature = "alloc")]
 pub use pose::Pose;
 pub use pose::{PoseMut, PoseView};

@@ -93,7 +93,11 @@ impl PoseView<'_> {
 
     pub(crate) fn check(&self, joint_count: usize) -> Result<(), Error> {
         self.check_lengths(joint_count)?;
-        if dispatch!(lanes::level(), simd => self.is_plainly_valid(simd)) { Ok(()) } else { self.find_fault() }
+        if dispatch!(lanes::level(), simd => self.is_plainly_valid(simd)) {
+            Ok(())
+        } else {
+            self.find_fault()
+        }
     }
 
     /// Whether a pose of one length has a block of joints or more, and all are well within their ranges.
@@ -102,7 +106,8 @@ impl PoseView<'_> {
         if simd.level().is_fallback() || self.rotations.len() < LANES {
             return false;
         }
-        let (mut vectors, mut longest, mut shortest) = (Largest::new(simd), Largest::new(simd), f32x8::splat(simd, 1.0));
+        let (mut vectors, mut longest, mut shortest) =
+            (Largest::new(simd), Largest::new(simd), f32x8::splat(simd, 1.0));
         for first in blocks(self.rotations.len()) {
             let rotations = lanes::load_rotations(simd, block(self.rotations, first));
             let squared = dot(rotations, rotations);
@@ -113,7 +118,9 @@ impl PoseView<'_> {
                 vectors.include_vectors(block(self.scales, first));
             }
         }
-        vectors.is_up_to(check::MAX_MAGNITUDE) & longest.is_up_to(1e11) & shortest.simd_ge(1e-11).all_true()
+        vectors.is_up_to(check::MAX_MAGNITUDE)
+            & longest.is_up_to(1e11)
+            & shortest.simd_ge(1e-11).all_true()
     }
 
     fn find_fault(&self) -> Result<(), Error> {

@@ -9,7 +9,7 @@ use core::time::Duration;
 use heapless::Vec;
 
 use super::rotation::turn_between;
-use super::search::{Search, Start};
+use super::search::{Restarts, Search, Start};
 use super::tree::{Goal, Placed, Tree};
 use super::{FabrikSettings, MAX_TREE_CHAINS};
 use crate::SolveReport;
@@ -34,16 +34,20 @@ pub(super) struct Progress {
     cut_short: Option<f32>,
     /// Solves in a row that found no answer.
     failures: u32,
+    /// What a search that ran out of iterations has yet to try. The pose of a restart that has begun
+    /// is kept in the place of the answer.
+    #[cfg_attr(feature = "serde", serde(default))]
+    restarts: Option<Restarts>,
 }
 
 impl Progress {
     /// Whether a solve for the same goals would have more to do.
     pub(super) fn is_unfinished(&self) -> bool {
-        self.is_gliding || self.cut_short.is_some()
+        self.is_gliding || self.cut_short.is_some() || self.restarts.is_some()
     }
 
     /// Solves for goals that have moved by `moved`, or for new goals if that is `None`. `answer`
-    /// matters only while gliding. `prepare` may change the pose that a warm search starts from,
+    /// matters only while it is unfinished. `prepare` may change the pose that a warm search starts from,
     /// and is told the move as a share of the tree's size.
     #[inline]
     pub(super) fn follow(
@@ -66,47 +70,72 @@ impl Progress {
         let mut search = Search::new(&near_tree, settings, moved.and(self.cut_short));
         let moved = moved.map(|moved| moved / tree.size);
         let miss = if let Some(moved) = moved {
-            if !self.is_gliding {
-                answer.copy_from_slice(shown);
-            }
-            prepare(answer, moved);
-            let start = match self.failures {
-                _ if moved > 50.0 * SMALL_MOVE => Start::Cold,
-                0 => Start::Warm,
-                round => Start::Stuck { round: round - 1 },
-            };
-            let found = search.run(answer, start).worst <= settings.tolerance;
-            self.failures = if found { 0 } else { self.failures.wrapping_add(1) };
-            let max_turn =
-                settings.max_turn * (moved / SMALL_MOVE).max(time_step.div_duration_f32(FRAME));
-            let is_limited = settings.max_turn < PI && max_turn < PI;
-            self.is_gliding = is_limited && furthest_turn(shown, answer) > max_turn;
-            if self.is_gliding {
-                tree.with_blank(|direct| {
-                    tree.with_blank(|corrected| {
-                        tree.with_blank(|detour| {
-                            glide(
-                                &mut search,
-                                shown,
-                                answer,
-                                max_turn,
-                                [direct, corrected, detour],
-                            );
-                        })
-                    })
-                });
-            } else {
-                shown.copy_from_slice(answer);
-            }
+            tree.with_blank(|trial| {
+                trial.copy_from_slice(answer);
+                if !self.is_gliding {
+                    answer.copy_from_slice(shown);
+                }
+                prepare(answer, moved);
+                let max_turn =
+                    settings.max_turn * (moved / SMALL_MOVE).max(time_step.div_duration_f32(FRAME));
+                let is_limited = settings.max_turn < PI && max_turn < PI;
+                self.pursue(
+                    &mut search,
+                    settings,
+                    moved,
+                    is_limited.then_some(max_turn),
+                    [shown, answer, trial],
+                );
+            });
             tree.miss(shown)
         } else {
-            let miss = search.run(shown, Start::Cold);
+            let miss = search.run(shown, answer, Start::Cold);
             (self.is_gliding, self.failures) = (false, u32::from(miss.worst > settings.tolerance));
             if near_goals.is_empty() { miss } else { tree.miss(shown) }
         };
-        self.cut_short = search.cut_short;
+        (self.cut_short, self.restarts) = (search.cut_short, search.restarts);
         let arrived = miss.worst <= settings.tolerance;
         SolveReport { arrived, residual: miss.worst, iterations: search.iterations }
+    }
+
+    /// Searches on from `answer`, and moves `shown` to what is found, or toward it.
+    fn pursue(
+        &mut self,
+        search: &mut Search,
+        settings: &FabrikSettings,
+        moved: f32,
+        max_turn: Option<f32>,
+        [shown, answer, trial]: [&mut [Placed]; 3],
+    ) {
+        let tree = search.tree;
+        let start = match (self.restarts, self.failures) {
+            _ if moved > 50.0 * SMALL_MOVE => Start::Cold,
+            (Some(restarts), _) => {
+                // The base may have turned since.
+                tree.place(trial);
+                Start::Resumed { restarts, has_moved: moved > 0.0 }
+            }
+            (None, 0) => Start::Warm,
+            (None, round) => Start::Stuck { round: round - 1 },
+        };
+        let found = search.run(answer, trial, start).worst <= settings.tolerance;
+        self.failures = if found { 0 } else { self.failures.wrapping_add(1) };
+        let max_turn = max_turn.filter(|&most| furthest_turn(shown, answer) > most);
+        self.is_gliding = max_turn.is_some();
+        if let Some(max_turn) = max_turn {
+            // The answer needs its place, so a restart that has begun will begin again.
+            search.restarts.iter_mut().for_each(|restarts| restarts.attempt = None);
+            tree.with_blank(|corrected| {
+                tree.with_blank(|detour| {
+                    glide(search, shown, answer, max_turn, [trial, corrected, detour])
+                })
+            });
+        } else {
+            shown.copy_from_slice(answer);
+            if search.restarts.is_some_and(|restarts| restarts.attempt.is_some()) {
+                answer.copy_from_slice(trial);
+            }
+        }
     }
 }
 

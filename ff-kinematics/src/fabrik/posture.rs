@@ -69,7 +69,7 @@ pub(super) struct Stand {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Posture<const N: usize> {
     pub(super) shown: Vec<Placed, N>,
-    /// Where a gliding tree is going.
+    /// Where a gliding tree is going, or an unfinished restart has got to.
     answers: Vec<Placed, N>,
     tips: Vec<Tip, N>,
     pub(super) stands: Vec<Stand, N>,

@@ -1,7 +1,5 @@
 //! The stages of one solve: FABRIK, then least squares, then restarts. The best pose is kept.
 
-use glam::Vec3A;
-
 use super::least_squares::Model;
 use super::tree::{Miss, Placed, Tree};
 use super::{FabrikSettings, passes, rope};
@@ -32,6 +30,32 @@ pub(super) enum Start {
     /// The best pose for goals close by, which restarts did not improve. A few more are tried,
     /// different for each `round`.
     Stuck { round: u32 },
+    /// The best pose of a search that ran out of iterations, for the same goals or ones close by.
+    Resumed { restarts: Restarts, has_moved: bool },
+}
+
+/// The restarts that a search has yet to finish.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Restarts {
+    /// The number of the next scattered pose.
+    next: u32,
+    left: u32,
+    is_cold: bool,
+    /// The descent from that pose, if it has begun.
+    pub(super) attempt: Option<Descent>,
+}
+
+/// Where a run of least squares has got to, besides its pose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Descent {
+    caution: f32,
+    slow_steps: u32,
+}
+
+impl Descent {
+    const FRESH: Self = Self { caution: CAUTION, slow_steps: 0 };
 }
 
 /// One solve of one tree, with its count of iterations.
@@ -39,10 +63,12 @@ pub(super) struct Search<'a> {
     pub(super) tree: &'a Tree<'a>,
     settings: &'a FabrikSettings,
     pub(super) iterations: u32,
-    /// The caution with which the first descent begins.
-    first_caution: f32,
-    /// The caution of the first descent, if the iterations ran out before it ended.
+    /// The caution with which the best pose's descent goes on, if the iterations ran out in it.
+    resumed: Option<f32>,
+    /// The same, for the next solve.
     pub(super) cut_short: Option<f32>,
+    /// What is left for the next solve.
+    pub(super) restarts: Option<Restarts>,
 }
 
 impl<'a> Search<'a> {
@@ -52,8 +78,7 @@ impl<'a> Search<'a> {
         settings: &'a FabrikSettings,
         cut_short: Option<f32>,
     ) -> Self {
-        let first_caution = cut_short.unwrap_or(CAUTION);
-        Self { tree, settings, iterations: 0, first_caution, cut_short: None }
+        Self { tree, settings, iterations: 0, resumed: cut_short, cut_short: None, restarts: None }
     }
 
     fn budget(&self) -> u32 {
@@ -68,15 +93,18 @@ impl<'a> Search<'a> {
         miss.worst <= self.settings.tolerance
     }
 
-    /// Moves `pose` as near to the goals as it can.
+    /// Moves `pose` as near to the goals as it can. `trial` is scratch, which holds the pose of an
+    /// unfinished restart from one solve to the next.
     #[inline(always)]
-    pub(super) fn run(&mut self, pose: &mut [Placed], start: Start) -> Miss {
+    pub(super) fn run(&mut self, pose: &mut [Placed], trial: &mut [Placed], start: Start) -> Miss {
         let tree = self.tree;
         let mut miss = tree.miss(pose);
         if self.has_arrived(miss) || self.left() == 0 {
             return miss;
         }
-        if let (true, false, [goal]) = (tree.is_rope, tree.free_base, tree.goals)
+        if matches!(start, Start::Resumed { has_moved: false, .. }) {
+            // The first stages have had their turn.
+        } else if let (true, false, [goal]) = (tree.is_rope, tree.free_base, tree.goals)
             && goal.bone + 1 == pose.len()
         {
             let (tolerance, budget) = (self.settings.tolerance, self.left());
@@ -89,7 +117,7 @@ impl<'a> Search<'a> {
         } else if matches!(start, Start::Cold) || tree.free_base {
             miss = tree.with_blank(|trial| self.fabrik(pose, trial, miss));
         }
-        tree.with_blank(|trial| self.refine(pose, trial, miss, start))
+        self.refine(pose, trial, miss, start)
     }
 
     #[inline(never)]
@@ -118,40 +146,77 @@ impl<'a> Search<'a> {
         mut miss: Miss,
         start: Start,
     ) -> Miss {
-        let tree = self.tree;
-        let (first, mut restarts) = match start {
-            Start::Stuck { round } => (round.wrapping_mul(2), self.settings.max_restarts.min(2)),
-            _ => (0, self.settings.max_restarts),
-        };
-        let beyond_reach = |position: Vec3A| position.length() > tree.size;
-        if !tree.free_base && tree.goals.iter().any(|goal| beyond_reach(goal.position)) {
-            restarts = restarts.min(4);
+        let mut restarts = self.restarts_for(start);
+        let may_restart = restarts.left > 0;
+        if self.resumed.is_some() || !matches!(start, Start::Resumed { has_moved: false, .. }) {
+            let descent = Descent { caution: self.resumed.unwrap_or(CAUTION), slow_steps: 0 };
+            let (new, rest) = self.descend_from(pose, miss, self.left(), may_restart, descent);
+            (miss, self.cut_short) = (new, rest.map(|rest| rest.caution));
         }
+        if may_restart && self.cut_short.is_none() {
+            miss = self.restart(&mut restarts, pose, trial, miss);
+            let (new, rest) = self.descend_from(pose, miss, self.left(), false, Descent::FRESH);
+            (miss, self.cut_short) =
+                (new, rest.filter(|_| restarts.left == 0).map(|rest| rest.caution));
+        }
+        let has_more = restarts.left > 0 || self.cut_short.is_some();
+        self.restarts = (has_more && !self.has_arrived(miss)).then_some(restarts);
+        miss
+    }
 
-        (miss, self.cut_short) =
-            self.descend_from(pose, miss, self.left(), restarts > 0, self.first_caution);
-        let worth_a_change =
-            if matches!(start, Start::Cold) { 0.05 * WORTH_A_CHANGE } else { WORTH_A_CHANGE };
+    fn restarts_for(&self, start: Start) -> Restarts {
+        let (tree, most) = (self.tree, self.settings.max_restarts);
+        let (next, left) = match start {
+            Start::Resumed { restarts, .. } => {
+                return Restarts { left: restarts.left.min(most), ..restarts };
+            }
+            Start::Stuck { round } => (round.wrapping_mul(2), most.min(2)),
+            Start::Cold | Start::Warm => (0, most),
+        };
+        let is_beyond_reach =
+            !tree.free_base && tree.goals.iter().any(|goal| goal.position.length() > tree.size);
+        let left = if is_beyond_reach { left.min(4) } else { left };
+        Restarts { next, left, is_cold: matches!(start, Start::Cold), attempt: None }
+    }
+
+    /// Descends from scattered poses until one arrives, or they or the iterations run out.
+    fn restart(
+        &mut self,
+        restarts: &mut Restarts,
+        pose: &mut [Placed],
+        trial: &mut [Placed],
+        mut miss: Miss,
+    ) -> Miss {
+        let tree = self.tree;
+        let worth_a_change = if restarts.is_cold { 0.05 * WORTH_A_CHANGE } else { WORTH_A_CHANGE };
         // Kept back for finishing the best pose, should no attempt arrive.
         let reserve = self.budget() / 10;
-        for restart in 0..restarts {
-            if self.has_arrived(miss) || miss.worst < ROUNDING * tree.size || self.left() <= reserve
-            {
+        while restarts.left > 0 && self.left() > reserve {
+            if self.has_arrived(miss) || miss.worst < ROUNDING * tree.size {
+                (restarts.left, restarts.attempt) = (0, None);
                 break;
             }
-            self.iterations += 1;
-            trial.copy_from_slice(pose);
-            self.scatter(trial, first.wrapping_add(restart));
-            let new = self.descend(trial, tree.miss(trial), self.left() - reserve, true);
-            let margin = (worth_a_change * tree.size).min(0.5 * miss.total);
-            let is_nudge = first == 0 && restart == 0;
-            if self.has_arrived(new) || new.total < miss.total - if is_nudge { 0.0 } else { margin }
-            {
+            let descent = restarts.attempt.unwrap_or_else(|| {
+                self.iterations += 1;
+                trial.copy_from_slice(pose);
+                self.scatter(trial, restarts.next);
+                Descent::FRESH
+            });
+            let (new, rest) =
+                self.descend_from(trial, tree.miss(trial), self.left() - reserve, true, descent);
+            restarts.attempt = rest;
+            let is_nudge = restarts.next == 0;
+            let margin =
+                if is_nudge { 0.0 } else { (worth_a_change * tree.size).min(0.5 * miss.total) };
+            if self.has_arrived(new) || new.total < miss.total - margin {
                 pose.copy_from_slice(trial);
                 miss = new;
             }
+            if rest.is_none() {
+                (restarts.next, restarts.left) = (restarts.next.wrapping_add(1), restarts.left - 1);
+            }
         }
-        if restarts > 0 { self.descend(pose, miss, self.left(), false) } else { miss }
+        miss
     }
 
     /// Least squares for at most `budget` iterations, none of which makes `pose` worse. A `hasty`
@@ -163,25 +228,25 @@ impl<'a> Search<'a> {
         budget: u32,
         hasty: bool,
     ) -> Miss {
-        self.descend_from(pose, miss, budget, hasty, CAUTION).0
+        self.descend_from(pose, miss, budget, hasty, Descent::FRESH).0
     }
 
-    /// [`Self::descend`], which also gives its last caution if the budget ran out.
+    /// [`Self::descend`], which also says where it had got to if the budget ran out.
     fn descend_from(
         &mut self,
         pose: &mut [Placed],
         miss: Miss,
         budget: u32,
         hasty: bool,
-        caution: f32,
-    ) -> (Miss, Option<f32>) {
+        descent: Descent,
+    ) -> (Miss, Option<Descent>) {
         if self.has_arrived(miss) {
             return (miss, None);
         }
         let tree = self.tree;
         tree.with_blank(|trial| {
             Model::lend(tree, |model| {
-                self.iterate(model, [pose, trial], miss, budget, hasty, caution)
+                self.iterate(model, [pose, trial], miss, budget, hasty, descent)
             })
         })
     }
@@ -193,10 +258,10 @@ impl<'a> Search<'a> {
         mut miss: Miss,
         budget: u32,
         hasty: bool,
-        mut caution: f32,
-    ) -> (Miss, Option<f32>) {
+        Descent { mut caution, mut slow_steps }: Descent,
+    ) -> (Miss, Option<Descent>) {
         let tree = self.tree;
-        let (mut is_stale, mut slow_steps) = (true, 0);
+        let mut is_stale = true;
         for _ in 0..budget.min(self.left()) {
             self.iterations += 1;
             if is_stale {
@@ -216,11 +281,11 @@ impl<'a> Search<'a> {
             }
             slow_steps = if gain > 0.04 * miss.total { 0 } else { slow_steps + 1 };
             let has_stalled = gain.abs() <= self.settings.stall_threshold || caution > 1e4;
-            if self.has_arrived(miss) || has_stalled || (hasty && slow_steps == 4) {
+            if self.has_arrived(miss) || has_stalled || (hasty && slow_steps >= 4) {
                 return (miss, None);
             }
         }
-        (miss, Some(caution))
+        (miss, Some(Descent { caution, slow_steps }))
     }
 
     /// Moves `pose` towards the scattered pose with this number.

@@ -12,8 +12,8 @@ pub struct FabrikSettings {
     /// A tip this near its target has arrived. A length, at least 0. Default 0.0001 (0.1 mm).
     pub tolerance: f32,
     /// The most iterations for one tree in one solve, every stage and restart included.
-    /// Default 400; more than 100,000 count as that many. A solve that is cut short carries on in
-    /// the next call.
+    /// Default 400; more than 100,000 count as that many. It bounds the time of a call: a solve that is
+    /// cut short carries on in the next, in the middle of a restart if need be.
     pub max_iterations: u32,
     /// An attempt has stalled when an iteration brings the tips less than this nearer. A length,
     /// at least 0. Default 0.000001.

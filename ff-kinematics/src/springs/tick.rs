@@ -4,7 +4,8 @@
 
 use glam::{Quat, Vec3A, Vec4};
 
-use super::{Particle, SpringJoint, SpringsView};
+use super::spring::Gains;
+use super::{Particle, Spring, SpringJoint, SpringsView};
 
 /// What the joints have in common in one tick.
 pub(super) struct Tick {
@@ -21,51 +22,73 @@ pub(super) struct Tick {
 pub(super) fn run(springs: SpringsView<'_>, tick: &Tick, particles: &mut [Particle]) {
     let (tips, colliders) = particles.split_at_mut(springs.joints.len());
     for collider in &mut *colliders {
-        [collider.head, collider.tip] = collider.paths.map(|path| path.before(tick.left));
+        let [start, end] = &collider.paths;
+        (collider.head, collider.tip) = (start.before(tick.left), end.before(tick.left));
     }
     for (index, joint) in springs.joints.iter().enumerate() {
-        let [offset, bone] = tips[index].paths.map(|path| path.before(tick.left));
+        let [offset, bone] = &tips[index].paths;
+        let (offset, bone) = (offset.before(tick.left), bone.before(tick.left));
+        // Each joint waits for its parent's turn, so all that can be is worked out without it.
+        let length = bone.length();
+        let unit = bone / length;
         let (head, aim, above, animated) = match joint.parent.map(|parent| &tips[parent]) {
             Some(&Particle { head, animated, turns: [_, turn], .. }) => {
-                (head + turn * offset, turn * bone, turn, animated + offset)
+                (head + turned(turn, offset), turned(turn, unit), turn, animated + offset)
             }
-            None => (offset, bone, Quat::IDENTITY, offset),
+            None => (offset, unit, Quat::IDENTITY, offset),
         };
-        let own = &mut tips[index];
+        let (own, Spring { inertia, follow, drag, .. }) = (&mut tips[index], joint.spring);
         if let Some((turn, shift)) = tick.carry {
-            let felt = joint.spring.inertia;
-            own.tip = own.tip.lerp(turn * own.tip + shift, felt);
-            own.goal = own.goal.lerp(turn * own.goal + shift, felt);
-            own.travel = own.travel.lerp(turn * own.travel, felt);
+            own.tip += (turn * own.tip + shift - own.tip) * inertia;
+            own.goal += (turn * own.goal + shift - own.goal) * inertia;
+            own.travel += (turn * own.travel - own.travel) * inertia;
         }
 
-        let (goal, gains) = (head + bone.lerp(aim, joint.spring.follow), &joint.gains);
-        let damped_toward = (goal - own.goal).lerp(tick.air, joint.spring.drag);
-        let travel = damped_toward.lerp(own.travel, gains.kept)
-            + (own.goal - own.tip) * gains.pull
-            + Vec3A::from(gains.fall);
-        let squared = aim.length_squared();
-        let mut swung =
-            within_cone(at_length(own.tip + travel - head, squared, aim), aim, squared, gains.cone);
-        if joint.colliders != 0 || tick.ground.is_some() {
-            swung = collide(springs, joint, colliders, tick, [head, animated + bone, swung]);
+        // The damper acts against the goal's travel, or by the share `drag` against the air's.
+        let Gains { kept, pull, fall, cone } = joint.gains;
+        let (with_goal, with_air) = ((1.0 - kept) * (1.0 - drag), (1.0 - kept) * drag);
+        let coasted = own.tip
+            + own.travel * kept
+            + tick.air * with_air
+            + (own.goal - own.tip) * pull
+            + Vec3A::from(fall);
+        let goal = head + bone * (1.0 - follow) + aim * (length * follow);
+        let free = coasted - head + (goal - own.goal) * with_goal;
+
+        let (distance, along) = (free.length(), free.dot(aim));
+        let mut swung = free * (length / distance);
+        let swing = Quat::from_vec4(aim.cross(free).extend(distance + along));
+        let mut turn = swing * above * libm::sqrtf(2.0 * distance * (distance + along)).recip();
+        let is_free = along > cone[0].max(0.0) * distance && turn.is_finite();
+        if !is_free {
+            let (aim, squared) = (above * bone, length * length);
+            swung = within_cone(at_length(free, squared, aim), aim, squared, cone);
+        }
+        let pushed = collide(springs, joint, colliders, tick, [head, animated + bone, swung]);
+        if !is_free || pushed.is_some() {
+            swung = pushed.unwrap_or(swung);
+            turn = turn_toward(aim, swung / length, above);
         }
 
-        let swing = aim.cross(swung).extend(squared + aim.dot(swung));
-        let turn = Quat::from_vec4(
-            Vec4::from(Quat::from_vec4(swing / squared) * above).normalize_or(above.into()),
-        );
         let tip = head + swung;
-        *own = Particle {
-            head,
-            goal,
-            tip,
-            animated,
-            travel: tip - own.tip,
-            turns: [own.turns[1], turn],
-            ..*own
-        };
+        (own.travel, own.turns) = (tip - own.tip, [own.turns[1], turn]);
+        (own.head, own.goal, own.tip, own.animated) = (head, goal, tip, animated);
     }
+}
+
+/// `turn * vector`, by two cross products, which are done sooner than the usual form's dot products.
+#[inline(always)]
+fn turned(turn: Quat, vector: Vec3A) -> Vec3A {
+    let axis = Vec3A::from_vec4(turn.into());
+    let across = axis.cross(vector + vector);
+    vector + across * turn.w + axis.cross(across)
+}
+
+/// `above`, and then the shortest turn from one unit vector to another, at any angle.
+#[cold]
+fn turn_toward(from: Vec3A, to: Vec3A, above: Quat) -> Quat {
+    let swing = Quat::from_vec4(from.cross(to).extend(1.0 + from.dot(to)));
+    Quat::from_vec4(Vec4::from(swing * above).normalize_or(above.into()))
 }
 
 /// `vector` with this squared length, or `fallback` if it has no direction.
@@ -95,15 +118,16 @@ pub(super) fn nearest_on([start, end]: [Vec3A; 2], point: Vec3A) -> Vec3A {
     start.lerp(end, along.clamp(0.0, 1.0))
 }
 
-/// Swings a bone out of the colliders and the ground, which overrule its cone.
+/// Swings a bone out of the colliders and the ground, which overrule its cone. `None` if it meets none.
+#[inline(always)]
 fn collide(
     springs: SpringsView<'_>,
     joint: &SpringJoint,
     colliders: &[Particle],
     tick: &Tick,
     [head, animated_tip, mut bone]: [Vec3A; 3],
-) -> Vec3A {
-    let (squared, mut mask) = (bone.length_squared(), joint.colliders);
+) -> Option<Vec3A> {
+    let (squared, mut mask, mut has_met) = (bone.length_squared(), joint.colliders, false);
     while mask != 0 {
         let index = mask.trailing_zeros() as usize;
         mask &= mask - 1;
@@ -113,7 +137,7 @@ fn collide(
             // The tip's sphere about the head meets the collider's ball in a circle, which is a cone.
             let cosine = (squared + centre.length_squared() - reach * reach)
                 / (2.0 * libm::sqrtf(squared) * centre.length());
-            bone = outside_cone(bone, centre, squared, cosine);
+            (bone, has_met) = (outside_cone(bone, centre, squared, cosine), true);
         }
     }
     if let Some((point, normal)) = tick.ground {
@@ -121,13 +145,15 @@ fn collide(
         let least = joint.spring.radius.min((animated_tip - point).dot(normal))
             - (head - point).dot(normal);
         if bone.dot(normal) < least {
-            bone = outside_cone(bone, -normal, squared, -least / libm::sqrtf(squared));
+            (bone, has_met) =
+                (outside_cone(bone, -normal, squared, -least / libm::sqrtf(squared)), true);
         }
     }
-    bone
+    has_met.then_some(bone)
 }
 
 /// The nearest bone of the same length on the cone with this cosine about `axis`.
+#[cold]
 fn outside_cone(bone: Vec3A, axis: Vec3A, squared: f32, cosine: f32) -> Vec3A {
     let cosine = cosine.clamp(-1.0, 1.0);
     let back = at_length(-axis, squared, bone);

@@ -214,3 +214,20 @@ fn debug_lines_trace_bones_cones_and_hinge_arcs() {
     let (low, high) = arc.fold((PI, -PI), |(low, high), angle| (low.min(angle), high.max(angle)));
     assert!(low.abs() < 1e-4 && (high - 2.5).abs() < 1e-4);
 }
+
+#[test]
+fn restarts_carry_on_from_frame_to_frame_within_any_budget_and_then_rest() {
+    let (behind, far) = (vec3(0.3, -1.2, 0.9), vec3(0.0, -2.9, 0.0));
+    for cap in [1, 2, 5, 30] {
+        let mut figure = Figure::straight(&arm());
+        figure.settings.max_iterations = cap;
+        let mut settle = |target| {
+            let reports = Vec::from_iter((0..2000).map(|_| figure.solve(target)));
+            assert!(reports.iter().all(|report| report.iterations <= cap));
+            reports[reports.len() - 1]
+        };
+        let (escaped, stuck) = (settle(behind), settle(far));
+        assert!(escaped.arrived && !stuck.arrived, "{cap}: {escaped:?} and {stuck:?}");
+        assert_eq!((escaped.iterations, stuck.iterations), (0, 0), "{cap}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod atlas;
 mod normals;
+mod order;
 mod weld;
 
 use alloc::vec::Vec;

@@ -128,6 +128,29 @@ impl Morphs {
         Ok(())
     }
 
+    /// The same targets for a mesh whose vertices have been reordered. `order` has each one's old index,
+    /// as [`Mesh::reorder_for_skinning`](crate::Mesh::reorder_for_skinning) gives it.
+    ///
+    /// # Errors
+    ///
+    /// If it does not list each vertex once.
+    pub fn reordered(&self, order: &[u32]) -> Result<Self, Error> {
+        let mut places = Vec::from_iter(0..order.len() as u32);
+        places.sort_unstable_by_key(|&new| order[new as usize]);
+        let is_whole =
+            places.iter().enumerate().all(|(old, &new)| order[new as usize] as usize == old);
+        if !is_whole || order.len() < self.vertices_needed {
+            return Err(Error::InvalidInput {
+                name: "order",
+                expected: "each of the mesh's vertices, once",
+            });
+        }
+        let moved =
+            |delta: &MorphDelta| MorphDelta { vertex: places[delta.vertex as usize], ..*delta };
+        let deltas = Vec::from_iter(self.deltas.iter().map(moved));
+        Ok(Self { vertices_needed: check_deltas(&deltas)?, deltas, ..self.clone() })
+    }
+
     /// Each target's name. Several may share one, as when a face and its lashes both blink.
     pub fn names(&self) -> &[String] {
         &self.names

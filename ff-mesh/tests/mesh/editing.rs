@@ -135,3 +135,47 @@ fn a_bad_mesh_is_refused_by_name_everywhere() {
     check(|mesh| mesh.joints = vec![[0; 4]; 36], "weights is 0");
     assert!(matches!(loose_cube().weld(f32::NAN), Err(Error::InvalidInput { .. })));
 }
+
+#[test]
+fn reordering_groups_the_joints_and_keeps_the_morphed_and_skinned_surface() {
+    use ff_mesh::glam::Affine3A;
+    use ff_mesh::{MorphDelta, Morphs, Skin, SkinnedSurface};
+
+    let mut mesh = limb();
+    // Neighbours follow different joints, which is the slowest order.
+    for (vertex, joints) in mesh.joints.iter_mut().enumerate() {
+        *joints = joints.map(|joint| joint + 3 * (vertex % 5) as u16);
+    }
+    let mut morphs = Morphs::default();
+    morphs
+        .push("", 0.0, &[1, 7, 20].map(|vertex| MorphDelta::new(vertex, Vec3::Y, Vec3::X)))
+        .unwrap();
+    let skinned = |mesh: &Mesh, morphs: &Morphs| {
+        let skin = Skin::bind(mesh.clone(), &[Affine3A::IDENTITY; 20]).unwrap();
+        let mut surface = SkinnedSurface::new(&skin);
+        surface
+            .update(
+                &skin,
+                &Vec::from_iter((0..20).map(|joint| Affine3A::from_rotation_x(0.1 * joint as f32))),
+            )
+            .unwrap();
+        surface.morph(&skin, morphs, &[0.5]).unwrap();
+        let corner =
+            |&vertex: &u32| [surface.positions(), surface.normals()].map(|it| it[vertex as usize]);
+        (
+            Vec::from_iter(mesh.triangles.as_flattened().iter().map(corner)),
+            skin.view().source().table_len(),
+        )
+    };
+    let mut sorted = mesh.clone();
+    let order = sorted.reorder_for_skinning().unwrap();
+    let (before, after) =
+        (skinned(&mesh, &morphs), skinned(&sorted, &morphs.reordered(&order).unwrap()));
+    assert!(
+        before.0 == after.0 && 3 * after.1 < 2 * before.1,
+        "{} words from {}",
+        after.1,
+        before.1
+    );
+    assert!(morphs.reordered(&order[1..]).is_err() && morphs.reordered(&[0]).is_err());
+}

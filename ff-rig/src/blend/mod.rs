@@ -39,11 +39,13 @@ fn blend_views(
         return Ok(());
     }
     check_layer(&pose, target, weight, mask)?;
-    for (joint, weight) in joint_weights(pose.rotations.len(), weight, mask).filter(|it| it.1 > 0.0) {
+    for (joint, weight) in joint_weights(pose.rotations.len(), weight, mask).filter(|it| it.1 > 0.0)
+    {
         let weight = weight.min(1.0);
         let mix = |from: Vec3, to: Vec3| from * (1.0 - weight) + to * weight;
         pose.translations[joint] = mix(pose.translations[joint], target.translations[joint]);
-        pose.rotations[joint] = Fraction::new(weight).of(pose.rotations[joint], target.rotations[joint]);
+        pose.rotations[joint] =
+            Fraction::new(weight).of(pose.rotations[joint], target.rotations[joint]);
         if let Some(scale) = pose.scales.get_mut(joint) {
             *scale = mix(*scale, target.scale(joint));
         }
@@ -53,7 +55,13 @@ fn blend_views(
 
 /// Gives false, with `pose` untouched, unless the input is plainly valid.
 #[inline(always)]
-fn blend_if_plain<S: Simd>(simd: S, pose: &mut PoseMut<'_>, target: &PoseView<'_>, weight: f32, mask: &[f32]) -> bool {
+fn blend_if_plain<S: Simd>(
+    simd: S,
+    pose: &mut PoseMut<'_>,
+    target: &PoseView<'_>,
+    weight: f32,
+    mask: &[f32],
+) -> bool {
     let count = pose.translations.len();
     let is_plain = pose.view().check_lengths(count).is_ok()
         && target.check_lengths(count).is_ok()
@@ -100,7 +108,9 @@ fn blend_many_views(poses: &[(PoseView<'_>, f32)], mut output: PoseMut<'_>) -> R
     let total: f32 = counted().map(|(_, weight)| weight).sum();
 
     let is_wide = joint_count >= lanes::LANES;
-    if is_wide && dispatch!(lanes::level(), simd => blocks::average(simd, poses, (heaviest, total), &mut output)) {
+    if is_wide
+        && dispatch!(lanes::level(), simd => blocks::average(simd, poses, (heaviest, total), &mut output))
+    {
         return Ok(());
     }
     for joint in 0..joint_count {

@@ -110,7 +110,8 @@ impl Span {
             _ => times.partition_point(|&time| time <= seconds),
         };
         let key = next.saturating_sub(1);
-        let fraction = (next > 0 && next <= last).then(|| (seconds - times[key]) / (times[next] - times[key]));
+        let fraction =
+            (next > 0 && next <= last).then(|| (seconds - times[key]) / (times[next] - times[key]));
         Self { key, fraction }
     }
 }

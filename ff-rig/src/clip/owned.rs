@@ -133,7 +133,13 @@ impl Clip {
     pub fn new(name: impl Into<String>, tracks: impl Into<Vec<Track>>) -> Result<Self, Error> {
         let tracks = tracks.into();
         let summary = Summary::of(tracks.iter().map(Track::view))?;
-        Ok(Self { name: name.into(), plan: Plan::new(&tracks), tracks, weight_tracks: Vec::new(), summary })
+        Ok(Self {
+            name: name.into(),
+            plan: Plan::new(&tracks),
+            tracks,
+            weight_tracks: Vec::new(),
+            summary,
+        })
     }
 
     /// As [`ClipView::with_weight_tracks`].

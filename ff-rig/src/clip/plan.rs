@@ -8,9 +8,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use glam::{Quat, Vec3};
 
+use super::Interpolation;
 use super::curve::{Span, Value};
 use super::owned::{Track, Values};
-use super::Interpolation;
 use crate::PoseMut;
 use crate::arc::Fraction;
 use crate::lanes::{self, LANES};
@@ -38,27 +38,42 @@ struct Timeline {
 impl Plan {
     pub(super) fn new(tracks: &[Track]) -> Self {
         // Of two tracks for one property, the later wins.
-        let property = |track: &Track| [track.view().translations(), track.view().scales()].map(|it| it.is_some());
-        let latest = BTreeMap::from_iter(tracks.iter().enumerate().map(|(index, it)| ((it.joint, property(it)), index)));
+        let property = |track: &Track| {
+            [track.view().translations(), track.view().scales()].map(|it| it.is_some())
+        };
+        let latest = BTreeMap::from_iter(
+            tracks.iter().enumerate().map(|(index, it)| ((it.joint, property(it)), index)),
+        );
         let (mut plan, mut timelines) = (Self::default(), BTreeMap::<&[u32], Vec<usize>>::new());
         for index in latest.into_values() {
             let track = &tracks[index];
             let is_plain = track.interpolation != Interpolation::Cubic;
             match &track.values {
-                Values::Translations(keys) if is_plain && is_constant(keys) => plan.translations.push((track.joint, keys[0])),
-                Values::Scales(keys) if is_plain && is_constant(keys) => plan.scales.push((track.joint, keys[0])),
-                Values::Rotations(keys) if is_plain && is_constant(keys) => plan.rotations.push((track.joint, keys[0].held())),
+                Values::Translations(keys) if is_plain && is_constant(keys) => {
+                    plan.translations.push((track.joint, keys[0]))
+                }
+                Values::Scales(keys) if is_plain && is_constant(keys) => {
+                    plan.scales.push((track.joint, keys[0]))
+                }
+                Values::Rotations(keys) if is_plain && is_constant(keys) => {
+                    plan.rotations.push((track.joint, keys[0].held()))
+                }
                 _ => timelines.entry(bytemuck::cast_slice(&track.times)).or_default().push(index),
             }
         }
         for members in timelines.into_values() {
-            let turns = |&it: &usize| tracks[it].interpolation == Interpolation::Linear && matches!(tracks[it].values, Values::Rotations(_));
-            let (rotations, mut others): (Vec<_>, Vec<_>) = members.iter().copied().partition(turns);
+            let turns = |&it: &usize| {
+                tracks[it].interpolation == Interpolation::Linear
+                    && matches!(tracks[it].values, Values::Rotations(_))
+            };
+            let (rotations, mut others): (Vec<_>, Vec<_>) =
+                members.iter().copied().partition(turns);
             let mut blocks = Vec::new();
             for block in rotations.chunks(LANES) {
                 match block {
                     [lone] => others.push(*lone),
-                    _ => blocks.push(core::array::from_fn(|lane| block[lane.min(block.len() - 1)] as u32)),
+                    _ => blocks
+                        .push(core::array::from_fn(|lane| block[lane.min(block.len() - 1)] as u32)),
                 }
             }
             plan.timelines.push(Timeline { clock: members[0], blocks, others });
@@ -78,9 +93,14 @@ impl Plan {
             let mut one_by_one = |track: &Track| track.view().sample_in(span, track.joint, pose);
             others.iter().for_each(|&index| one_by_one(&tracks[index]));
             match span.fraction {
-                None => blocks.as_flattened().iter().for_each(|&index| one_by_one(&tracks[index as usize])),
+                None => blocks
+                    .as_flattened()
+                    .iter()
+                    .for_each(|&index| one_by_one(&tracks[index as usize])),
                 Some(_) if blocks.is_empty() => {}
-                Some(t) => dispatch!(lanes::level(), simd => turn(simd, tracks, blocks, (span.key, t), pose.rotations)),
+                Some(t) => {
+                    dispatch!(lanes::level(), simd => turn(simd, tracks, blocks, (span.key, t), pose.rotations))
+                }
             }
         }
     }
@@ -91,17 +111,25 @@ fn is_constant<T: PartialEq>(keys: &[T]) -> bool {
 }
 
 #[inline(always)]
-fn turn<S: Simd>(simd: S, tracks: &[Track], blocks: &[[u32; LANES]], (key, t): (usize, f32), rotations: &mut [Quat]) {
+fn turn<S: Simd>(
+    simd: S,
+    tracks: &[Track],
+    blocks: &[[u32; LANES]],
+    (key, t): (usize, f32),
+    rotations: &mut [Quat],
+) {
     let fraction = Fraction::new(f32x8::splat(simd, t));
     for block in blocks {
-        let (mut joints, mut from, mut to) = ([0; LANES], [Quat::IDENTITY; LANES], [Quat::IDENTITY; LANES]);
+        let (mut joints, mut from, mut to) =
+            ([0; LANES], [Quat::IDENTITY; LANES], [Quat::IDENTITY; LANES]);
         for (lane, &index) in block.iter().enumerate() {
             let track = &tracks[index as usize];
             let Values::Rotations(keys) = &track.values else { return };
             let Some(&[first, second]) = keys.get(key..key + 2) else { return };
             (joints[lane], from[lane], to[lane]) = (track.joint, first, second);
         }
-        let between = fraction.between(lanes::load_rotations(simd, &from), lanes::load_rotations(simd, &to));
+        let between =
+            fraction.between(lanes::load_rotations(simd, &from), lanes::load_rotations(simd, &to));
         lanes::store_rotations(between, &mut from);
         for (joint, rotation) in joints.into_iter().zip(from) {
             rotations[joint] = rotation;

@@ -184,7 +184,12 @@ impl<'a> ClipView<'a> {
         self.sample_at(&skeleton.into(), seconds, &mut pose.into())
     }
 
-    pub(crate) fn sample_at(&self, skeleton: &SkeletonView<'_>, seconds: f32, pose: &mut PoseMut<'_>) -> Result<(), Error> {
+    pub(crate) fn sample_at(
+        &self,
+        skeleton: &SkeletonView<'_>,
+        seconds: f32,
+        pose: &mut PoseMut<'_>,
+    ) -> Result<(), Error> {
         let joint_count = skeleton.joint_count();
         pose.view().check_lengths(joint_count)?;
         if let Some(joint) = self.summary.last_joint.filter(|&joint| joint >= joint_count) {

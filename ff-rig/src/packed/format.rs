@@ -89,10 +89,14 @@ impl Group {
     /// Whether its codes lie within rows of this many bytes, and its values within ±`most`.
     pub(super) fn is_sound(&self, row_bytes: u32, most: f32) -> bool {
         let is_sound = |(&low, &layout): (&f32, &u32)| {
-            let (step, width, first) = (f32::from_bits(layout & 0xFFFF_0000), layout >> 8 & 0xFF, layout & 0xFF);
+            let (step, width, first) =
+                (f32::from_bits(layout & 0xFFFF_0000), layout >> 8 & 0xFF, layout & 0xFF);
             let fits = width <= WIDEST && first as usize / 8 + 4 <= WINDOW;
-            fits && low.abs() <= most && (low + step * ((1 << width) - 1) as f32).abs() <= most && step.is_finite()
+            fits && low.abs() <= most
+                && (low + step * ((1 << width) - 1) as f32).abs() <= most
+                && step.is_finite()
         };
-        self.windows.iter().all(|&start| start <= row_bytes) && self.lows.iter().zip(&self.layouts).all(is_sound)
+        self.windows.iter().all(|&start| start <= row_bytes)
+            && self.lows.iter().zip(&self.layouts).all(is_sound)
     }
 }

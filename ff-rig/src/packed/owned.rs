@@ -79,31 +79,55 @@ impl PackedClip {
     ///
     /// If the clip does not fit the skeleton or has over 4 million keys times joints, a setting is out of
     /// range, or the tolerance is finer than `f32` can keep to.
-    pub fn new<'s>(clip: &Clip, skeleton: impl Into<SkeletonView<'s>>, settings: &PackSettings<'_>) -> Result<Self, Error> {
+    pub fn new<'s>(
+        clip: &Clip,
+        skeleton: impl Into<SkeletonView<'s>>,
+        settings: &PackSettings<'_>,
+    ) -> Result<Self, Error> {
         Self::pack(clip, skeleton.into(), settings)
     }
 
-    fn pack(clip: &Clip, skeleton: SkeletonView<'_>, settings: &PackSettings<'_>) -> Result<Self, Error> {
+    fn pack(
+        clip: &Clip,
+        skeleton: SkeletonView<'_>,
+        settings: &PackSettings<'_>,
+    ) -> Result<Self, Error> {
         if !(1e-15..=1e15).contains(&settings.tolerance) {
             return Err(Error::InvalidInput { name: "tolerance", expected: "from 1e-15 to 1e15" });
         }
         if !(1..=1 << 16).contains(&skeleton.joint_count()) {
-            return Err(Error::InvalidInput { name: "the skeleton", expected: "of 1 to 65,536 joints" });
+            return Err(Error::InvalidInput {
+                name: "the skeleton",
+                expected: "of 1 to 65,536 joints",
+            });
         }
-        let source = Source { clip: clip.view(), skeleton, shells: Shells::new(skeleton, settings)?, tolerance: settings.tolerance };
+        let source = Source {
+            clip: clip.view(),
+            skeleton,
+            shells: Shells::new(skeleton, settings)?,
+            tolerance: settings.tolerance,
+        };
         let all = source.all_rows()?;
         let thinned = Vec::from_iter(source.thinned(&all)?.into_iter().map(|index| &all[index]));
         // Leaving rows out has used some of the tolerance.
-        for (attempt, share) in ATTEMPTS.into_iter().enumerate().skip(2 * usize::from(thinned.len() < all.len())) {
+        for (attempt, share) in
+            ATTEMPTS.into_iter().enumerate().skip(2 * usize::from(thinned.len() < all.len()))
+        {
             let is_late = attempt >= 4;
             let rows = if is_late { Vec::from_iter(&all) } else { thinned.clone() };
-            let Some(widths) = Widths::find(&source, &rows, share * source.tolerance) else { break };
-            let packed = Self::of(super::write::write(clip.name(), &source, &rows, &widths, is_late)?)?;
+            let Some(widths) = Widths::find(&source, &rows, share * source.tolerance) else {
+                break;
+            };
+            let packed =
+                Self::of(super::write::write(clip.name(), &source, &rows, &widths, is_late)?)?;
             if packed.keeps_to(&source, &all)? {
                 return Ok(packed);
             }
         }
-        Err(Error::InvalidInput { name: "tolerance", expected: "coarser, since an f32 is not so precise over this clip's distances" })
+        Err(Error::InvalidInput {
+            name: "tolerance",
+            expected: "coarser, since an f32 is not so precise over this clip's distances",
+        })
     }
 
     fn keeps_to(&self, source: &Source<'_>, rows: &[Row]) -> Result<bool, Error> {
@@ -114,7 +138,9 @@ impl PackedClip {
             Ok::<_, Error>(source.shells.all_within(&model, &row.model, source.tolerance))
         };
         for (row, next) in rows.iter().zip(rows.iter().skip(1).map(Some).chain([None])) {
-            let between = next.into_iter().flat_map(|next| [0.25, 0.5, 0.75].map(|share| row.time + (next.time - row.time) * share));
+            let between = next.into_iter().flat_map(|next| {
+                [0.25, 0.5, 0.75].map(|share| row.time + (next.time - row.time) * share)
+            });
             for time in between {
                 if !is_near(&source.row(time)?)? {
                     return Ok(false);
@@ -182,7 +208,10 @@ impl PackedClip {
 
 impl fmt::Debug for PackedClip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PackedClip").field("name", &self.name()).field("bytes", &self.as_bytes().len()).finish_non_exhaustive()
+        f.debug_struct("PackedClip")
+            .field("name", &self.name())
+            .field("bytes", &self.as_bytes().len())
+            .finish_non_exhaustive()
     }
 }
 

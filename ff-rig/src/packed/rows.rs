@@ -40,14 +40,21 @@ impl Source<'_> {
         let (mut pose, mut model) = (Pose::identity(count), vec![Affine3A::IDENTITY; count]);
         self.clip.sample_at(&self.skeleton, time, &mut pose.view_mut())?;
         self.skeleton.to_model(&pose, &mut model)?;
-        Ok(Row { time, pose, model, weights: self.clip.weight_tracks().map(|track| track.sample(time)).collect() })
+        Ok(Row {
+            time,
+            pose,
+            model,
+            weights: self.clip.weight_tracks().map(|track| track.sample(time)).collect(),
+        })
     }
 
     /// A row at every key, and more where a spline needs them.
     pub(super) fn all_rows(&self) -> Result<Vec<Row>, Error> {
         let joints = self.clip.tracks().map(|track| (track.times(), track.interpolation()));
-        let tracks = joints.chain(self.clip.weight_tracks().map(|track| (track.times(), track.interpolation())));
-        let (end, mut times, mut has_splines) = (to_seconds(self.clip.duration()), vec![0.0], false);
+        let tracks = joints
+            .chain(self.clip.weight_tracks().map(|track| (track.times(), track.interpolation())));
+        let (end, mut times, mut has_splines) =
+            (to_seconds(self.clip.duration()), vec![0.0], false);
         let mut previous = None;
         for track @ (keys, interpolation) in tracks.filter(|track| track.0.len() > 1) {
             has_splines |= interpolation == Interpolation::Cubic;
@@ -55,7 +62,9 @@ impl Source<'_> {
                 continue;
             }
             // A jump takes two rows: one at its time, and one just before.
-            let jumps = keys.windows(2).filter(|pair| interpolation == Interpolation::Step || pair[0] == pair[1]);
+            let jumps = keys
+                .windows(2)
+                .filter(|pair| interpolation == Interpolation::Step || pair[0] == pair[1]);
             let own = keys.iter().copied().chain(jumps.map(|pair| pair[1].next_down()));
             times.extend(own.map(|time| time.clamp(0.0, end) + 0.0));
         }
@@ -71,14 +80,21 @@ impl Source<'_> {
     }
 
     fn check_size(&self, rows: usize) -> Result<(), Error> {
-        let cells = rows.saturating_mul(self.skeleton.joint_count() + self.clip.weight_tracks().len());
+        let cells =
+            rows.saturating_mul(self.skeleton.joint_count() + self.clip.weight_tracks().len());
         let expected = "short enough to pack: at most 4 million keys times joints";
-        if cells <= MAX_CELLS { Ok(()) } else { Err(Error::InvalidInput { name: "the clip", expected }) }
+        if cells <= MAX_CELLS {
+            Ok(())
+        } else {
+            Err(Error::InvalidInput { name: "the clip", expected })
+        }
     }
 
     /// Adds a row, after as many as it takes to get to it.
     fn extend(&self, rows: &mut Vec<Row>, next: Row, halvings: u32) -> Result<(), Error> {
-        if let Some(last) = rows.last().filter(|last| halvings > 0 && last.time.next_up() < next.time) {
+        if let Some(last) =
+            rows.last().filter(|last| halvings > 0 && last.time.next_up() < next.time)
+        {
             let at = |share: f32| self.row(last.time + (next.time - last.time) * share);
             let probes = [at(0.25)?, at(0.5)?, at(0.75)?];
             if !self.spans(last, &next, &probes)? {
@@ -99,8 +115,12 @@ impl Source<'_> {
             pose.view_mut().copy_from(from.pose.view());
             blend(&mut pose, &to.pose, t, &[])?;
             self.skeleton.to_model(&pose, &mut model)?;
-            let strays = |((a, b), exact): ((&f32, &f32), &f32)| (a + (b - a) * t - exact).abs() > SHARE * WEIGHT_TOLERANCE;
-            if !self.shells.all_within(&model, &row.model, SHARE * self.tolerance) || from.weights.iter().zip(&to.weights).zip(&row.weights).any(strays) {
+            let strays = |((a, b), exact): ((&f32, &f32), &f32)| {
+                (a + (b - a) * t - exact).abs() > SHARE * WEIGHT_TOLERANCE
+            };
+            if !self.shells.all_within(&model, &row.model, SHARE * self.tolerance)
+                || from.weights.iter().zip(&to.weights).zip(&row.weights).any(strays)
+            {
                 return Ok(false);
             }
         }
@@ -113,7 +133,9 @@ impl Source<'_> {
         let mut kept = vec![0];
         for next in 2..rows.len() {
             let from = kept[kept.len() - 1];
-            if next - from > MAX_RUN || !self.spans(&rows[from], &rows[next], &rows[from + 1..next])? {
+            if next - from > MAX_RUN
+                || !self.spans(&rows[from], &rows[next], &rows[from + 1..next])?
+            {
                 kept.push(next - 1);
             }
         }

@@ -7,7 +7,11 @@ use super::format::{Group, WINDOW};
 
 /// The values of a checked group in two rows, each of which runs on to the end of its section.
 #[inline(always)]
-pub(super) fn unpack<S: Simd>(simd: S, group: &Group, [first, second]: [&[u8]; 2]) -> [f32x8<S>; 2] {
+pub(super) fn unpack<S: Simd>(
+    simd: S,
+    group: &Group,
+    [first, second]: [&[u8]; 2],
+) -> [f32x8<S>; 2] {
     let layouts = u32x8::load_array_ref(simd, &group.layouts);
     let reader = Reader {
         // Each lane takes the four bytes that start with its code's first.
@@ -29,8 +33,10 @@ struct Reader<S: Simd> {
 impl<S: Simd> Reader<S> {
     #[inline(always)]
     fn read(&self, group: &Group, row: &[u8]) -> f32x8<S> {
-        let (simd, low, high) = (self.steps.simd, group.windows[0] as usize, group.windows[1] as usize);
-        let windows = u8x16::from_slice(simd, &row[low..low + WINDOW]).combine(u8x16::from_slice(simd, &row[high..high + WINDOW]));
+        let (simd, low, high) =
+            (self.steps.simd, group.windows[0] as usize, group.windows[1] as usize);
+        let windows = u8x16::from_slice(simd, &row[low..low + WINDOW])
+            .combine(u8x16::from_slice(simd, &row[high..high + WINDOW]));
         let words: u32x8<S> = windows.swizzle_dyn_within_blocks(self.bytes).bitcast();
         let codes: i32x8<S> = ((words >> self.shifts) & self.masks).bitcast();
         codes.to_float::<f32x8<S>>() * self.steps + f32x8::load_array_ref(simd, &group.lows)

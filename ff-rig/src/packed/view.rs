@@ -39,30 +39,50 @@ impl<'a> PackedClipView<'a> {
     pub fn new(bytes: &'a [u8]) -> Result<Self, Error> {
         verify(bytes, MAGIC)?;
         let places = locate::<SECTIONS>(bytes)?;
-        let [head, name, times, rotations, vectors, weights, still_rotations, still_numbers, rows] = places;
-        let [head] = section::<Head>(bytes, head)? else { return Err(Error::Damaged { reason: "they have no head" }) };
+        let [head, name, times, rotations, vectors, weights, still_rotations, still_numbers, rows] =
+            places;
+        let [head] = section::<Head>(bytes, head)? else {
+            return Err(Error::Damaged { reason: "they have no head" });
+        };
         intact(str::from_utf8(section(bytes, name)?).is_ok(), "the name is not UTF-8")?;
 
         let times = section::<f32>(bytes, times)?;
-        let are_times = times.is_sorted() && times.iter().chain([&head.end]).all(|time| (0.0..=1e9).contains(time));
-        intact(are_times && (times.is_empty() || times.len() == head.rows as usize), "the times are out of order")?;
+        let are_times = times.is_sorted()
+            && times.iter().chain([&head.end]).all(|time| (0.0..=1e9).contains(time));
+        intact(
+            are_times && (times.is_empty() || times.len() == head.rows as usize),
+            "the times are out of order",
+        )?;
         let size = u64::from(head.rows) * u64::from(head.row_bytes) + WINDOW as u64;
-        intact(head.rows > 0 && (rows[1] - rows[0]) as u64 == size, "the rows have the wrong length")?;
+        intact(
+            head.rows > 0 && (rows[1] - rows[0]) as u64 == size,
+            "the rows have the wrong length",
+        )?;
 
         let is_joint = |joint: u32| joint < head.joint_count;
         let is_part = |target: u32| is_joint((target & !SCALE) / 3);
         let turns = |it: &RotationBlock| {
-            it.joints.iter().all(|&joint| is_joint(joint.into())) && it.axes.iter().all(|axis| axis.is_sound(head.row_bytes, LARGEST_PROJECTION))
+            it.joints.iter().all(|&joint| is_joint(joint.into()))
+                && it.axes.iter().all(|axis| axis.is_sound(head.row_bytes, LARGEST_PROJECTION))
         };
         let changes = |it: &NumberBlock, is_target: &dyn Fn(u32) -> bool, most: f32| {
             let targets = it.targets.get(..it.count as usize);
-            targets.is_some_and(|all| all.iter().all(|&target| is_target(target))) && it.group.is_sound(head.row_bytes, most)
+            targets.is_some_and(|all| all.iter().all(|&target| is_target(target)))
+                && it.group.is_sound(head.row_bytes, most)
         };
         let is_sound = section(bytes, rotations)?.iter().all(turns)
-            && section(bytes, vectors)?.iter().all(|it| changes(it, &is_part, check::MAX_MAGNITUDE))
-            && section(bytes, weights)?.iter().all(|it| changes(it, &|morph| morph < head.morph_count, 2e6))
-            && section::<ConstantRotation>(bytes, still_rotations)?.iter().all(|it| is_joint(it.joint) && check::normalisable(it.rotation()))
-            && section::<ConstantNumber>(bytes, still_numbers)?.iter().all(|it| is_part(it.target) && it.value.abs() <= check::MAX_MAGNITUDE);
+            && section(bytes, vectors)?
+                .iter()
+                .all(|it| changes(it, &is_part, check::MAX_MAGNITUDE))
+            && section(bytes, weights)?
+                .iter()
+                .all(|it| changes(it, &|morph| morph < head.morph_count, 2e6))
+            && section::<ConstantRotation>(bytes, still_rotations)?
+                .iter()
+                .all(|it| is_joint(it.joint) && check::normalisable(it.rotation()))
+            && section::<ConstantNumber>(bytes, still_numbers)?
+                .iter()
+                .all(|it| is_part(it.target) && it.value.abs() <= check::MAX_MAGNITUDE);
         intact(is_sound, "a channel is out of range")?;
         Ok(Self { bytes, head, places: places.map(|place| place.map(|at| at as u32)) })
     }
@@ -104,11 +124,24 @@ impl<'a> PackedClipView<'a> {
         playback: Playback,
         pose: impl Into<PoseMut<'p>>,
     ) -> Result<(), Error> {
-        self.sample_at(&skeleton.into(), to_seconds(playback.clip_time(time, self.duration())), &mut pose.into())
+        self.sample_at(
+            &skeleton.into(),
+            to_seconds(playback.clip_time(time, self.duration())),
+            &mut pose.into(),
+        )
     }
 
-    pub(super) fn sample_at(&self, skeleton: &SkeletonView<'_>, seconds: f32, pose: &mut PoseMut<'_>) -> Result<(), Error> {
-        check::length("joints in the packed clip", self.head.joint_count as usize, skeleton.joint_count())?;
+    pub(super) fn sample_at(
+        &self,
+        skeleton: &SkeletonView<'_>,
+        seconds: f32,
+        pose: &mut PoseMut<'_>,
+    ) -> Result<(), Error> {
+        check::length(
+            "joints in the packed clip",
+            self.head.joint_count as usize,
+            skeleton.joint_count(),
+        )?;
         pose.view().check_lengths(skeleton.joint_count())?;
         let scaled = (self.head.scaled_joint != NONE).then_some(self.head.scaled_joint as usize);
         pose.check_room_for_scale(|| scaled.or(skeleton.rest().first_scaled()))?;
@@ -123,12 +156,21 @@ impl<'a> PackedClipView<'a> {
     /// # Errors
     ///
     /// If the two slices differ in length, or it animates a weight beyond them.
-    pub fn sample_weights(&self, rest: &[f32], time: Duration, playback: Playback, weights: &mut [f32]) -> Result<(), Error> {
+    pub fn sample_weights(
+        &self,
+        rest: &[f32],
+        time: Duration,
+        playback: Playback,
+        weights: &mut [f32],
+    ) -> Result<(), Error> {
         if rest.len() != weights.len() {
             return Err(Error::InvalidInput { name: "weights", expected: "as many as at rest" });
         }
         if self.head.morph_count as usize > rest.len() {
-            return Err(Error::MorphOutOfRange { morph: self.head.morph_count as usize - 1, morph_count: rest.len() });
+            return Err(Error::MorphOutOfRange {
+                morph: self.head.morph_count as usize - 1,
+                morph_count: rest.len(),
+            });
         }
         weights.copy_from_slice(rest);
         let moment = self.moment(to_seconds(playback.clip_time(time, self.duration())));
@@ -141,7 +183,11 @@ impl<'a> PackedClipView<'a> {
         let (head, times, last) = (self.head, self.section::<f32>(2), self.head.rows as usize - 1);
         let (row, t) = if times.is_empty() {
             // An `f32` cannot count the rows of a long clip finely enough.
-            let place = if seconds < head.end { f64::from(seconds) / f64::from(head.end) * last as f64 } else { last as f64 };
+            let place = if seconds < head.end {
+                f64::from(seconds) / f64::from(head.end) * last as f64
+            } else {
+                last as f64
+            };
             (place as u32 as usize, (place - f64::from(place as u32)) as f32)
         } else {
             let span = Span::find(times, seconds);
@@ -154,7 +200,8 @@ impl<'a> PackedClipView<'a> {
 
     #[inline(always)]
     fn write<S: Simd>(&self, simd: S, moment @ (rows, t): Moment<'_>, pose: &mut PoseMut<'_>) {
-        let (fraction, mut turned) = (Fraction::new(f32x8::splat(simd, t)), [Quat::IDENTITY; LANES]);
+        let (fraction, mut turned) =
+            (Fraction::new(f32x8::splat(simd, t)), [Quat::IDENTITY; LANES]);
         for RotationBlock { joints, axes: [x, y, z] } in self.section(3) {
             let (x, y, z) = (unpack(simd, x, rows), unpack(simd, y, rows), unpack(simd, z, rows));
             let (from, to) = (unprojected([x[0], y[0], z[0]]), unprojected([x[1], y[1], z[1]]));
@@ -166,7 +213,8 @@ impl<'a> PackedClipView<'a> {
         for constant in self.section::<ConstantRotation>(6) {
             pose.rotations[constant.joint as usize] = constant.rotation();
         }
-        let (translations, scales) = (bytemuck::cast_slice_mut(pose.translations), bytemuck::cast_slice_mut(pose.scales));
+        let (translations, scales) =
+            (bytemuck::cast_slice_mut(pose.translations), bytemuck::cast_slice_mut(pose.scales));
         write_numbers(simd, self.section(4), moment, translations, scales);
         for &ConstantNumber { target, value } in self.section(7) {
             set(target, value, translations, scales);
@@ -181,10 +229,18 @@ pub(super) fn unprojected<T: Number>([x, y, z]: [T; 3]) -> [T; 4] {
 }
 
 #[inline(always)]
-fn write_numbers<S: Simd>(simd: S, blocks: &[NumberBlock], (rows, t): Moment<'_>, plain: &mut [f32], scales: &mut [f32]) {
+fn write_numbers<S: Simd>(
+    simd: S,
+    blocks: &[NumberBlock],
+    (rows, t): Moment<'_>,
+    plain: &mut [f32],
+    scales: &mut [f32],
+) {
     for NumberBlock { count, targets, group } in blocks {
         let [from, to] = unpack(simd, group, rows);
-        for (&target, value) in targets.iter().zip((from + (to - from) * t).to_array()).take(*count as usize) {
+        for (&target, value) in
+            targets.iter().zip((from + (to - from) * t).to_array()).take(*count as usize)
+        {
             set(target, value, plain, scales);
         }
     }

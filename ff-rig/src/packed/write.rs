@@ -48,7 +48,8 @@ impl Layout {
                 group.windows[lane / 4] = first / 8;
             }
             group.lows[lane] = channel.low;
-            group.layouts[lane] = channel.step.to_bits() | channel.width << 8 | (first - 8 * group.windows[lane / 4]);
+            group.layouts[lane] =
+                channel.step.to_bits() | channel.width << 8 | (first - 8 * group.windows[lane / 4]);
         }
         group
     }
@@ -64,19 +65,35 @@ impl Layout {
 }
 
 /// With `exact_times`, the rows' times are kept even if they are all but even.
-pub(super) fn write(name: &str, source: &Source<'_>, rows: &[&Row], widths: &Widths<'_>, exact_times: bool) -> Result<Baked, Error> {
+pub(super) fn write(
+    name: &str,
+    source: &Source<'_>,
+    rows: &[&Row],
+    widths: &Widths<'_>,
+    exact_times: bool,
+) -> Result<Baked, Error> {
     let (rest, mut layout) = (source.skeleton.rest(), Layout::default());
-    let (mut turning, mut moving, mut still_rotations, mut still_numbers) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut turning, mut moving, mut still_rotations, mut still_numbers) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (joint, channels) in widths.channels.iter().enumerate() {
-        let rotation = Quat::from_array(unprojected([0, 1, 2].map(|axis| channels[axis].low))).normalize();
+        let rotation =
+            Quat::from_array(unprojected([0, 1, 2].map(|axis| channels[axis].low))).normalize();
         if channels[..3].iter().any(|channel| channel.width > 0) {
             turning.push(joint);
-        } else if ![rotation, -rotation].iter().any(|it| it.abs_diff_eq(rest.rotations[joint], 2e-7)) {
-            still_rotations.push(ConstantRotation { joint: joint as u32, parts: rotation.to_array() });
+        } else if ![rotation, -rotation]
+            .iter()
+            .any(|it| it.abs_diff_eq(rest.rotations[joint], 2e-7))
+        {
+            still_rotations
+                .push(ConstantRotation { joint: joint as u32, parts: rotation.to_array() });
         }
-        let resting = rest.translations[joint].to_array().into_iter().chain(rest.scale(joint).to_array());
+        let resting =
+            rest.translations[joint].to_array().into_iter().chain(rest.scale(joint).to_array());
         for (index, resting) in (3..9).zip(resting) {
-            let (channel, target) = (channels[index], (3 * joint + index % 3) as u32 | if index < 6 { 0 } else { SCALE });
+            let (channel, target) = (
+                channels[index],
+                (3 * joint + index % 3) as u32 | if index < 6 { 0 } else { SCALE },
+            );
             if channel.width > 0 {
                 moving.push((target, Origin::Joint(joint, index), channel));
             } else if channel.low != resting {
@@ -88,21 +105,33 @@ pub(super) fn write(name: &str, source: &Source<'_>, rows: &[&Row], widths: &Wid
         // The lanes hold the joints in order, and so come out in this one.
         let (joint_in, mut stored) = (|lane: usize| joints[lane.min(joints.len() - 1)], [0; LANES]);
         (0..LANES).for_each(|lane| stored[ORDER[lane]] = joint_in(lane) as u16);
-        let channel = |lane, axis| (Origin::Joint(joint_in(lane), axis), widths.channels[joint_in(lane)][axis]);
-        RotationBlock { joints: stored, axes: [0, 1, 2].map(|axis| layout.group((0..LANES).map(|lane| channel(lane, axis)))) }
+        let channel = |lane, axis| {
+            (Origin::Joint(joint_in(lane), axis), widths.channels[joint_in(lane)][axis])
+        };
+        RotationBlock {
+            joints: stored,
+            axes: [0, 1, 2].map(|axis| layout.group((0..LANES).map(|lane| channel(lane, axis)))),
+        }
     };
     let rotations = Vec::from_iter(turning.chunks(LANES).map(block));
     let vectors = layout.numbers(&moving);
     let morphs = source.clip.weight_tracks().enumerate().map(|(index, track)| {
-        let channel = Channel::over(rows.iter().map(|row| row.weights[index])).within(WEIGHT_TOLERANCE);
+        let channel =
+            Channel::over(rows.iter().map(|row| row.weights[index])).within(WEIGHT_TOLERANCE);
         let morph = u32::try_from(track.morph()).ok().filter(|&morph| morph < SCALE);
-        Ok((morph.ok_or(Error::InvalidWeightTrack { morph: track.morph() })?, Origin::Weight(index), channel))
+        Ok((
+            morph.ok_or(Error::InvalidWeightTrack { morph: track.morph() })?,
+            Origin::Weight(index),
+            channel,
+        ))
     });
     let morphs = morphs.collect::<Result<Vec<_>, Error>>()?;
     let weights = layout.numbers(&morphs);
 
     let (end, spans) = (rows[rows.len() - 1].time, (rows.len() - 1) as f64);
-    let is_even = |(index, row): (usize, &&Row)| index == 0 || (f64::from(row.time) / f64::from(end) * spans - index as f64).abs() < EVEN;
+    let is_even = |(index, row): (usize, &&Row)| {
+        index == 0 || (f64::from(row.time) / f64::from(end) * spans - index as f64).abs() < EVEN
+    };
     let needs_times = exact_times || !rows.iter().enumerate().all(is_even);
     let times = Vec::from_iter(rows.iter().map(|row| row.time).filter(|_| needs_times));
     let scaled = |&joint: &usize| rows.iter().any(|row| check::is_scaled(&row.pose.scales[joint]));
@@ -141,7 +170,10 @@ fn bits(layout: &Layout, rows: &[&Row], widths: &Widths<'_>) -> Vec<u8> {
                 Origin::Joint(joint, which) => widths.codes(index, joint)[which],
                 Origin::Weight(track) => channel.code(row.weights[track]),
             };
-            bytes[bit / 8..].iter_mut().zip((code << (bit % 8)).to_le_bytes()).for_each(|(byte, part)| *byte |= part);
+            bytes[bit / 8..]
+                .iter_mut()
+                .zip((code << (bit % 8)).to_le_bytes())
+                .for_each(|(byte, part)| *byte |= part);
             bit += channel.width as usize;
         }
     }

@@ -29,8 +29,10 @@ impl<'a> SkeletonView<'a> {
             rotations: section(bytes, rotations)?,
             scales: section(bytes, scales)?,
         };
-        let text = str::from_utf8(section(bytes, text)?).or(Err(Error::Damaged { reason: "a name is not UTF-8" }))?;
-        let are_cuts = ends.is_sorted() && ends.iter().all(|&end| text.is_char_boundary(end as usize));
+        let text = str::from_utf8(section(bytes, text)?)
+            .or(Err(Error::Damaged { reason: "a name is not UTF-8" }))?;
+        let are_cuts =
+            ends.is_sorted() && ends.iter().all(|&end| text.is_char_boundary(end as usize));
         intact(are_cuts, "a name lies outside their text")?;
         check_skeleton(ends.len(), parents, rest)?;
         Ok(Self { names: Names::Baked(text, ends), parents, rest })
@@ -48,7 +50,11 @@ impl Skeleton {
         let aligned = Baked::copy(bytes, MAGIC)?;
         let view = SkeletonView::from_bytes(aligned.bytes())?;
         let PoseView { translations, rotations, scales } = view.rest;
-        let rest = crate::Pose { translations: translations.into(), rotations: rotations.into(), scales: scales.into() };
+        let rest = crate::Pose {
+            translations: translations.into(),
+            rotations: rotations.into(),
+            scales: scales.into(),
+        };
         Self::new(view.names(), view.parents, rest)
     }
 

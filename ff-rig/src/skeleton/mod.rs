@@ -69,7 +69,9 @@ impl<'a> SkeletonView<'a> {
     pub(crate) fn name(&self, joint: usize) -> &'a str {
         match self.names {
             Names::Borrowed(names) => names[joint],
-            Names::Baked(text, ends) => &text[joint.checked_sub(1).map_or(0, |it| ends[it] as usize)..ends[joint] as usize],
+            Names::Baked(text, ends) => {
+                &text[joint.checked_sub(1).map_or(0, |it| ends[it] as usize)..ends[joint] as usize]
+            }
             #[cfg(feature = "alloc")]
             Names::Owned(names) => &names[joint],
         }

@@ -42,9 +42,20 @@ pub(crate) fn config() -> ProptestConfig {
     }
 }
 
+/// Each joint has two children.
+pub(crate) fn tree(rest: Pose) -> Skeleton {
+    let joints = 0..rest.rotations.len() as i16;
+    let parents = Vec::from_iter(joints.clone().map(|joint| (joint + 1) / 2 - 1));
+    Skeleton::new(joints.map(|joint| format!("joint {joint}")), parents, rest).unwrap()
+}
+
 pub(crate) fn poses() -> impl Strategy<Value = Pose> {
+    poses_of(JOINTS)
+}
+
+pub(crate) fn poses_of(joints: usize) -> impl Strategy<Value = Pose> {
     let vectors = |low: f32, high: f32| {
-        prop::collection::vec(prop::array::uniform3(low..high).prop_map(Vec3::from), JOINTS)
+        prop::collection::vec(prop::array::uniform3(low..high).prop_map(Vec3::from), joints)
     };
     (vectors(-1.0, 1.0), vectors(-3.0, 3.0), vectors(0.5, 2.0)).prop_map(
         |(translations, turns, scales)| {

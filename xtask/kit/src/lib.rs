@@ -19,6 +19,7 @@ mod locomotion;
 mod loops;
 pub mod mocap;
 mod model;
+mod packed_clips;
 pub mod person;
 mod physics;
 mod rig_file;

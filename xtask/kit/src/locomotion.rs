@@ -5,11 +5,11 @@ use ff_motionmatch::{
     ClipSettings, ControllerSettings, Database, DatabaseSettings, Handedness, Playhead, Root,
     RootSource, Schema,
 };
-use ff_rig::{Clip, Corrections, Mirror, Playback, Pose, Skeleton, SolverRig};
+use ff_rig::{Clip, Corrections, Mirror, Pose, Skeleton, SolverRig};
 use glam::{Affine3A, Vec3};
 
 use crate::Result;
-use crate::error::unsuitable;
+use crate::packed_clips::PackedClips;
 use crate::person::{Body, Space};
 use crate::transfer::Transfer;
 
@@ -24,7 +24,7 @@ pub struct Locomotion {
     pub settings: ControllerSettings,
     /// The legs whose planted feet are locked, in the order of the schema's contacts.
     pub feet: Option<Feet>,
-    clips: Clips,
+    clips: PackedClips,
     hips: usize,
     contacts: Vec<usize>,
     /// That of the database's settings.
@@ -34,29 +34,8 @@ pub struct Locomotion {
     pub(crate) transfer: Option<Transfer>,
 }
 
-#[derive(Debug)]
-struct Clips {
-    skeleton: Skeleton,
-    clips: Vec<Clip>,
-    mirror: Option<Mirror>,
-}
-
-impl Clips {
-    /// A database wraps the time of a loop itself.
-    fn sample(&self, at: Playhead, pose: &mut Pose) -> Result<()> {
-        let clip =
-            self.clips.get(at.clip).ok_or_else(|| unsuitable!("there is no clip {}", at.clip))?;
-        clip.sample(&self.skeleton, at.time, Playback::Clamp, &mut *pose)?;
-        if at.mirrored {
-            let mirror = self.mirror.as_ref();
-            mirror.ok_or_else(|| unsuitable!("mirrored clips need a mirror"))?.apply(pose)?;
-        }
-        Ok(())
-    }
-}
-
 impl Locomotion {
-    /// Samples clips into a database, for any body. `hips` is the joint that carries the travel,
+    /// Packs clips, and samples them into a database, for any body. `hips` is the joint that carries the travel,
     /// and `mirror` plays the clips whose settings ask for mirrored copies. No feet are locked until
     /// [`feet`](Self::feet) is set, nor the settings scaled.
     pub fn new(
@@ -67,8 +46,9 @@ impl Locomotion {
         schema: &Schema,
         settings: &DatabaseSettings,
     ) -> Result<Self> {
-        let (clips, uses): (_, Vec<_>) = clips.into_iter().unzip();
-        let (mut pose, clips) = (skeleton.rest().clone(), Clips { skeleton, clips, mirror });
+        let (clips, uses): (Vec<_>, Vec<_>) = clips.into_iter().unzip();
+        let (mut pose, clips) =
+            (skeleton.rest().clone(), PackedClips::new(skeleton, &clips, mirror)?);
         let database = Database::build(schema, &uses, settings, |at, joints| -> Result<()> {
             clips.sample(at, &mut pose)?;
             Ok(clips.skeleton.to_model(&pose, joints)?)
@@ -147,7 +127,7 @@ impl Locomotion {
     ) -> Result<Self> {
         let transfer = Transfer::new(
             self.skeleton(),
-            &self.clips.clips,
+            &self.clips.unpacked()?,
             self.forward,
             &self.contacts,
             corrections,

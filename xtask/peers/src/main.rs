@@ -1,7 +1,9 @@
 //! The benchmarks against other libraries. `cargo xtask bench` builds and runs this program.
 
+#[cfg(feature = "bevy")]
+mod clips;
 mod fabrik;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "jolt", feature = "rapier"))]
 mod ragdoll;
 mod raster;
 mod search;
@@ -28,8 +30,10 @@ const CONTESTS: &[&[Contest]] = &[
     two_bone::CONTESTS,
     search::CONTESTS,
     raster::CONTESTS,
-    #[cfg(feature = "rapier")]
+    #[cfg(any(feature = "jolt", feature = "rapier"))]
     ragdoll::CONTESTS,
+    #[cfg(feature = "bevy")]
+    clips::CONTESTS,
 ];
 
 fn main() -> anyhow::Result<()> {

@@ -1,4 +1,4 @@
-//! Elbow positions, against `rebirth-ik`.
+//! Two-bone limbs, against `rebirth-ik`. Each side measures the bones, and gives the elbow and the tip.
 
 use std::hint::black_box;
 
@@ -20,12 +20,30 @@ const LIMBS: usize = 1024;
 #[derive(Clone, Default)]
 struct Limbs {
     roots: Vec<Vec3>,
-    upper_lengths: Vec<f32>,
-    lower_lengths: Vec<f32>,
+    elbows: Vec<Vec3>,
+    tips: Vec<Vec3>,
     targets: Vec<Vec3>,
     poles: Vec<Vec3>,
-    /// Root, elbow, tip, target and pole: `rebirth-ik` measures the bones from points.
+    /// Root, elbow, tip, target and pole.
     points: Vec<[rebirth_ik::Vec3; 5]>,
+}
+
+/// Every limb's answer, and room for its bones' lengths.
+struct Solved {
+    elbows: Vec<Vec3>,
+    tips: Vec<Vec3>,
+    lengths: [Vec<f32>; 2],
+}
+
+impl Solved {
+    fn new() -> Self {
+        Self { elbows: vec![Vec3::ZERO; LIMBS], tips: vec![Vec3::ZERO; LIMBS], lengths: [(); 2].map(|()| vec![0.0; LIMBS]) }
+    }
+}
+
+#[inline]
+fn tip(elbow: Vec3, lower: f32, target: Vec3) -> Vec3 {
+    elbow + (target - elbow) * (lower / elbow.distance(target))
 }
 
 impl Limbs {
@@ -41,46 +59,55 @@ impl Limbs {
             let target = root + to_target.normalize() * (upper + lower) * (0.2 + 0.9 * number());
             let (elbow, pole) = (root + Vec3::X * upper, root + to_pole);
             limbs.roots.push(root);
-            limbs.upper_lengths.push(upper);
-            limbs.lower_lengths.push(lower);
+            limbs.elbows.push(elbow);
+            limbs.tips.push(elbow + Vec3::Y * lower);
             limbs.targets.push(target);
             limbs.poles.push(pole);
             let points = [root, elbow, elbow + Vec3::Y * lower, target, pole];
             limbs.points.push(points.map(|at| rebirth_ik::Vec3::new(at.x, at.y, at.z)));
         }
 
-        let mut elbows = vec![Vec3::ZERO; LIMBS];
-        limbs.batch(&mut elbows);
-        for (limb, &elbow) in elbows.iter().enumerate() {
-            let agree = elbow == limbs.ours(limb) && elbow.distance(limbs.theirs(limb)) < 1e-4;
-            ensure!(agree, "the elbows of limb {limb} differ");
+        let mut solved = Solved::new();
+        limbs.batch(&mut solved);
+        for limb in 0..LIMBS {
+            let (ours, theirs) = (limbs.ours(limb), limbs.theirs(limb));
+            let agree = ours == [solved.elbows[limb], solved.tips[limb]] && (0..2).all(|end| ours[end].distance(theirs[end]) < 1e-4);
+            ensure!(agree, "the answers for limb {limb} differ");
         }
         Ok(limbs)
     }
 
     #[inline]
-    fn ours(&self, limb: usize) -> Vec3 {
-        let (upper, lower) = (self.upper_lengths[limb], self.lower_lengths[limb]);
-        two_bone_elbow(self.roots[limb], upper, lower, self.targets[limb], self.poles[limb])
-            .expect("the generated limbs are valid")
+    fn ours(&self, limb: usize) -> [Vec3; 2] {
+        let (root, elbow, target) = (self.roots[limb], self.elbows[limb], self.targets[limb]);
+        let (upper, lower) = (root.distance(elbow), elbow.distance(self.tips[limb]));
+        let elbow = two_bone_elbow(root, upper, lower, target, self.poles[limb]).expect("the generated limbs are valid");
+        [elbow, tip(elbow, lower, target)]
     }
 
-    fn batch(&self, elbows: &mut [Vec3]) {
-        let Self { roots, upper_lengths, lower_lengths, targets, poles, .. } = self;
+    fn batch(&self, solved: &mut Solved) {
+        let Self { roots, targets, poles, .. } = self;
+        for (lengths, (from, to)) in solved.lengths.iter_mut().zip([(roots, &self.elbows), (&self.elbows, &self.tips)]) {
+            lengths.iter_mut().zip(from).zip(to).for_each(|((length, from), to)| *length = from.distance(*to));
+        }
+        let [upper_lengths, lower_lengths] = &solved.lengths;
         let batch = TwoBoneBatch { roots, upper_lengths, lower_lengths, targets, poles };
-        two_bone_elbows(batch, elbows).expect("the generated limbs are valid");
+        two_bone_elbows(batch, &mut solved.elbows).expect("the generated limbs are valid");
+        for (((found, &elbow), &lower), &target) in solved.tips.iter_mut().zip(&solved.elbows).zip(lower_lengths).zip(targets) {
+            *found = tip(elbow, lower, target);
+        }
     }
 
     #[inline]
-    fn theirs(&self, limb: usize) -> Vec3 {
+    fn theirs(&self, limb: usize) -> [Vec3; 2] {
         let [root, elbow, tip, target, pole] = self.points[limb];
-        let (elbow, _) = rebirth_ik::two_bone(root, elbow, tip, target, Some(pole));
-        Vec3::new(elbow.x, elbow.y, elbow.z)
+        let (elbow, tip) = rebirth_ik::two_bone(root, elbow, tip, target, Some(pole));
+        [Vec3::new(elbow.x, elbow.y, elbow.z), Vec3::new(tip.x, tip.y, tip.z)]
     }
 }
 
 fn one_at_a_time() -> Result<Sides> {
-    fn side(limbs: Limbs, solve: impl Fn(&Limbs, usize) -> Vec3 + 'static) -> Box<dyn FnMut()> {
+    fn side(limbs: Limbs, solve: impl Fn(&Limbs, usize) -> [Vec3; 2] + 'static) -> Box<dyn FnMut()> {
         let mut limb = 0;
         Box::new(move || {
             limb = (limb + 1) % LIMBS;
@@ -89,23 +116,25 @@ fn one_at_a_time() -> Result<Sides> {
     }
     let limbs = Limbs::checked()?;
     Ok(Sides {
-        workload: format!("one elbow, in turn of {LIMBS} generated limbs"),
+        workload: format!("one limb, in turn of {LIMBS} generated limbs"),
         ours: side(limbs.clone(), Limbs::ours),
         theirs: side(limbs, Limbs::theirs),
     })
 }
 
 fn all_at_once() -> Result<Sides> {
-    fn side(limbs: Limbs, solve: fn(&Limbs, &mut [Vec3])) -> Box<dyn FnMut()> {
-        let mut elbows = vec![Vec3::ZERO; LIMBS];
-        Box::new(move || solve(black_box(&limbs), black_box(&mut elbows)))
+    fn side(limbs: Limbs, solve: fn(&Limbs, &mut Solved)) -> Box<dyn FnMut()> {
+        let mut solved = Solved::new();
+        Box::new(move || solve(black_box(&limbs), black_box(&mut solved)))
     }
     let limbs = Limbs::checked()?;
     Ok(Sides {
-        workload: format!("the elbows of {LIMBS} generated limbs"),
+        workload: format!("{LIMBS} generated limbs"),
         ours: side(limbs.clone(), Limbs::batch),
-        theirs: side(limbs, |limbs, elbows| {
-            elbows.iter_mut().enumerate().for_each(|(limb, elbow)| *elbow = limbs.theirs(limb));
+        theirs: side(limbs, |limbs, solved| {
+            for (limb, (elbow, tip)) in solved.elbows.iter_mut().zip(&mut solved.tips).enumerate() {
+                [*elbow, *tip] = limbs.theirs(limb);
+            }
         }),
     })
 }

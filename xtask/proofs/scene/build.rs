@@ -11,6 +11,7 @@ fn main() -> Result<()> {
     let body = assets::body()?;
     let groom = assets::groom(&body)?;
     fs::write(out.join("groom.bin"), groom.as_bytes())?;
+    fs::write(out.join("wave.bin"), assets::wave()?.as_bytes())?;
     fs::write(out.join("database.bin"), assets::database()?.as_bytes())?;
 
     // The rest becomes Rust source. `Debug` prints a float so that it reads back to the same bits.

@@ -21,7 +21,7 @@ pub(super) const ROWS: [(&str, &str); 1 + STAGES] = [
     ("frame/cat", "the same frame on the plain baselines"),
     ("frame/cat/pose", "the same code, as it has no baseline"),
     ("frame/cat/skin", "per-vertex glam loop"),
-    ("frame/cat/guides", "scalar solver testing all capsules"),
+    ("frame/cat/guides", "scalar solver that culls capsules by guide"),
     ("frame/cat/strands", "scalar loop"),
 ];
 const STAGES: usize = 4;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use ff_mesh::{MorphDelta, Morphs, Skin, SkinnedSurface};
+use ff_mesh::{Mesh, MorphDelta, Morphs, Skin, SkinnedSurface};
 use furfiend_kit::{Character, Controls};
 use glam::{Affine3A, Vec3};
 
@@ -14,6 +14,16 @@ use crate::demo::cat;
 
 pub(super) const CONTESTS: &[Contest] = &[
     Contest { name: "mesh/skin", against: "per-vertex glam loop", prepare: skin },
+    Contest {
+        name: "mesh/skin-reordered",
+        against: "the same mesh before it was shuffled",
+        prepare: || reordered(false),
+    },
+    Contest {
+        name: "mesh/skin-shuffled",
+        against: "the shuffled mesh as it is",
+        prepare: || reordered(true),
+    },
     Contest { name: "mesh/morph", against: "all the targets active", prepare: morph },
 ];
 
@@ -58,6 +68,39 @@ fn skin() -> Result<Sides> {
             baseline::mesh::skin(skin, pose, &mut positions, &mut normals, &mut palette);
             black_box((&positions, &normals));
         })),
+    })
+}
+
+/// The cat's vertices are shuffled, and then reordered for skinning.
+fn reordered(against_shuffled: bool) -> Result<Sides> {
+    let cat = cat::build(None)?;
+    let Mesh { positions, normals, joints, weights, .. } = cat.skin.mesh();
+    let mut order = Vec::from_iter(0..positions.len());
+    order.sort_by_key(|&vertex| (vertex as u32).wrapping_pow(2).wrapping_mul(0x9E37_79B9));
+    let shuffled = Mesh {
+        positions: order.iter().map(|&vertex| positions[vertex]).collect(),
+        normals: order.iter().map(|&vertex| normals[vertex]).collect(),
+        joints: order.iter().map(|&vertex| joints[vertex]).collect(),
+        weights: order.iter().map(|&vertex| weights[vertex]).collect(),
+        ..Mesh::default()
+    };
+    let mut sorted = shuffled.clone();
+    sorted.reorder_for_skinning()?;
+    let side = |mesh: Mesh| -> Result<Box<dyn FnMut()>> {
+        let skin =
+            Skin::new(mesh, cat.skin.inverse_binds().into(), cat.skin.pose_indices().into())?;
+        let (pose, mut surface) = (cat.rest.clone(), SkinnedSurface::new(&skin));
+        check_agreement(&skin, std::slice::from_ref(&pose))?;
+        Ok(Box::new(move || {
+            black_box(&mut surface)
+                .update(&skin, black_box(&pose))
+                .expect("it has been skinned once already");
+        }))
+    };
+    Ok(Sides {
+        workload: format!("the cat's {} vertices, shuffled and then reordered", order.len()),
+        ours: side(sorted)?,
+        theirs: side(if against_shuffled { shuffled } else { cat.skin.mesh().clone() })?,
     })
 }
 

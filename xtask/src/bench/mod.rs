@@ -1,7 +1,9 @@
 //! The benchmarks: criterion's timings, and each crate's ratio to a baseline.
 
 pub mod baseline;
+pub mod clips;
 mod contest;
+mod fabrik;
 mod frame;
 mod kinematics;
 mod mesh;
@@ -12,6 +14,7 @@ mod scaling;
 pub mod search;
 mod springs;
 mod strands;
+pub mod takes;
 mod trotter;
 
 use anyhow::{Result, ensure};
@@ -24,6 +27,7 @@ const CONTESTS: &[&[Contest]] = &[
     strands::CONTESTS,
     mesh::CONTESTS,
     kinematics::CONTESTS,
+    fabrik::CONTESTS,
     springs::CONTESTS,
     rig::CONTESTS,
     search::CONTESTS,

@@ -1,11 +1,12 @@
 //! Runs the contests against other libraries, which live in a workspace of their own.
 
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 
 use super::contest::run_contests;
-use super::{Contest, Options, Row};
+use super::{Contest, Options, Outcome, Row};
 use crate::support::workspace;
 
 /// The contests in `xtask/peers`, known here so that a filter which matches none builds nothing.
@@ -18,10 +19,15 @@ pub(super) const NAMES: &[&str] = &[
     "search/noisy-nabo",
     "raster/flat",
     "raster/lit",
-    RAGDOLL,
+    "ragdoll/step",
+    "ragdoll/step-jolt",
+    "rig/sample-bevy",
+    "rig/sample-packed-bevy",
+    "rig/blend-bevy",
+    "rig/crowd-bevy",
 ];
-/// The one contest that needs `rapier3d`, which takes minutes to build.
-const RAGDOLL: &str = "ragdoll/step";
+/// The features for libraries that take minutes to build, and how the names of their contests end.
+const HEAVY: [(&str, &str); 3] = [("rapier", "ragdoll/step"), ("jolt", "-jolt"), ("bevy", "-bevy")];
 /// Has Mesa choose llvmpipe over any GPU, and draw on the calling thread. glibc is told to keep
 /// freed memory, or llvmpipe could lose a third of its time to page faults in every frame.
 const LLVMPIPE: [(&str, &str); 6] = [
@@ -48,9 +54,25 @@ pub(super) fn run(options: &Options) -> Result<Vec<Row>> {
     }
     let rows = tempfile::NamedTempFile::new()?.into_temp_path();
     let mut command = workspace::cargo_in_peers("run --release");
-    command.args(RAGDOLL.contains(&options.filter).then_some("--features=rapier"));
+    let mut skipped = Vec::new();
+    for (feature, ending) in HEAVY {
+        let Some(name) = NAMES.iter().find(|name| name.ends_with(ending) && options.picks(name))
+        else {
+            continue;
+        };
+        if feature == "jolt" && Command::new("cmake").arg("--version").output().is_err() {
+            skipped.push(Row::new(
+                name,
+                "Jolt",
+                Outcome::Skipped { skipped: "CMake is not installed".into() },
+            ));
+        } else {
+            command.arg(format!("--features={feature}"));
+        }
+    }
     command.envs(LLVMPIPE);
     command.args(["--", "--rows"]).arg(&rows).args(options.ratios_only.then_some("--json"));
     workspace::run(command.arg("--").arg(&options.filter))?;
-    Ok(serde_json::from_slice(&std::fs::read(rows)?)?)
+    let timed: Vec<Row> = serde_json::from_slice(&std::fs::read(rows)?)?;
+    Ok(timed.into_iter().chain(skipped).collect())
 }

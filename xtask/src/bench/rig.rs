@@ -5,14 +5,23 @@ use std::hint::black_box;
 use anyhow::{Result, ensure};
 use ff_rig::{Playback, Retarget};
 
-use super::{Contest, Sides};
+use super::baseline::clips::Plain;
+use super::{Contest, Sides, clips};
 use crate::demo::cat;
 
-pub(super) const CONTESTS: &[Contest] = &[Contest {
-    name: "retarget/pose",
-    against: "three of our forward-kinematics passes",
-    prepare: retarget,
-}];
+const PLAIN: &str = "rows of keys and glam's slerp";
+
+pub(super) const CONTESTS: &[Contest] = &[
+    Contest { name: "rig/sample", against: PLAIN, prepare: clips::sample::<Plain> },
+    Contest { name: "rig/sample-packed", against: PLAIN, prepare: clips::sample_packed::<Plain> },
+    Contest { name: "rig/blend", against: "a plain glam loop", prepare: clips::blend::<Plain> },
+    Contest { name: "rig/crowd", against: PLAIN, prepare: clips::crowd::<Plain> },
+    Contest {
+        name: "retarget/pose",
+        against: "three of our forward-kinematics passes",
+        prepare: retarget,
+    },
+];
 
 /// Onto the same rig every joint has a counterpart, which is the most work that there can be.
 fn retarget() -> Result<Sides> {

@@ -15,8 +15,9 @@ use rayon::ThreadPoolBuilder;
 
 use super::contest::{self, Growth, Outcome};
 use super::search::{self, Set, Workload};
+use super::takes::Takes;
 use super::trotter::{self, TIME_STEP, Trotter};
-use super::{Contest, Options, Row, Sides};
+use super::{Contest, Options, Row, Sides, clips};
 use crate::demo::cat;
 use crate::demo::scenes::{Crowd, Scene, SceneKind, SceneSpec};
 use crate::demo::stage::{Picture, Shot, Stage};
@@ -29,7 +30,9 @@ pub(super) struct Scaling {
     rounds: usize,
 }
 
-pub(super) const SCALINGS: [Scaling; 7] = [
+pub(super) const SCALINGS: [Scaling; 9] = [
+    Scaling { name: "scale/keys", prepare: keys, rounds: 21 },
+    Scaling { name: "scale/joints", prepare: joints, rounds: 21 },
     Scaling { name: "scale/characters", prepare: characters, rounds: 21 },
     Scaling { name: "scale/guides", prepare: guides, rounds: 21 },
     Scaling { name: "scale/triangles", prepare: skinned_triangles, rounds: 21 },
@@ -96,6 +99,20 @@ pub(super) fn run(options: &Options) -> Result<Vec<Row>> {
         };
         chosen.into_iter().map(row).collect()
     })
+}
+
+fn keys(_: &Rc<Model>) -> Result<Tenfold> {
+    tenfold(
+        "a pose of a generated packed clip of 3,000 keys and of 300, at random times".into(),
+        |times| clips::seeking(&Takes::generated(1, 22, 300 * times as u32)?),
+    )
+}
+
+fn joints(_: &Rc<Model>) -> Result<Tenfold> {
+    tenfold(
+        "a pose of a generated packed clip of 240 joints and of 24, at random times".into(),
+        |times| clips::seeking(&Takes::generated(1, 24 * times, 300)?),
+    )
 }
 
 /// All at one detail, since the far cats of a real crowd would flatter the growth.

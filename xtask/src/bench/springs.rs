@@ -23,10 +23,20 @@ pub(super) const CONTESTS: &[Contest] = &[Contest {
 /// Poses the tail and the ears of the next frame of a trot.
 type Side = Box<dyn FnMut(&[Affine3A], &mut [Affine3A])>;
 
-fn springs(springs: Springs, motion: Affine3A) -> Side {
+fn springs(cat: &Model, springs: Springs, motion: Affine3A) -> Side {
+    let swings = |joint: usize| springs.view().joints().iter().any(|it| it.joint == joint);
+    let is_used = |&joint: &usize| {
+        let mut lineage =
+            std::iter::successors(Some(joint), |&it| cat.skeleton.parents()[it].try_into().ok());
+        lineage.any(swings) || springs.view().colliders().iter().any(|it| it.joint == joint)
+    };
+    let used = Vec::from_iter((0..cat.rest.len()).filter(is_used));
     let mut state = SpringState::new(&springs);
     Box::new(move |animated, pose| {
-        pose.copy_from_slice(animated);
+        // They work in place, and read and write only these joints.
+        for &joint in &used {
+            pose[joint] = animated[joint];
+        }
         let input = SpringInput::default().with_motion(motion);
         state.step(&springs, &input, TIME_STEP, pose).expect("the pose is valid");
     })
@@ -73,8 +83,9 @@ fn step() -> Result<Sides> {
     let frames = (0..count).map(frame).collect::<Result<Vec<_>, _>>()?;
     let motion = Affine3A::from_translation(Vec3::Z * cat::gaits::TROT * TIME_STEP.as_secs_f32());
     let workload = format!(
-        "a frame of the trotting cat's tail and ears, {} joints",
-        asset.view().joints().len()
+        "a frame of the trotting cat's tail and ears: {} joints, and for the springs alone {} colliders",
+        asset.view().joints().len(),
+        asset.view().colliders().len()
     );
 
     // They are different models of a tail, so they agree only in swinging it by a like amount.
@@ -89,7 +100,7 @@ fn step() -> Result<Sides> {
         cat.rest.clone(),
     );
     let tip = tip.context("the cat has no tail")?;
-    let mut sides = [ragdoll(&cat, &asset, motion)?, springs(asset, motion)];
+    let mut sides = [ragdoll(&cat, &asset, motion)?, springs(&cat, asset, motion)];
     let [theirs, ours] = sides.each_mut().map(|side| {
         let swing = |animated: &Vec<Affine3A>| {
             (side(animated, &mut pose), pose[tip].translation.distance(animated[tip].translation)).1

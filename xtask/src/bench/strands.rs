@@ -15,7 +15,11 @@ use super::{Contest, Sides};
 use crate::demo::cat;
 
 pub(super) const CONTESTS: &[Contest] = &[
-    Contest { name: "strands/step", against: "scalar solver testing all capsules", prepare: step },
+    Contest {
+        name: "strands/step",
+        against: "scalar solver that culls capsules by guide",
+        prepare: step,
+    },
     Contest { name: "strands/interpolate", against: "scalar loop", prepare: interpolate },
     Contest { name: "strands/near", against: FULL_DETAIL, prepare: || detail(1.0 / 4.0) },
     Contest { name: "strands/middle", against: FULL_DETAIL, prepare: || detail(1.0 / 8.0) },

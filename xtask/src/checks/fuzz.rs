@@ -30,11 +30,13 @@ pub enum Target {
     Fbx,
     /// Rig files, and the anatomy that they correct.
     RigFile,
+    /// Packed clips and baked skeletons.
+    Clip,
 }
 
 impl Target {
     /// Every one, in order.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Bvh,
         Self::Gltf,
         Self::Groom,
@@ -42,6 +44,7 @@ impl Target {
         Self::GroomFile,
         Self::Fbx,
         Self::RigFile,
+        Self::Clip,
     ];
 
     /// As it is spelt on the command line.
@@ -54,13 +57,14 @@ impl Target {
             Self::GroomFile => "groom-file",
             Self::Fbx => "fbx",
             Self::RigFile => "rig-file",
+            Self::Clip => "clip",
         }
     }
 
     /// The most bytes in an input. Longer seeds are cut.
     fn longest(self) -> usize {
         match self {
-            Self::Bvh | Self::GroomFile | Self::RigFile => 8_000,
+            Self::Bvh | Self::Clip | Self::GroomFile | Self::RigFile => 8_000,
             Self::Database => 16_000,
             Self::Groom => 40_000,
             Self::Gltf => 70_000,
@@ -68,14 +72,15 @@ impl Target {
         }
     }
 
-    /// A folder of further samples, and the ending of those in it that are of use.
+    /// A folder of further samples, and a part of the names of those in it that are of use.
     fn samples(self) -> Option<(PathBuf, &'static str)> {
         let root = workspace::root();
         match self {
-            Self::Bvh => Some((data::folder()?.join("bvh/dialects"), "bvh")),
-            Self::Gltf => Some((data::folder()?.join("gltf"), "gltf")),
+            Self::Bvh => Some((data::folder()?.join("bvh/dialects"), ".bvh")),
+            Self::Gltf => Some((data::folder()?.join("gltf"), ".gltf")),
             Self::Groom => Some((root.join("ff-strands/tests/strands"), "ffgroom")),
             Self::Database => Some((root.join("ff-motionmatch/tests/motionmatch"), "ffmm")),
+            Self::Clip => Some((root.join("ff-rig/tests/rig"), "format-1.ff")),
             Self::Fbx => Some((data::folder()?.join("characters/fbx"), "combined.fbx")),
             Self::GroomFile | Self::RigFile => None,
         }
@@ -140,10 +145,10 @@ fn seed(target: Target, corpus: &Path) -> Result<()> {
         .chain(target.samples())
         .chain(compressed)
         .filter(|(folder, _)| folder.is_dir());
-    for (folder, ending) in folders {
+    for (folder, part) in folders {
         for entry in folder.read_dir()? {
             let entry = entry?;
-            if entry.file_name().to_string_lossy().ends_with(ending) {
+            if entry.file_name().to_string_lossy().contains(part) {
                 fs::write(corpus.join(entry.file_name()), fs::read(entry.path())?)?;
             }
         }

@@ -16,8 +16,9 @@ pub fn run() -> Result<()> {
         )))?;
     }
     workspace::run(&mut workspace::cargo_in_peers("fmt --check -p peers -p mesa"))?;
+    // Jolt and Bevy take minutes to build, and only their own benchmarks use them.
     workspace::run(&mut workspace::cargo_in_peers(
-        "clippy --workspace --all-targets --all-features -- -D warnings",
+        "clippy --workspace --all-targets --features rapier -- -D warnings",
     ))?;
     workspace::run(&mut fuzz::cargo("fmt --check"))?;
     workspace::run(&mut fuzz::cargo("clippy -- -D warnings"))?;

@@ -1,4 +1,4 @@
-//! `cargo xtask export`: each groom as Alembic curves and as baked bytes, and the cat as glTF.
+//! `cargo xtask export`: the grooms, the skeleton and the clips, for other programs.
 
 use std::path::PathBuf;
 

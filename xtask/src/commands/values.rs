@@ -78,6 +78,7 @@ impl ValueEnum for Target {
             Self::GroomFile => "Groom settings, with their curves and masks",
             Self::Fbx => "FBX rigs and meshes",
             Self::RigFile => "Rig files, and the anatomy that they correct",
+            Self::Clip => "Packed clips and baked skeletons",
         };
         Some(PossibleValue::new(self.name()).help(help))
     }

@@ -1,10 +1,12 @@
-//! Writes each groom as Alembic curves and as baked bytes, and the cat as glTF.
+//! Writes each groom as Alembic curves and as baked bytes, the skeleton and its packed clips, and the
+//! cat as glTF.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use ff_rig::PackedClip;
 use furfiend_kit::export::{Exporter, Unit, additive_clips, idle_loop_clip};
 use furfiend_kit::{Coat, Model};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
@@ -22,7 +24,7 @@ pub enum Source {
         /// Picks its idle loop.
         seed: u64,
     },
-    /// A model from a file in this unit. Only its fur is written.
+    /// A model from a file in this unit. Its mesh is not written.
     File(Unit),
 }
 
@@ -33,10 +35,15 @@ pub fn write(model: &Model, source: Source, folder: &Path) -> Result<()> {
         Source::Cat { .. } => (Exporter::unwrapped(model)?, Unit::of(model), 1),
         Source::File(unit) => (Exporter::new(model)?, unit, 0),
     };
-    let mut batch = Batch::new(folder, 2 * model.coats.len() + mesh_files)?;
+    let clips = packed_clips(model, &exporter);
+    let mut batch = Batch::new(folder, 2 * model.coats.len() + 1 + clips.len() + mesh_files)?;
     for (index, Coat { name, .. }) in model.coats.iter().enumerate() {
         batch.add(format!("{name}.abc"), || Ok(exporter.alembic(index, unit)?))?;
         batch.add(format!("{name}.ffgroom"), || Ok(exporter.groom(index)?.as_bytes().to_vec()))?;
+    }
+    batch.add("skeleton.ffskel".into(), || Ok(exporter.skeleton()?))?;
+    for (stem, clip) in &clips {
+        batch.add(format!("{stem}.ffclip"), || Ok(clip.as_bytes()))?;
     }
     if let Source::Cat { seed } = source {
         batch.add("cat.glb".into(), || {
@@ -46,6 +53,25 @@ pub fn write(model: &Model, source: Source, folder: &Path) -> Result<()> {
         })?;
     }
     batch.commit()
+}
+
+/// Each clip, with a name of its own for its file. One that cannot be packed does not hold up the rest.
+fn packed_clips(model: &Model, exporter: &Exporter<'_>) -> Vec<(String, PackedClip)> {
+    let (mut clips, mut taken) = (Vec::new(), HashSet::new());
+    for clip in &model.clips {
+        let plain =
+            |letter: char| if letter.is_alphanumeric() || letter == '-' { letter } else { '_' };
+        let name = String::from_iter(clip.name().chars().take(48).map(plain));
+        let mut stems =
+            (1..).map(|copy| if copy == 1 { name.clone() } else { format!("{name}_{copy}") });
+        match exporter.packed_clip(clip) {
+            Ok(packed) => {
+                clips.extend(stems.find(|stem| taken.insert(stem.to_lowercase())).zip(Some(packed)))
+            }
+            Err(error) => eprintln!("warning: the clip {:?} is left out: {error}", clip.name()),
+        }
+    }
+    clips
 }
 
 /// Each groom's name must give files of its own, inside the folder, on any system.

@@ -92,12 +92,30 @@ fn each_groom_is_written_twice_and_nothing_else_is_left() {
     for name in ["coat.abc", "ruff.abc", "coat.ffgroom", "ruff.ffgroom", "cat.glb"] {
         assert!(files.contains_key(name), "{name}");
     }
-    assert_eq!(files.len(), 2 * cat.coats.len() + 1);
+    assert_eq!(files.len(), 2 * cat.coats.len() + cat.clips.len() + 2);
     for coat in &cat.coats {
         assert!(
             Groom::from_bytes(&files[&format!("{}.ffgroom", coat.name)]).unwrap() == coat.groom
         );
         assert!(files[&format!("{}.abc", coat.name)].starts_with(b"Ogawa\xff"));
+    }
+}
+
+#[test]
+fn the_baked_skeleton_plays_every_packed_gait() {
+    let Exported { cat, files, .. } = &*EXPORTED;
+    let skeleton = ff_rig::Skeleton::from_bytes(&files["skeleton.ffskel"]).unwrap();
+    let mut pose = skeleton.rest().clone();
+    for clip in &cat.clips {
+        let packed =
+            ff_rig::PackedClip::from_bytes(&files[&format!("{}.ffclip", clip.name())]).unwrap();
+        let time = clip.duration() * 3 / 7;
+        packed.sample(&skeleton, time, Playback::Clamp, &mut pose).unwrap();
+        for (found, exact) in
+            to_model(cat, &pose).iter().zip(to_model(cat, &sample(cat, clip.name(), time)))
+        {
+            assert!(found.translation.distance(exact.translation) < 1e-3, "{}", clip.name());
+        }
     }
 }
 
@@ -281,8 +299,15 @@ fn a_groom_file_names_the_files_and_must_ask_for_guides() {
     };
 
     let (succeeded, message, files) = export(30);
-    assert!(succeeded && message.contains("file 4/4"), "{message}");
-    assert!(files.keys().eq(["down.abc", "down.ffgroom", "mane.abc", "mane.ffgroom"]));
+    assert!(succeeded && message.contains(&format!("file {0}/{0}", files.len())), "{message}");
+    assert!(files.contains_key("skeleton.ffskel"));
+    let of_fur = |name: &&String| !name.ends_with(".ffclip") && !name.ends_with(".ffskel");
+    assert!(files.keys().filter(of_fur).eq([
+        "down.abc",
+        "down.ffgroom",
+        "mane.abc",
+        "mane.ffgroom"
+    ]));
     let mane = Groom::from_bytes(&files["mane.ffgroom"]).unwrap();
     assert_eq!((mane.view().guide_count(), mane.view().strand_count()), (30, 100));
 

@@ -1,7 +1,9 @@
-//! Writes a model for other programs: its mesh and clips as glTF, and its coats as Alembic curves.
+//! Writes a model for other programs: its mesh and clips as glTF, its coats as Alembic curves, and
+//! the baked forms that the crates use in place.
 
 mod glb;
 mod idle;
+mod packed;
 mod recorder;
 mod surface;
 mod unit;

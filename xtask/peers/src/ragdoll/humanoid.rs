@@ -6,8 +6,6 @@ use ff_kinematics::physical::{Ragdoll, RagdollSettings};
 
 use super::Places;
 
-pub(super) const CHEST: usize = 1;
-
 #[derive(Clone)]
 pub(super) struct Humanoid {
     pub(super) rest: Vec<Affine3A>,

@@ -1,8 +1,12 @@
-//! Against `rapier3d`, which also plays the part of a host with physics of its own.
+//! Against Jolt, and against `rapier3d`, which also plays the part of a host with physics of its own.
 
-mod engine;
+#[cfg(feature = "rapier")]
 mod hosted;
 mod humanoid;
+#[cfg(feature = "jolt")]
+mod jolt;
+#[cfg(feature = "rapier")]
+mod rapier;
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -14,11 +18,14 @@ use ff_kinematics::physical::{
 };
 use xtask::bench::{Contest, Sides};
 
-use engine::Engine;
 use humanoid::Humanoid;
 
-pub(crate) const CONTESTS: &[Contest] =
-    &[Contest { name: "ragdoll/step", against: "rapier3d", prepare }];
+pub(crate) const CONTESTS: &[Contest] = &[
+    #[cfg(feature = "rapier")]
+    Contest { name: "ragdoll/step", against: "rapier3d", prepare: against_rapier },
+    #[cfg(feature = "jolt")]
+    Contest { name: "ragdoll/step-jolt", against: "Jolt", prepare: prepare::<jolt::Engine> },
+];
 
 const FRAME: Duration = Duration::from_nanos(16_666_667);
 /// The length of one fall. The harness times a power of two of calls, and so whole falls.
@@ -65,14 +72,24 @@ impl Fall for Ours {
     }
 }
 
-/// Only rapier's own step is timed: its motors are set once, and no pose is read back.
-struct Theirs {
-    engine: Engine,
+/// A physics engine with a floor and one ragdoll.
+trait Rival: Sized + 'static {
+    /// With its motors set to the state's targets.
+    fn motorised(humanoid: &Humanoid, settings: &PhysicalSettings, state: &PhysicalState) -> Result<Self>;
+    fn step(&mut self);
+    fn places(&self) -> Places;
+    /// Puts the bodies at rest in these places.
+    fn place(&mut self, places: &Places);
+}
+
+/// Only the engine's own step is timed: its motors are set once, and no pose is read back.
+struct Theirs<E> {
+    engine: E,
     start: Places,
     frame: usize,
 }
 
-impl Fall for Theirs {
+impl<E: Rival> Fall for Theirs<E> {
     fn step(&mut self) {
         if self.frame.is_multiple_of(FRAMES) {
             self.engine.place(&self.start);
@@ -86,8 +103,13 @@ impl Fall for Theirs {
     }
 }
 
-fn prepare() -> Result<Sides> {
+#[cfg(feature = "rapier")]
+fn against_rapier() -> Result<Sides> {
     eprintln!("ragdoll/step: {}", hosted::hit_reaction()?);
+    prepare::<rapier::Engine>()
+}
+
+fn prepare<E: Rival>() -> Result<Sides> {
     let humanoid = Humanoid::new(Quat::from_scaled_axis(Vec3::new(0.4, 0.0, 0.25)), 0.6)?;
     let view = humanoid.ragdoll.view();
     let settings = PhysicalSettings::default().with_sleep_speed(0.0);
@@ -97,8 +119,7 @@ fn prepare() -> Result<Sides> {
     view.bodies().iter().try_for_each(|body| start.set_drive(view, body.joint, motor))?;
     start.update_targets(view, &settings, &PhysicalInput::new(&humanoid.rest), Duration::ZERO)?;
 
-    let mut engine = Engine::new(view, &humanoid.rest, &settings);
-    engine.drive(view, start.targets(view));
+    let engine = E::motorised(&humanoid, &settings, &start)?;
     let mut theirs = Theirs { start: engine.places(), engine, frame: 0 };
     let mut ours = Ours {
         humanoid: humanoid.clone(),
@@ -112,7 +133,7 @@ fn prepare() -> Result<Sides> {
 
     let films = [film(&mut ours), film(&mut theirs)];
     let [our_gap, their_gap] = films.each_ref().map(|film| 1e3 * humanoid.widest_gap(film));
-    ensure!(our_gap <= their_gap, "our joints gap by {our_gap} mm, and rapier's by {their_gap}");
+    ensure!(our_gap <= their_gap, "our joints gap by {our_gap} mm, and theirs by {their_gap}");
     let apart = |frame: usize| {
         let [ours, theirs] = films.each_ref().map(|film| centre_of_mass(view, &film[frame]));
         (ours - theirs).abs()
@@ -127,7 +148,7 @@ fn prepare() -> Result<Sides> {
         workload: format!(
             "a generated humanoid of {} motorised capsules falls for {FRAMES} steps at 60 Hz, with \
              limits, friction and self-collision, never sleeping; widest joint gap: ours \
-             {our_gap:.3} mm, rapier's {their_gap:.1} mm; they end {:.2} m apart",
+             {our_gap:.3} mm, theirs {their_gap:.1} mm; they end {:.2} m apart",
             view.bodies().len(),
             at_the_end.length()
         ),

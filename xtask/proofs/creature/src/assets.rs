@@ -9,6 +9,7 @@ use ff_mesh::{CapsuleSettings, FuseSettings, JointCapsule, Knot, Sculpt, Shape, 
 use ff_motionmatch::{ClipSettings, Database, DatabaseSettings, Playhead, RootSource, Schema};
 use ff_rig::glam::{Affine3A, Vec3, vec3};
 use ff_rig::{ClipView, MirrorJoint, MirrorSettings, MirrorView, Playback, PoseMut};
+use ff_rig::{Clip, PackSettings, PackedClip, Track, TrackView};
 use ff_strands::{Groom, GroomSettings};
 
 use crate::bones::*;
@@ -82,4 +83,11 @@ pub fn database() -> Result<Database> {
     let mut settings = alloc::vec![looping; clips::GAITS.len()];
     settings[clips::TURN].mirrored = true;
     Database::build(&schema, &settings, &DatabaseSettings::default().with_sample_rate(20.0), sample)
+}
+
+/// The wave, packed.
+pub fn wave() -> Result<PackedClip> {
+    let track = |it: &TrackView| Some(Track::rotation(it.joint(), it.interpolation(), it.times(), it.rotations()?));
+    let clip = Clip::new("wave", Vec::from_iter(clips::WAVE.iter().filter_map(track)))?;
+    Ok(PackedClip::new(&clip, skeleton()?, &PackSettings::default())?)
 }

@@ -10,3 +10,4 @@ include!(concat!(env!("OUT_DIR"), "/baked.rs"));
 
 pub static DATABASE: &[u8] = include_baked!(concat!(env!("OUT_DIR"), "/database.bin"));
 pub static GROOM: &[u8] = include_baked!(concat!(env!("OUT_DIR"), "/groom.bin"));
+pub static WAVE: &[u8] = include_baked!(concat!(env!("OUT_DIR"), "/wave.bin"));

@@ -17,6 +17,7 @@ pub fn built_hashes() -> Result<String> {
     };
     // `Debug` prints different floats differently.
     Ok(line("ff-motionmatch", assets::database()?.as_bytes())
+        + &line("ff-rig", assets::wave()?.as_bytes())
         + &line("ff-idle", format!("{:?}", bindings.bindings()).as_bytes())
         + &line("ff-mesh", format!("{:?}", (body.skin.mesh(), &body.capsules)).as_bytes())
         + &line("ff-strands", assets::groom(&body)?.as_bytes()))

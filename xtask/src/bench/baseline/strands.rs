@@ -10,7 +10,7 @@ use glam::{Mat3, Vec2, Vec3};
 
 use guides::Guide;
 
-/// The guides of one groom, stepped one by one against every capsule.
+/// The guides of one groom, stepped one by one against the capsules within their reach.
 #[derive(Clone, Debug)]
 pub struct Solver {
     hairs: Vec<Hair>,
@@ -119,6 +119,7 @@ impl Solver {
         });
         let compliance = (TAU * settings.frequency).powi(-2);
 
+        let mut near = Vec::with_capacity(substep.capsules.len());
         let outputs = self.points.chunks_exact_mut(points_per_guide).zip(&mut self.axes);
         for (hair, (points, axes)) in self.hairs.iter_mut().zip(outputs) {
             let (root, frame) = hair.root_frame(body);
@@ -146,9 +147,16 @@ impl Solver {
             let bend = frame.transpose() * force * (give * compliance);
             let bend = (bend - chord * bend.dot(chord).min(0.0)).clamp_length_max(3.0 * length);
 
+            // A thin capsule is also met a little beyond a point.
+            let reach = length + 0.25 * segment_length;
+            near.clear();
+            near.extend(substep.capsules.iter().enumerate().filter(|(_, capsule)| {
+                capsule.offset_to(root).length_squared() < (reach + capsule.radius).powi(2)
+            }));
+
             points[0] = root;
             for _ in 0..substeps {
-                hair.follow_the_leader(&substep, root, frame, bend, &mut points[1..]);
+                hair.follow_the_leader(&substep, &near, root, frame, bend, &mut points[1..]);
             }
             *axes = [frame.y_axis, (frame * chord).cross(frame.y_axis)];
         }
@@ -193,6 +201,7 @@ impl Hair {
     fn follow_the_leader(
         &mut self,
         substep: &Substep<'_>,
+        near: &[(usize, &Capsule)],
         root: Vec3,
         frame: Mat3,
         bend: Vec3,
@@ -214,7 +223,7 @@ impl Hair {
             let mut point = root + frame * (leader + direction * length);
 
             let mut touched = false;
-            for (capsule_index, capsule) in substep.capsules.iter().enumerate() {
+            for &(capsule_index, capsule) in near {
                 let offset = capsule.offset_to(point);
                 let is_near = offset.length_squared() < capsule.radius * capsule.radius;
                 if !is_near && capsule.radius >= length {

@@ -4,6 +4,7 @@ mod anatomy;
 mod commands;
 mod faces;
 mod measure;
+mod packing;
 mod retargeting;
 mod shoving;
 mod steering;

@@ -5,7 +5,7 @@ use creature::clips;
 use ff_motionmatch::Playhead;
 use ff_rig::glam::{Quat, Vec3};
 use ff_rig::{ClipView, Inertializer, JointOffset, MirrorJoint, MirrorSettings, MirrorView};
-use ff_rig::{Playback, PoseMut, PoseView, RootMotion, SkeletonView};
+use ff_rig::{PackedClipView, Playback, PoseMut, PoseView, RootMotion, SkeletonView};
 
 use super::{Cue, Frame, Hash, Stage};
 use crate::{Error, TIME_STEP};
@@ -26,7 +26,7 @@ pub struct LocalPose {
 pub struct Clips<'a> {
     skeleton: SkeletonView<'a>,
     gaits: [ClipView<'a>; clips::GAITS.len()],
-    wave: ClipView<'a>,
+    wave: PackedClipView<'a>,
     left_arm: [f32; JOINTS],
     mirror: MirrorView<'a>,
     root: RootMotion,
@@ -43,7 +43,7 @@ impl Stage for Rig {
         let mut clips = Clips {
             skeleton,
             gaits: [stand?, walk?, run?, turn?],
-            wave: ClipView::new(&clips::WAVE)?,
+            wave: PackedClipView::new(crate::baked::WAVE)?,
             left_arm: [0.0; JOINTS],
             mirror: MirrorView::new(skeleton, &MirrorSettings::default(), pairs)?,
             root: RootMotion::new(skeleton, HIPS, Vec3::Y)?,

@@ -1,10 +1,10 @@
 //! A ragdoll's bodies, limits and drives in `rapier3d`: the glue that a host writes once.
 
 use ff_kinematics::glam::{Affine3A, Quat, Vec3};
-use ff_kinematics::physical::{Body, BodyTarget, Limit, PhysicalSettings, RagdollView, Space};
+use ff_kinematics::physical::{Body, BodyTarget, Limit, PhysicalSettings, PhysicalState, RagdollView, Space};
 use rapier3d::prelude::*;
 
-use super::{FRAME, Places};
+use super::{FRAME, Humanoid, Places, Rival};
 
 const ANGULAR_AXES: [JointAxis; 3] = [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ];
 
@@ -115,17 +115,26 @@ impl Engine {
         self.world.bodies[self.bodies[body]].apply_impulse_at_point(impulse, point, true);
     }
 
-    pub(super) fn step(&mut self) {
+}
+
+impl Rival for Engine {
+    fn motorised(humanoid: &Humanoid, settings: &PhysicalSettings, state: &PhysicalState) -> anyhow::Result<Self> {
+        let ragdoll = humanoid.ragdoll.view();
+        let mut engine = Self::new(ragdoll, &humanoid.rest, settings);
+        engine.drive(ragdoll, state.targets(ragdoll));
+        Ok(engine)
+    }
+
+    fn step(&mut self) {
         self.world.step();
     }
 
-    pub(super) fn places(&self) -> Places {
+    fn places(&self) -> Places {
         let rigids = self.bodies.iter().map(|&handle| &self.world.bodies[handle]);
         rigids.map(|rigid| (rigid.translation(), *rigid.rotation())).collect()
     }
 
-    /// Puts the bodies at rest in these places.
-    pub(super) fn place(&mut self, places: &Places) {
+    fn place(&mut self, places: &Places) {
         for (&handle, &(position, rotation)) in self.bodies.iter().zip(places) {
             let rigid = &mut self.world.bodies[handle];
             rigid.set_position(Pose::from_parts(position, rotation), true);

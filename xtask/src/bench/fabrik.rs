@@ -1,0 +1,75 @@
+//! The slowest frame of FABRIK with limits, when its target jumps.
+
+use std::hint::black_box;
+
+use anyhow::{Context, Result, ensure};
+use ff_kinematics::fabrik::{FabrikSettings, Joint, Posture, Structure};
+use glam::{Quat, Vec3};
+
+use super::{Contest, Sides};
+
+pub(super) const CONTESTS: &[Contest] = &[Contest {
+    name: "ik/fabrik-limits",
+    against: "our slowest call at the default budget",
+    prepare,
+}];
+
+const BONES: usize = 8;
+const CONE: f32 = 0.5;
+const BUDGET: u32 = 30;
+const JUMPS: usize = 200;
+/// Between two jumps.
+const FRAMES: usize = 60;
+
+/// The tips of poses within the cones, so all can be reached.
+fn targets() -> impl Iterator<Item = Vec3> {
+    (0..JUMPS).map(|jump| {
+        let (mut rotation, mut tip) = (Quat::IDENTITY, Vec3::ZERO);
+        for bone in 0..BONES {
+            let draw = |step: f32| (((jump + 1) * (bone / 3 + 1)) as f32 * step).fract();
+            let axis = Quat::from_rotation_y(std::f32::consts::TAU * draw(0.618_034)) * Vec3::X;
+            rotation *= Quat::from_axis_angle(axis, CONE * draw(0.414_214).sqrt());
+            tip += rotation * Vec3::Y * 0.2;
+        }
+        tip
+    })
+}
+
+/// Plays every jump. Gives the call with the most iterations, to be repeated, and how many arrived.
+fn slowest(settings: FabrikSettings) -> Result<(Box<dyn FnMut()>, usize)> {
+    let points = Vec::from_iter((0..=BONES).map(|joint| Vec3::Y * 0.2 * joint as f32));
+    let chain = Structure::<BONES>::from_points(&points, Joint::cone(CONE))?;
+    let (mut posture, mut calls, mut arrivals) = (Posture::new(&chain), Vec::new(), 0);
+    for target in targets() {
+        for _ in 0..FRAMES {
+            let before = posture.clone();
+            let report = posture.solve(&chain, target, &settings)?;
+            calls.push((report.iterations, before, target));
+            if report.arrived {
+                arrivals += 1;
+                break;
+            }
+        }
+    }
+    let (_, before, target) =
+        calls.into_iter().max_by_key(|call| call.0).context("there are no calls")?;
+    let call = move || {
+        posture.clone_from(&before);
+        black_box(posture.solve(&chain, black_box(target), &settings).is_ok());
+    };
+    Ok((Box::new(call), arrivals))
+}
+
+fn prepare() -> Result<Sides> {
+    let (ours, budgeted) = slowest(FabrikSettings::default().with_max_iterations(BUDGET))?;
+    let (theirs, usual) = slowest(FabrikSettings::default())?;
+    ensure!(
+        budgeted + JUMPS / 100 >= usual,
+        "only {budgeted} arrive on a budget, and {usual} without"
+    );
+    let workload = format!(
+        "the slowest call for {BONES} cones, over {JUMPS} jumps of the target, at {BUDGET} iterations a \
+         call; {budgeted} arrive within {FRAMES} frames, and {usual} at the default"
+    );
+    Ok(Sides { workload, ours, theirs })
+}
