@@ -1,6 +1,6 @@
 //! Splits a transform, relative to its parent, into translation, rotation and scale.
 
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A};
 
 use crate::check::in_range;
 
@@ -42,7 +42,24 @@ impl Local {
 }
 
 /// The inverse, for a matrix of any size whose axes span space.
+#[inline]
 pub(crate) fn inverse(matrix: Mat3) -> Option<Mat3> {
+    let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix.into();
+    let (size, rows) = (
+        (x * x + y * y + z * z).element_sum(),
+        Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)),
+    );
+    let volume = z.dot(rows.z_axis);
+    let is_ordinary = (1e-8..1e8).contains(&size) && volume * volume > 1e-6 * size * size * size;
+    if is_ordinary {
+        Some((rows.transpose() * volume.recip()).into())
+    } else {
+        inverse_at_any_size(matrix)
+    }
+}
+
+#[cold]
+fn inverse_at_any_size(matrix: Mat3) -> Option<Mat3> {
     // The determinant of unit axes neither overflows nor underflows.
     let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
     let reciprocals = Vec3::from(axes.map(Vec3::length_recip));
@@ -55,7 +72,22 @@ pub(crate) fn orientation(transform: &Affine3A) -> Quat {
     nearest_rotation(transform.matrix3.into(), Vec3::ONE)
 }
 
+#[inline]
 fn nearest_rotation(matrix: Mat3, signs: Vec3) -> Quat {
+    // Most joints have no shear, and then need only their axes' lengths taken out.
+    let Mat3A { x_axis: a, y_axis: b, z_axis: c } = Mat3A::from(matrix).transpose();
+    let factors = Vec3A::from(signs) / (a * a + b * b + c * c).map(libm::sqrtf);
+    let unit = Mat3A::from_cols(a * factors, b * factors, c * factors).transpose();
+    let is_rotation = unit.x_axis.cross(unit.y_axis).abs_diff_eq(unit.z_axis, 2e-6)
+        && unit.x_axis.dot(unit.y_axis).abs() < 2e-6;
+    if is_rotation && factors.cmpne(Vec3A::ZERO).all() {
+        Quat::from_mat3a(&unit).normalize()
+    } else {
+        polar_rotation(matrix, signs)
+    }
+}
+
+fn polar_rotation(matrix: Mat3, signs: Vec3) -> Quat {
     let mut axes = [0, 1, 2].map(|axis| (matrix.col(axis) * signs[axis]).normalize_or_zero());
     let volume = axes[0].cross(axes[1]).dot(axes[2]);
     if volume.abs() < 1e-5 {

@@ -1,6 +1,6 @@
 //! A local pose and its model pose, kept in agreement while solvers change them.
 
-use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A};
 
 use crate::check::{self, parent_index};
 use crate::decompose::{Local, inverse, orientation};
@@ -64,10 +64,14 @@ impl<'a> IkPose<'a> {
     /// Turns a joint about itself by a rotation given in `space`. The model pose is left stale.
     pub(crate) fn turn(&mut self, space: &Space, joint: usize, rotation: Quat) {
         let parent = self.above(joint).matrix3;
-        let axes = [parent.x_axis, parent.y_axis, parent.z_axis];
-        let [x, y, z] = axes.map(|axis| space.vector(axis.into()).normalize_or_zero());
+        let axes = Mat3A::from(space.from_model) * parent;
+        let (x, y, z) = (
+            axes.x_axis.normalize_or_zero(),
+            axes.y_axis.normalize_or_zero(),
+            axes.z_axis.normalize_or_zero(),
+        );
         // An axis of rotation changes sign in a mirror.
-        let axis = rotation.xyz() * x.cross(y).dot(z).signum();
+        let axis = Vec3A::from_vec4(rotation.into()) * x.cross(y).dot(z).signum();
         let local = Quat::from_xyzw(x.dot(axis), y.dot(axis), z.dot(axis), rotation.w);
         self.set_rotation(joint, local * self.rotations[joint]);
     }
@@ -109,15 +113,21 @@ impl<'a> IkPose<'a> {
 
     /// Brings the model pose of `top` and its descendants up to date.
     pub(crate) fn refresh(&mut self, top: usize) {
-        let mut latest = top;
+        // A bit for each of the first joints from `top` on, set if it has been refreshed.
+        let mut refreshed = 0_u64;
         for joint in top..self.parents.len() {
-            let follows_latest = parent_index(self.parents[joint]) == Some(latest);
-            if joint == top || follows_latest || check::is_below(self.parents, joint, top) {
+            let is_below =
+                match parent_index(self.parents[joint]).and_then(|it| it.checked_sub(top)) {
+                    Some(parent @ ..64) => refreshed >> parent & 1 == 1,
+                    Some(_) => check::is_below(self.parents, joint, top),
+                    None => joint == top,
+                };
+            if is_below {
                 let (translation, rotation) = (self.translations[joint], self.rotations[joint]);
                 let scale = self.scales.get(joint);
                 self.model[joint] =
                     child_transform(&self.above(joint), translation, rotation, scale);
-                latest = joint;
+                refreshed |= 1_u64.unbounded_shl((joint - top) as u32);
             }
         }
     }

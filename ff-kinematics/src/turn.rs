@@ -28,7 +28,12 @@ pub fn rotate_toward(from: Vec3, to: Vec3, max_angle: f32) -> Result<Vec3, Error
 }
 
 /// The unit vector, for any finite vector but zero, however long or short.
+#[inline]
 pub(crate) fn direction(vector: Vec3) -> Option<Vec3> {
+    let squared = vector.length_squared();
+    if (1e-30..1e30).contains(&squared) {
+        return Some(vector / libm::sqrtf(squared));
+    }
     (vector / vector.abs().max_element()).try_normalize()
 }
 
@@ -46,6 +51,7 @@ pub(crate) fn angle_between(a: Vec3, b: Vec3) -> f32 {
 }
 
 /// The unit vector at right angles to the unit `axis` that is nearest `hint`, if one is.
+#[inline]
 pub(crate) fn try_perpendicular(axis: Vec3, hint: Vec3) -> Option<Vec3> {
     let across = direction(hint)?.reject_from_normalized(axis);
     // The second rejection removes what rounding left of the axis.

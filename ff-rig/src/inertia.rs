@@ -212,6 +212,9 @@ fn step_all(
         return Err(Error::InvalidInput { name: "half_life", expected: "from 0 to 3600 seconds" });
     }
     pose.view().check(offsets.len())?;
+    if offsets.iter().all(JointOffset::has_faded) {
+        return Ok(());
+    }
     offsets.iter().enumerate().try_for_each(|(joint, offset)| offset.check(joint))?;
     let is_scaled = |offset: &JointOffset| check::is_scaled(&(offset.scale.value + 1.0));
     pose.check_room_for_scale(|| offsets.iter().position(is_scaled))?;
@@ -221,7 +224,8 @@ fn step_all(
     }
     let (rate, seconds) = (HALVING / half_life, time_step.as_secs_f32());
     let remaining = libm::expf(-rate * seconds);
-    for (joint, offset) in offsets.iter_mut().enumerate() {
+    for (joint, offset) in offsets.iter_mut().enumerate().filter(|(_, offset)| !offset.has_faded())
+    {
         offset.translation = match offset.carries {
             true => offset.translation.decayed(
                 rate / HEAVINESS,
@@ -243,6 +247,12 @@ fn step_all(
 }
 
 impl JointOffset {
+    #[inline]
+    fn has_faded(&self) -> bool {
+        let size = |it: &Spring| it.value.abs() + it.velocity.abs();
+        size(&self.translation) + size(&self.rotation) + size(&self.scale) == Vec3::ZERO
+    }
+
     fn check(&self, joint: usize) -> Result<(), Error> {
         let valid = [self.translation, self.rotation, self.scale].into_iter().all(Spring::in_range);
         if valid { Ok(()) } else { Err(Error::InvalidOffset { joint }) }

@@ -141,6 +141,8 @@ impl Spring {
         Gains {
             kept: kept as f32,
             pull: pull as f32,
+            with_goal: (1.0 - kept as f32) * (1.0 - self.drag),
+            with_air: (1.0 - kept as f32) * self.drag,
             fall: self.gravity * (pull * tick * tick / (rate * rate)) as f32,
             cone: [cosine, sine],
         }
@@ -153,6 +155,9 @@ pub(super) struct Gains {
     /// The share of its travel that the tip keeps, and the share of its error that is added.
     pub(super) kept: f32,
     pub(super) pull: f32,
+    /// The shares of its goal's travel and of the air's that the damper gives it.
+    pub(super) with_goal: f32,
+    pub(super) with_air: f32,
     /// What gravity adds.
     pub(super) fall: Vec3,
     /// The cosine and the sine of the limit.

@@ -57,6 +57,9 @@ pub struct Particle {
     pub(super) travel: Vec3A,
     /// The bone's turn from the animation, at the last two ticks.
     pub(super) turns: [Quat; 2],
+    /// The latest before it was normalised, with 2 over its squared length. Its children need not wait
+    /// for the square root.
+    pub(super) raw_turn: (Quat, f32),
     /// The move from the animation that the last frame showed.
     pub(super) shown: Affine3A,
 }
@@ -158,9 +161,8 @@ impl Clock {
             "ground",
             "a finite point, and a normal that is not zero",
         )?;
-        let back = (input.motion != Affine3A::IDENTITY)
-            .then(|| crate::feet::carry_of(&input.motion))
-            .transpose()?;
+        let back =
+            (input.motion != Affine3A::IDENTITY).then(|| undone(&input.motion)).transpose()?;
         let read = springs
             .joints
             .iter()
@@ -198,14 +200,10 @@ impl Clock {
     }
 
     /// `back` goes from last frame's model space to this one's.
-    fn follow_root(&mut self, back: Option<Affine3A>, pace: Pace) {
-        if let Some(back) = back {
-            let turn = Quat::from_mat3a(&back.matrix3).normalize();
-            let turn = if turn.w < 0.0 { -turn } else { turn };
-            self.at_tick =
-                ((turn * self.at_tick.0).normalize(), turn * self.at_tick.1 + back.translation);
-            (self.root[0].end, self.root[0].change) =
-                (back.translation, turn * self.root[0].change);
+    fn follow_root(&mut self, back: Option<(Quat, Vec3A)>, pace: Pace) {
+        if let Some((turn, shift)) = back {
+            self.at_tick = ((turn * self.at_tick.0).normalize(), turn * self.at_tick.1 + shift);
+            (self.root[0].end, self.root[0].change) = (shift, turn * self.root[0].change);
             self.root[1].end = Vec3A::from(turn.xyz()) / turn.w.max(1e-3);
         }
         self.root.iter_mut().for_each(|path| path.move_to(Vec3A::ZERO, pace));
@@ -239,7 +237,10 @@ impl Clock {
             let left = (self.since_tick.as_secs_f32() / seconds).min(1.0);
             let (now, then) = (self.space(left), self.at_tick);
             let into = now.0.conjugate();
-            let carry = (now != then).then(|| (into * then.0, into * (then.1 - now.1)));
+            let carry = (now != then).then(|| Affine3A {
+                matrix3: Mat3A::from_quat(into * then.0),
+                translation: into * (then.1 - now.1),
+            });
             let ground = ground.map(|(point, normal)| (into * (point - now.1), into * normal));
             tick::run(
                 springs,
@@ -249,6 +250,16 @@ impl Clock {
             self.at_tick = now;
         }
     }
+}
+
+/// The turn and the shift that undo a motion.
+fn undone(motion: &Affine3A) -> Result<(Quat, Vec3A), Error> {
+    let is_sound =
+        check::sound_transform(0, motion).is_ok() && motion.matrix3.determinant().abs() > 1e-12;
+    check::input(is_sound, "motion", "finite and invertible")?;
+    let turn = Quat::from_mat3a(&motion.matrix3).normalize().conjugate();
+    let turn = if turn.w < 0.0 { -turn } else { turn };
+    Ok((turn, turn * -motion.translation))
 }
 
 fn read_pose(springs: SpringsView<'_>, pose: &[Affine3A], pace: Pace, particles: &mut [Particle]) {
@@ -299,7 +310,7 @@ fn write_pose(
         let (mover, joint) = (usize::from(mover), &springs.joints[usize::from(mover)]);
         if joint.joint == index {
             let [before, latest] = particles[mover].turns;
-            let matrix3 = Mat3A::from_quat(before.lerp(latest, share));
+            let matrix3 = matrix_of(before, latest, share);
             let head = joint.parent.map_or(own.translation, |it| {
                 particles[it].shown.transform_point3a(own.translation)
             });
@@ -308,4 +319,15 @@ fn write_pose(
         }
         *own = particles[mover].shown * *own;
     }
+}
+
+/// The rotation `share` of the way between two that are close, with no square root.
+#[inline(always)]
+fn matrix_of(before: Quat, latest: Quat, share: f32) -> Mat3A {
+    let turn = before * (1.0 - share) + latest * share.copysign(before.dot(latest));
+    let axis = Vec3A::from_vec4(turn.into());
+    let scaled = axis * (2.0 / turn.length_squared());
+    let (diagonal, skew) = (1.0 - axis.dot(scaled), scaled * turn.w);
+    let column = |unit: Vec3A, part: f32| unit * diagonal + scaled * part + skew.cross(unit);
+    Mat3A::from_cols(column(Vec3A::X, axis.x), column(Vec3A::Y, axis.y), column(Vec3A::Z, axis.z))
 }

@@ -2,7 +2,7 @@
 //! put back at its bone's length, inside its cone and outside the colliders. Parents go first, and
 //! never feel their children, so one pass is exact.
 
-use glam::{Quat, Vec3A, Vec4};
+use glam::{Affine3A, Quat, Vec3A, Vec4};
 
 use super::spring::Gains;
 use super::{Particle, Spring, SpringJoint, SpringsView};
@@ -12,7 +12,7 @@ pub(super) struct Tick {
     /// The share of the frame that is still to come after it.
     pub(super) left: f32,
     /// From the last tick's model space to this one's, if the character has moved.
-    pub(super) carry: Option<(Quat, Vec3A)>,
+    pub(super) carry: Option<Affine3A>,
     /// How far the air moves in it.
     pub(super) air: Vec3A,
     /// A point and the unit normal.
@@ -32,34 +32,34 @@ pub(super) fn run(springs: SpringsView<'_>, tick: &Tick, particles: &mut [Partic
         let length = bone.length();
         let unit = bone / length;
         let (head, aim, above, animated) = match joint.parent.map(|parent| &tips[parent]) {
-            Some(&Particle { head, animated, turns: [_, turn], .. }) => {
-                (head + turned(turn, offset), turned(turn, unit), turn, animated + offset)
+            Some(&Particle { head, animated, turns: [_, turn], raw_turn, .. }) => {
+                (head + turned(raw_turn, offset), turned(raw_turn, unit), turn, animated + offset)
             }
             None => (offset, unit, Quat::IDENTITY, offset),
         };
-        let (own, Spring { inertia, follow, drag, .. }) = (&mut tips[index], joint.spring);
-        if let Some((turn, shift)) = tick.carry {
-            own.tip += (turn * own.tip + shift - own.tip) * inertia;
-            own.goal += (turn * own.goal + shift - own.goal) * inertia;
-            own.travel += (turn * own.travel - own.travel) * inertia;
+        let (own, Spring { inertia, follow, .. }) = (&mut tips[index], joint.spring);
+        if let Some(carry) = &tick.carry {
+            own.tip += (carry.transform_point3a(own.tip) - own.tip) * inertia;
+            own.goal += (carry.transform_point3a(own.goal) - own.goal) * inertia;
+            own.travel += (carry.matrix3 * own.travel - own.travel) * inertia;
         }
 
-        // The damper acts against the goal's travel, or by the share `drag` against the air's.
-        let Gains { kept, pull, fall, cone } = joint.gains;
-        let (with_goal, with_air) = ((1.0 - kept) * (1.0 - drag), (1.0 - kept) * drag);
+        let Gains { kept, pull, with_goal, with_air, fall, cone } = joint.gains;
         let coasted = own.tip
             + own.travel * kept
             + tick.air * with_air
             + (own.goal - own.tip) * pull
             + Vec3A::from(fall);
-        let goal = head + bone * (1.0 - follow) + aim * (length * follow);
-        let free = coasted - head + (goal - own.goal) * with_goal;
+        let (as_animated, as_led) = (bone * (1.0 - follow), length * follow);
+        let goal = head + as_animated + aim * as_led;
+        let free = (coasted + (as_animated - own.goal) * with_goal)
+            + (aim * (as_led * with_goal) - head * (1.0 - with_goal));
 
         let (distance, along) = (free.length(), free.dot(aim));
         let mut swung = free * (length / distance);
         let swing = Quat::from_vec4(aim.cross(free).extend(distance + along));
-        let mut turn = swing * above * libm::sqrtf(2.0 * distance * (distance + along)).recip();
-        let is_free = along > cone[0].max(0.0) * distance && turn.is_finite();
+        let mut raw_turn = (swing * above, (distance * (distance + along)).recip());
+        let is_free = along > cone[0].max(0.0) * distance && distance > 1e-15;
         if !is_free {
             let (aim, squared) = (above * bone, length * length);
             swung = within_cone(at_length(free, squared, aim), aim, squared, cone);
@@ -67,21 +67,22 @@ pub(super) fn run(springs: SpringsView<'_>, tick: &Tick, particles: &mut [Partic
         let pushed = collide(springs, joint, colliders, tick, [head, animated + bone, swung]);
         if !is_free || pushed.is_some() {
             swung = pushed.unwrap_or(swung);
-            turn = turn_toward(aim, swung / length, above);
+            raw_turn = (turn_toward(aim, swung / length, above), 2.0);
         }
 
-        let tip = head + swung;
+        let (tip, turn) = (head + swung, raw_turn.0 * libm::sqrtf(0.5 * raw_turn.1));
+        own.raw_turn = raw_turn;
         (own.travel, own.turns) = (tip - own.tip, [own.turns[1], turn]);
         (own.head, own.goal, own.tip, own.animated) = (head, goal, tip, animated);
     }
 }
 
-/// `turn * vector`, by two cross products, which are done sooner than the usual form's dot products.
+/// Turns a vector by a [raw turn](Particle::raw_turn).
 #[inline(always)]
-fn turned(turn: Quat, vector: Vec3A) -> Vec3A {
+fn turned((turn, factor): (Quat, f32), vector: Vec3A) -> Vec3A {
     let axis = Vec3A::from_vec4(turn.into());
-    let across = axis.cross(vector + vector);
-    vector + across * turn.w + axis.cross(across)
+    let across = axis.cross(vector);
+    vector + (across * turn.w + axis.cross(across)) * factor
 }
 
 /// `above`, and then the shortest turn from one unit vector to another, at any angle.

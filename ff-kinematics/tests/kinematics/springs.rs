@@ -155,9 +155,8 @@ fn tips_agree_within_two_percent_from_30_to_240_hz() {
         });
         assert!(furthest(&reference, &Vec::from_iter(still)) > 0.06 * length);
         for rate in [30, 45, 60, 90, 144] {
-            let shared = (1..=90)
-                .filter(|at| (at * rate).is_multiple_of(30))
-                .map(|at| reference[at as usize - 1]);
+            let shared =
+                (1..=90).filter(|at| at * rate % 30 == 0).map(|at| reference[at as usize - 1]);
             let error =
                 furthest(&chain.clone().path(rate, running), &Vec::from_iter(shared)) / length;
             println!("{length:.1} m at {rate} Hz: {:.2}%", 100.0 * error);

@@ -42,8 +42,9 @@ impl Solved {
 }
 
 #[inline]
-fn tip(elbow: Vec3, lower: f32, target: Vec3) -> Vec3 {
-    elbow + (target - elbow) * (lower / elbow.distance(target))
+fn tip(root: Vec3, upper: f32, lower: f32, target: Vec3) -> Vec3 {
+    let distance = root.distance(target);
+    root + (target - root) * (distance.min(upper + lower).max((upper - lower).abs()) / distance)
 }
 
 impl Limbs {
@@ -82,7 +83,7 @@ impl Limbs {
         let (root, elbow, target) = (self.roots[limb], self.elbows[limb], self.targets[limb]);
         let (upper, lower) = (root.distance(elbow), elbow.distance(self.tips[limb]));
         let elbow = two_bone_elbow(root, upper, lower, target, self.poles[limb]).expect("the generated limbs are valid");
-        [elbow, tip(elbow, lower, target)]
+        [elbow, tip(root, upper, lower, target)]
     }
 
     fn batch(&self, solved: &mut Solved) {
@@ -93,8 +94,9 @@ impl Limbs {
         let [upper_lengths, lower_lengths] = &solved.lengths;
         let batch = TwoBoneBatch { roots, upper_lengths, lower_lengths, targets, poles };
         two_bone_elbows(batch, &mut solved.elbows).expect("the generated limbs are valid");
-        for (((found, &elbow), &lower), &target) in solved.tips.iter_mut().zip(&solved.elbows).zip(lower_lengths).zip(targets) {
-            *found = tip(elbow, lower, target);
+        let limbs = roots.iter().zip(upper_lengths).zip(lower_lengths).zip(targets);
+        for (found, (((&root, &upper), &lower), &target)) in solved.tips.iter_mut().zip(limbs) {
+            *found = tip(root, upper, lower, target);
         }
     }
 

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use anyhow::{Context, Result, ensure};
 use ff_kinematics::fabrik::{FabrikSettings, Joint, Posture, Structure};
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::{Contest, Sides};
 
@@ -15,24 +15,16 @@ pub(super) const CONTESTS: &[Contest] = &[Contest {
 }];
 
 const BONES: usize = 8;
-const CONE: f32 = 0.5;
+const CONE: f32 = 0.6;
 const BUDGET: u32 = 30;
 const JUMPS: usize = 200;
 /// Between two jumps.
 const FRAMES: usize = 60;
 
-/// The tips of poses within the cones, so all can be reached.
+/// Scattered around the base, and so many out of reach of the cones, which is the slowest case.
 fn targets() -> impl Iterator<Item = Vec3> {
-    (0..JUMPS).map(|jump| {
-        let (mut rotation, mut tip) = (Quat::IDENTITY, Vec3::ZERO);
-        for bone in 0..BONES {
-            let draw = |step: f32| (((jump + 1) * (bone / 3 + 1)) as f32 * step).fract();
-            let axis = Quat::from_rotation_y(std::f32::consts::TAU * draw(0.618_034)) * Vec3::X;
-            rotation *= Quat::from_axis_angle(axis, CONE * draw(0.414_214).sqrt());
-            tip += rotation * Vec3::Y * 0.2;
-        }
-        tip
-    })
+    let steps = Vec3::new(0.819_173, 0.671_044, 0.549_7);
+    (1..=JUMPS).map(move |jump| (steps * jump as f32).fract() * 2.0 - 1.0)
 }
 
 /// Plays every jump. Gives the call with the most iterations, to be repeated, and how many arrived.

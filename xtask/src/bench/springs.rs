@@ -83,9 +83,8 @@ fn step() -> Result<Sides> {
     let frames = (0..count).map(frame).collect::<Result<Vec<_>, _>>()?;
     let motion = Affine3A::from_translation(Vec3::Z * cat::gaits::TROT * TIME_STEP.as_secs_f32());
     let workload = format!(
-        "a frame of the trotting cat's tail and ears: {} joints, and for the springs alone {} colliders",
-        asset.view().joints().len(),
-        asset.view().colliders().len()
+        "a frame of the trotting cat's tail and ears, {} joints",
+        asset.view().joints().len()
     );
 
     // They are different models of a tail, so they agree only in swinging it by a like amount.

@@ -59,6 +59,9 @@ impl Engine {
 }
 
 impl Rival for Engine {
+    /// One Euler step a frame falls 15 mm further than our three by then.
+    const DRIFT: f32 = 0.02;
+
     fn motorised(humanoid: &Humanoid, settings: &PhysicalSettings, state: &PhysicalState) -> Result<Self> {
         let ragdoll = humanoid.ragdoll.view();
         let mut world = PhysicsWorld::new(WorldSettings::default().gravity(vector(settings.gravity)).single_threaded())?;

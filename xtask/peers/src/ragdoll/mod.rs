@@ -74,6 +74,9 @@ impl Fall for Ours {
 
 /// A physics engine with a floor and one ragdoll.
 trait Rival: Sized + 'static {
+    /// How far from ours its integrator may have put the ragdoll in the air, in metres.
+    const DRIFT: f32;
+
     /// With its motors set to the state's targets.
     fn motorised(humanoid: &Humanoid, settings: &PhysicalSettings, state: &PhysicalState) -> Result<Self>;
     fn step(&mut self);
@@ -141,7 +144,7 @@ fn prepare<E: Rival>() -> Result<Sides> {
     // Tumbling is chaotic, so the two come to rest at one height but only near one place.
     let (in_the_air, at_the_end) = (apart(AIRBORNE), apart(FRAMES - 1));
     ensure!(
-        in_the_air.length() < 0.005 && at_the_end.y < 0.05 && at_the_end.length() < 0.3,
+        in_the_air.length() < E::DRIFT && at_the_end.y < 0.05 && at_the_end.length() < 0.3,
         "the two falls differ by {in_the_air} m in the air, and by {at_the_end} m at the end"
     );
     Ok(Sides {

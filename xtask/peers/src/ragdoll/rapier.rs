@@ -118,6 +118,8 @@ impl Engine {
 }
 
 impl Rival for Engine {
+    const DRIFT: f32 = 0.005;
+
     fn motorised(humanoid: &Humanoid, settings: &PhysicalSettings, state: &PhysicalState) -> anyhow::Result<Self> {
         let ragdoll = humanoid.ragdoll.view();
         let mut engine = Self::new(ragdoll, &humanoid.rest, settings);
