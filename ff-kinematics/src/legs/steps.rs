@@ -271,6 +271,10 @@ impl Steps {
             let short = legs.shortfall(sole, &reaches[index], pose).0
                 - (self.sink[0] / length).min(OUT_OF_REACH[1]);
             let is_left_behind = short > 0.0 && (from.place - home).dot(input.velocity) < 0.0;
+            if is_left_behind && legs.soles.len() > 2 {
+                // A paw that is about to leave is dragged a little, rather than jerk the body down.
+                reaches[index].need *= 1.0 - 0.3 * ramp(0.0, 2.0 * OUT_OF_REACH[1], short);
+            }
             self.strains[index] = match swing {
                 Some(_) => 0.0,
                 None if is_left_behind => OUT_OF_REACH[0] * (1.0 + short / OUT_OF_REACH[1]),

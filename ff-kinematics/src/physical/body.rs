@@ -112,7 +112,7 @@ impl Body {
     }
 
     /// Gives it the shape of these points, in model space at rest, for lying on the ground and on
-    /// colliders. Up to 32 of the outermost are kept. The capsule still gives it its inertia, and
+    /// colliders. Up to 40 of the outermost are kept. The capsule still gives it its inertia, and
     /// meets the other bodies and the colliders' edges.
     #[must_use]
     pub fn with_hull(self, points: &[Vec3]) -> Self {

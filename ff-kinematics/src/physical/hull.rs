@@ -2,20 +2,26 @@
 
 use glam::{Vec3, Vec3A};
 
-/// The most points in a hull. On a ball they leave gaps of up to 15% of its radius.
-pub(super) const MAX_POINTS: usize = 32;
+/// The most points in a hull. On a ball they leave gaps of up to 12% of its radius.
+pub(super) const MAX_POINTS: usize = 40;
 /// The hull is compared with the skin along this many directions: the axes, and a spiral.
-const DIRECTIONS: usize = 6 + 122;
+const DIRECTIONS: usize = 6 + 378;
 /// No point is added to close a gap of less than this share of the hull's diagonal.
 const CLOSE_ENOUGH: f32 = 0.01;
 
 /// Points in model space at rest. Each is a byte for each axis, so that bodies stay small.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Hull {
     steps: [[i8; 3]; MAX_POINTS],
     count: u8,
     middle: Vec3,
     step: Vec3,
+}
+
+impl Default for Hull {
+    fn default() -> Self {
+        Self { steps: [[0; 3]; MAX_POINTS], count: 0, middle: Vec3::ZERO, step: Vec3::ZERO }
+    }
 }
 
 impl Hull {

@@ -189,7 +189,12 @@ impl Clock {
             self.follow_root(back, pace);
             self.run(springs, (input.wind.into(), ground), time_step, particles);
         }
-        if !particles.iter().map(|it| it.travel).sum::<Vec3A>().is_finite() {
+        if !particles
+            .iter()
+            .map(|it| it.travel + it.goal + it.turns[1].xyz().to_vec3a())
+            .sum::<Vec3A>()
+            .is_finite()
+        {
             // Inputs that are each in range have overflowed together.
             *self = Self::default();
             particles.fill(Particle::default());

@@ -30,7 +30,7 @@ pub(super) fn run(springs: SpringsView<'_>, tick: &Tick, particles: &mut [Partic
         let (offset, bone) = (offset.before(tick.left), bone.before(tick.left));
         // Each joint waits for its parent's turn, so all that can be is worked out without it.
         let length = bone.length();
-        let unit = bone / length;
+        let unit = bone / length.max(f32::MIN_POSITIVE);
         let (head, aim, above, animated) = match joint.parent.map(|parent| &tips[parent]) {
             Some(&Particle { head, animated, turns: [_, turn], raw_turn, .. }) => {
                 (head + turned(raw_turn, offset), turned(raw_turn, unit), turn, animated + offset)

@@ -20,8 +20,16 @@ const BEVY: &str = "bevy_animation's curves";
 
 pub(crate) const CONTESTS: &[Contest] = &[
     Contest { name: "rig/sample-bevy", against: BEVY, prepare: clips::sample::<Bevy> },
-    Contest { name: "rig/sample-packed-bevy", against: BEVY, prepare: clips::sample_packed::<Bevy> },
-    Contest { name: "rig/blend-bevy", against: "bevy_animation's blend", prepare: clips::blend::<Bevy> },
+    Contest {
+        name: "rig/sample-packed-bevy",
+        against: BEVY,
+        prepare: clips::sample_packed::<Bevy>,
+    },
+    Contest {
+        name: "rig/blend-bevy",
+        against: "bevy_animation's blend",
+        prepare: clips::blend::<Bevy>,
+    },
     Contest { name: "rig/crowd-bevy", against: BEVY, prepare: clips::crowd::<Bevy> },
 ];
 
@@ -41,7 +49,11 @@ struct Bevy {
 }
 
 /// The curve through some keys, or if they never change none. The first goes into `still`.
-fn curve<T: Animatable + Copy + PartialEq>(times: &[f32], keys: Vec<T>, still: &mut T) -> Result<Option<AnimatableKeyframeCurve<T>>> {
+fn curve<T: Animatable + Copy + PartialEq>(
+    times: &[f32],
+    keys: Vec<T>,
+    still: &mut T,
+) -> Result<Option<AnimatableKeyframeCurve<T>>> {
     *still = keys[0];
     let moves = keys.iter().any(|key| key != still);
     Ok(moves.then(|| AnimatableKeyframeCurve::new(times.iter().copied().zip(keys))).transpose()?)
@@ -50,21 +62,29 @@ fn curve<T: Animatable + Copy + PartialEq>(times: &[f32], keys: Vec<T>, still: &
 impl Runtime for Bevy {
     fn new(takes: &Takes, characters: usize) -> Result<Self> {
         // Bevy may have another version of `glam`.
-        let (vector, rotation) = (|it: &glam::Vec3| Vec3::from(it.to_array()), |it: &glam::Quat| Quat::from_array(it.to_array()));
+        let (vector, rotation) = (
+            |it: &glam::Vec3| Vec3::from(it.to_array()),
+            |it: &glam::Quat| Quat::from_array(it.to_array()),
+        );
         let rest = takes.skeleton.rest();
         let rest = rest.translations.iter().zip(&rest.rotations);
-        let rest = Vec::from_iter(rest.map(|(at, turn)| Transform::from_translation(vector(at)).with_rotation(rotation(turn))));
+        let rest = Vec::from_iter(rest.map(|(at, turn)| {
+            Transform::from_translation(vector(at)).with_rotation(rotation(turn))
+        }));
         let mut converted = Vec::new();
         for clip in &takes.clips {
-            let mut take = Take { still: rest.clone(), translations: Vec::new(), rotations: Vec::new() };
+            let mut take =
+                Take { still: rest.clone(), translations: Vec::new(), rotations: Vec::new() };
             for track in clip.tracks().iter().map(|track| track.view()) {
                 let (joint, times) = (track.joint(), track.times());
                 let still = &mut take.still[joint];
                 if let Some(keys) = track.translations() {
-                    let curve = curve(times, keys.iter().map(vector).collect(), &mut still.translation)?;
+                    let curve =
+                        curve(times, keys.iter().map(vector).collect(), &mut still.translation)?;
                     take.translations.extend(Some(joint).zip(curve));
                 } else if let Some(keys) = track.rotations() {
-                    let curve = curve(times, keys.iter().map(rotation).collect(), &mut still.rotation)?;
+                    let curve =
+                        curve(times, keys.iter().map(rotation).collect(), &mut still.rotation)?;
                     take.rotations.extend(Some(joint).zip(curve));
                 }
             }
@@ -99,7 +119,8 @@ impl Runtime for Bevy {
     fn pose_character(&mut self, character: usize) {
         let model = &mut self.models[character];
         for (joint, (&local, &parent)) in self.poses[0].iter().zip(&self.parents).enumerate() {
-            model[joint] = usize::try_from(parent).map_or_else(|_| local.into(), |parent| model[parent].mul_transform(local));
+            model[joint] = usize::try_from(parent)
+                .map_or_else(|_| local.into(), |parent| model[parent].mul_transform(local));
         }
     }
 

@@ -37,7 +37,11 @@ struct Solved {
 
 impl Solved {
     fn new() -> Self {
-        Self { elbows: vec![Vec3::ZERO; LIMBS], tips: vec![Vec3::ZERO; LIMBS], lengths: [(); 2].map(|()| vec![0.0; LIMBS]) }
+        Self {
+            elbows: vec![Vec3::ZERO; LIMBS],
+            tips: vec![Vec3::ZERO; LIMBS],
+            lengths: [(); 2].map(|()| vec![0.0; LIMBS]),
+        }
     }
 }
 
@@ -72,7 +76,8 @@ impl Limbs {
         limbs.batch(&mut solved);
         for limb in 0..LIMBS {
             let (ours, theirs) = (limbs.ours(limb), limbs.theirs(limb));
-            let agree = ours == [solved.elbows[limb], solved.tips[limb]] && (0..2).all(|end| ours[end].distance(theirs[end]) < 1e-4);
+            let agree = ours == [solved.elbows[limb], solved.tips[limb]]
+                && (0..2).all(|end| ours[end].distance(theirs[end]) < 1e-4);
             ensure!(agree, "the answers for limb {limb} differ");
         }
         Ok(limbs)
@@ -82,14 +87,21 @@ impl Limbs {
     fn ours(&self, limb: usize) -> [Vec3; 2] {
         let (root, elbow, target) = (self.roots[limb], self.elbows[limb], self.targets[limb]);
         let (upper, lower) = (root.distance(elbow), elbow.distance(self.tips[limb]));
-        let elbow = two_bone_elbow(root, upper, lower, target, self.poles[limb]).expect("the generated limbs are valid");
+        let elbow = two_bone_elbow(root, upper, lower, target, self.poles[limb])
+            .expect("the generated limbs are valid");
         [elbow, tip(root, upper, lower, target)]
     }
 
     fn batch(&self, solved: &mut Solved) {
         let Self { roots, targets, poles, .. } = self;
-        for (lengths, (from, to)) in solved.lengths.iter_mut().zip([(roots, &self.elbows), (&self.elbows, &self.tips)]) {
-            lengths.iter_mut().zip(from).zip(to).for_each(|((length, from), to)| *length = from.distance(*to));
+        for (lengths, (from, to)) in
+            solved.lengths.iter_mut().zip([(roots, &self.elbows), (&self.elbows, &self.tips)])
+        {
+            lengths
+                .iter_mut()
+                .zip(from)
+                .zip(to)
+                .for_each(|((length, from), to)| *length = from.distance(*to));
         }
         let [upper_lengths, lower_lengths] = &solved.lengths;
         let batch = TwoBoneBatch { roots, upper_lengths, lower_lengths, targets, poles };
@@ -109,7 +121,10 @@ impl Limbs {
 }
 
 fn one_at_a_time() -> Result<Sides> {
-    fn side(limbs: Limbs, solve: impl Fn(&Limbs, usize) -> [Vec3; 2] + 'static) -> Box<dyn FnMut()> {
+    fn side(
+        limbs: Limbs,
+        solve: impl Fn(&Limbs, usize) -> [Vec3; 2] + 'static,
+    ) -> Box<dyn FnMut()> {
         let mut limb = 0;
         Box::new(move || {
             limb = (limb + 1) % LIMBS;

@@ -62,6 +62,9 @@ pub struct Row {
     pub name: String,
     /// What the other side is.
     pub against: String,
+    /// What the work is. It is empty for a row that was skipped.
+    #[serde(default)]
+    pub work: String,
     /// In JSON its fields are the row's own.
     #[serde(flatten)]
     pub outcome: Outcome,
@@ -72,7 +75,13 @@ pub struct Row {
 
 impl Row {
     pub(super) fn new(name: &str, against: &str, outcome: Outcome) -> Self {
-        Self { name: name.into(), against: against.into(), outcome, growth: None }
+        Self {
+            name: name.into(),
+            against: against.into(),
+            work: String::new(),
+            outcome,
+            growth: None,
+        }
     }
 }
 
@@ -163,18 +172,17 @@ pub(super) fn run_in_wall_time(contests: &[Contest], options: &Options) -> Resul
 fn run_chosen(contests: &[Contest], options: &Options, clock: Clock) -> Result<Vec<Row>> {
     let chosen = contests.iter().filter(|contest| options.picks(contest.name));
     let row = |contest: &Contest| {
-        let outcome = run_contest(contest, options, clock)
-            .with_context(|| format!("benchmark {}", contest.name))?;
-        Ok(Row::new(contest.name, contest.against, outcome))
+        run_contest(contest, options, clock).with_context(|| format!("benchmark {}", contest.name))
     };
     chosen.map(row).collect()
 }
 
-fn run_contest(contest: &Contest, options: &Options, clock: Clock) -> Result<Outcome> {
-    Ok(match (contest.prepare)() {
-        Ok(sides) => time(contest.name, sides, options, clock, ROUNDS),
-        Err(error) => Outcome::Skipped { skipped: error.downcast::<Skipped>()?.0 },
-    })
+fn run_contest(contest: &Contest, options: &Options, clock: Clock) -> Result<Row> {
+    let (work, outcome) = match (contest.prepare)() {
+        Ok(sides) => (sides.workload.clone(), time(contest.name, sides, options, clock, ROUNDS)),
+        Err(error) => (String::new(), Outcome::Skipped { skipped: error.downcast::<Skipped>()?.0 }),
+    };
+    Ok(Row { work, ..Row::new(contest.name, contest.against, outcome) })
 }
 
 /// Says what the work is, and times it in so many turns a side.

@@ -24,6 +24,13 @@ pub(super) const ROWS: [(&str, &str); 1 + STAGES] = [
     ("frame/cat/guides", "scalar solver that culls capsules by guide"),
     ("frame/cat/strands", "scalar loop"),
 ];
+const WORK: [&str; 1 + STAGES] = [
+    "a whole frame of the trotting cat at full detail, without drawing",
+    "in that frame: motion matching, the clip, the idle, foot IK and the springs",
+    "in that frame: the skin and the capsules",
+    "in that frame: the roots and the guides",
+    "in that frame: the render strands",
+];
 const STAGES: usize = 4;
 
 const CHECKED_FRAMES: u32 = 32;
@@ -114,8 +121,17 @@ pub(super) fn run(options: &Options) -> Result<Vec<Row>> {
         return Ok(Vec::new());
     }
     let outcomes = contest::in_place(|| measure(options)).context("benchmark frame/cat")?;
-    let rows = ROWS.into_iter().zip(outcomes).filter(|((name, _), _)| options.picks(name));
-    Ok(rows.map(|((name, against), outcome)| Row::new(name, against, outcome)).collect())
+    let row = |(((name, against), work), outcome): ((_, &str), _)| Row {
+        work: work.into(),
+        ..Row::new(name, against, outcome)
+    };
+    Ok(ROWS
+        .into_iter()
+        .zip(WORK)
+        .zip(outcomes)
+        .map(row)
+        .filter(|row| options.picks(&row.name))
+        .collect())
 }
 
 fn measure(options: &Options) -> Result<Vec<Outcome>> {

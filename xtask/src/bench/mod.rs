@@ -14,6 +14,7 @@ mod scaling;
 pub mod search;
 mod springs;
 mod strands;
+pub mod table;
 pub mod takes;
 mod trotter;
 

@@ -87,6 +87,7 @@ pub(super) fn run(options: &Options) -> Result<Vec<Row>> {
         let row = |&Scaling { name, prepare, rounds }| {
             let Tenfold { sides, bytes: [ours_bytes, theirs_bytes] } =
                 prepare(&cat).with_context(|| format!("benchmark {name}"))?;
+            let work = sides.workload.clone();
             let outcome = contest::time(name, sides, options, contest::cpu_time, rounds);
             let growth = match outcome {
                 Outcome::Timed { ratio, .. } => {
@@ -95,7 +96,7 @@ pub(super) fn run(options: &Options) -> Result<Vec<Row>> {
                 }
                 Outcome::Skipped { .. } => None,
             };
-            Ok(Row { growth, ..Row::new(name, "a tenth of the work", outcome) })
+            Ok(Row { work, growth, ..Row::new(name, "a tenth of the work", outcome) })
         };
         chosen.into_iter().map(row).collect()
     })

@@ -293,7 +293,7 @@ fn names_in(folder: &Path) -> Vec<String> {
 fn a_killed_export_leaves_the_earlier_one_whole_and_the_next_clears_up() {
     let folder = Folder::new();
     let out = folder.0.path().join("out");
-    folder.assert_says(EXPORT, 0, "wrote 2 files");
+    folder.assert_says(EXPORT, 0, "wrote 3 files");
     let earlier = fs::read(out.join("coat.abc")).unwrap();
 
     // The system kills a process whose file grows past this size.
@@ -303,13 +303,16 @@ fn a_killed_export_leaves_the_earlier_one_whole_and_the_next_clears_up() {
         killed.args(["-c", &script, env!("CARGO_BIN_EXE_xtask")]).current_dir(&folder.0);
         assert_eq!(killed.output().unwrap().status.code(), None);
         assert_eq!(fs::read(out.join("coat.abc")).unwrap(), earlier);
-        assert_eq!(names_in(&out).len(), 3, "{:?}", names_in(&out));
+        assert_eq!(names_in(&out).len(), 4, "{:?}", names_in(&out));
     }
 
     let living = Staged::write(&out.join("other"), |file| Ok(file.write_all(b"mine")?)).unwrap();
-    folder.put("out/.partial-notes.txt", "not ours").assert_says(EXPORT, 0, "wrote 2 files");
+    folder.put("out/.partial-notes.txt", "not ours").assert_says(EXPORT, 0, "wrote 3 files");
     living.commit().unwrap();
-    assert_eq!(names_in(&out), [".partial-notes.txt", "coat.abc", "coat.ffgroom", "other"]);
+    assert_eq!(
+        names_in(&out),
+        [".partial-notes.txt", "coat.abc", "coat.ffgroom", "other", "skeleton.ffskel"]
+    );
 }
 
 #[test]

@@ -349,7 +349,7 @@ fn a_model_is_scaled_by_its_unit_and_its_grooms_stay_in_the_folder() {
         let unit = unit.map(|unit| unit.parse().unwrap());
         Args { unit, ..args.clone() }.write(&fox).unwrap();
         let files = files_in(&out);
-        assert_eq!(files.len(), 2 * fox.coats.len());
+        assert_eq!(files.len(), 2 * fox.coats.len() + fox.clips.len() + 1);
         let bounds = files["coat.abc"][40..].as_chunks().0;
         f64::from_le_bytes(bounds[5]) - f64::from_le_bytes(bounds[2])
     };

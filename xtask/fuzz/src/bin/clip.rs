@@ -44,9 +44,17 @@ fn repaired(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn play(clip: &PackedClip) {
-    let skeleton = Skeleton::from_bytes(include_bytes!("../../../../ff-rig/tests/rig/format-1.ffskel")).unwrap();
+    let skeleton =
+        Skeleton::from_bytes(include_bytes!("../../../../ff-rig/tests/rig/format-1.ffskel"))
+            .unwrap();
     let (mut pose, mut weights) = (Pose::identity(skeleton.joint_count()), [0.0; 4]);
-    for time in [Duration::ZERO, Duration::from_millis(710), clip.duration() / 3, clip.duration(), Duration::MAX] {
+    for time in [
+        Duration::ZERO,
+        Duration::from_millis(710),
+        clip.duration() / 3,
+        clip.duration(),
+        Duration::MAX,
+    ] {
         for playback in [Playback::Clamp, Playback::Loop] {
             if clip.sample(&skeleton, time, playback, &mut pose).is_ok() {
                 assert!(pose.translations.iter().chain(&pose.scales).all(|it| it.is_finite()));

@@ -1,12 +1,12 @@
 //! The skeleton and the clips in the baked forms of `ff-rig`.
 
-use ff_rig::{Clip, PackSettings, PackedClip, Playback};
+use std::time::Duration;
+
+use ff_rig::{Clip, Interpolation::Linear, PackSettings, PackedClip, Playback, Pose, Track};
+use glam::Affine3A;
 
 use super::Exporter;
 use crate::Result;
-
-/// Keys a second, of a clip that is brought back from the solvers' skeleton.
-const RATE: f64 = 60.0;
 
 impl Exporter<'_> {
     /// The bytes of an `.ffskel` file with the skeleton that the model was made from.
@@ -48,22 +48,84 @@ impl Exporter<'_> {
         reaches
     }
 
+    /// The clip on the model's own skeleton. Only joints that hang elsewhere there get new keys.
     fn own_clip(&self, clip: &Clip) -> Result<Clip> {
+        let (rig, own) = (&self.model.rig, self.model.rig.own_skeleton());
+        let mut tracks = Vec::new();
+        let (times, poses) = self.own_poses(clip)?;
+        for (joint, (&index, &parent)) in rig.indices().iter().zip(own.parents()).enumerate() {
+            let parent = usize::try_from(parent).map(|parent| rig.indices()[parent]);
+            if parent.ok() == self.model.skeleton.parents()[index].try_into().ok() {
+                for track in clip.tracks().iter().map(Track::view).filter(|it| it.joint() == index)
+                {
+                    let (kind, times) = (track.interpolation(), track.times());
+                    tracks.extend(
+                        track
+                            .translations()
+                            .map(|keys| Track::translation(joint, kind, times, keys)),
+                    );
+                    tracks.extend(
+                        track.rotations().map(|keys| Track::rotation(joint, kind, times, keys)),
+                    );
+                    tracks
+                        .extend(track.scales().map(|keys| Track::scale(joint, kind, times, keys)));
+                }
+            } else {
+                let poses = || poses.iter();
+                tracks.extend([
+                    Track::translation(
+                        joint,
+                        Linear,
+                        &times[..],
+                        Vec::from_iter(poses().map(|it| it.translations[joint])),
+                    ),
+                    Track::rotation(
+                        joint,
+                        Linear,
+                        &times[..],
+                        Vec::from_iter(poses().map(|it| it.rotations[joint])),
+                    ),
+                    Track::scale(
+                        joint,
+                        Linear,
+                        &times[..],
+                        Vec::from_iter(poses().map(|it| it.scales[joint])),
+                    ),
+                ]);
+            }
+        }
+        Ok(Clip::new(clip.name(), tracks)?
+            .with_weight_tracks(clip.weight_tracks())?
+            .with_duration(clip.duration()))
+    }
+
+    /// Its poses there, at every key and halfway between each two.
+    fn own_poses(&self, clip: &Clip) -> Result<(Vec<f32>, Vec<Pose>)> {
         let (rig, skeleton) = (&self.model.rig, &self.model.skeleton);
+        let mut times = Vec::from_iter(
+            clip.tracks().iter().flat_map(|it| it.view().times()).copied().chain([0.0]),
+        );
+        times.sort_by(f32::total_cmp);
+        times.dedup_by(|later, earlier| *later - *earlier < 1e-4);
+        times.extend(Vec::from_iter(times.windows(2).map(|pair| pair[0].midpoint(pair[1]))));
+        times.sort_by(f32::total_cmp);
+        times.dedup();
+
         let (mut pose, mut model_pose) = (skeleton.rest().clone(), self.model.rest.clone());
-        let spans = (clip.duration().as_secs_f64() * RATE).round() as u32;
-        let mut poses = vec![rig.own_skeleton().rest().clone(); spans as usize + 1];
-        for (key, own) in (0..).zip(&mut poses) {
+        let mut poses = vec![Pose::identity(rig.indices().len()); times.len()];
+        for (&time, own) in times.iter().zip(&mut poses) {
             clip.sample(
                 skeleton,
-                clip.duration() * key / spans.max(1),
+                Duration::try_from_secs_f32(time).unwrap_or_default(),
                 Playback::Clamp,
                 &mut pose,
             )?;
             skeleton.to_model(&pose, &mut model_pose)?;
+            model_pose
+                .iter_mut()
+                .for_each(|joint| *joint = Affine3A::from_quat(rig.turn().conjugate()) * *joint);
             rig.own_pose(&mut model_pose, own)?;
         }
-        Ok(Clip::from_poses(clip.name(), &poses, clip.duration())?
-            .with_weight_tracks(clip.weight_tracks())?)
+        Ok((times, poses))
     }
 }

@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 use ff_kinematics::glam::{Affine3A, Quat, Vec3};
 use ff_kinematics::physical::{Hit, PhysicalInput, PhysicalSettings, PhysicalState, Profile};
 
+use super::humanoid::Humanoid;
 use super::rapier::Engine;
 use super::{FRAME, Rival};
-use super::humanoid::Humanoid;
 
 const CHEST: usize = 1;
 const HIT: usize = 30;

@@ -29,10 +29,21 @@ fn rotation(rotation: Quat) -> oxijolt::Quat {
 
 impl Engine {
     /// Joins a body to its parent, with a motor that holds the rest pose.
-    fn join(&mut self, [above, below]: [BodyId; 2], body: &Body, pivot: Vec3, target: &BodyTarget) -> Result<()> {
-        let (stiffness, damping) = (target.drive.orientation * target.inertia, target.drive.angular_velocity * target.inertia);
-        let motor = MotorSettings::default().spring(SpringSettings::StiffnessAndDamping { stiffness, damping });
-        let axes = |axis: Vec3| [axis.normalize(), axis.normalize().any_orthonormal_vector()].map(vector);
+    fn join(
+        &mut self,
+        [above, below]: [BodyId; 2],
+        body: &Body,
+        pivot: Vec3,
+        target: &BodyTarget,
+    ) -> Result<()> {
+        let (stiffness, damping) = (
+            target.drive.orientation * target.inertia,
+            target.drive.angular_velocity * target.inertia,
+        );
+        let motor = MotorSettings::default()
+            .spring(SpringSettings::StiffnessAndDamping { stiffness, damping });
+        let axes =
+            |axis: Vec3| [axis.normalize(), axis.normalize().any_orthonormal_vector()].map(vector);
         match body.limit {
             Limit::Ball { axis, swing, twist: [least, most] } => {
                 let [axis, across] = axes(axis);
@@ -48,7 +59,9 @@ impl Engine {
             }
             Limit::Hinge { axis, range: [least, most] } => {
                 let [axis, across] = axes(axis);
-                let settings = HingeConstraintSettings::new(point(pivot), axis, across).limits(least, most).motor(motor);
+                let settings = HingeConstraintSettings::new(point(pivot), axis, across)
+                    .limits(least, most)
+                    .motor(motor);
                 let joint = self.world.create_constraint(above, below, &settings)?;
                 self.world.constraint_mut(joint)?.set_motor_state(MotorState::Position);
             }
@@ -62,9 +75,15 @@ impl Rival for Engine {
     /// One Euler step a frame falls 15 mm further than our three by then.
     const DRIFT: f32 = 0.02;
 
-    fn motorised(humanoid: &Humanoid, settings: &PhysicalSettings, state: &PhysicalState) -> Result<Self> {
+    fn motorised(
+        humanoid: &Humanoid,
+        settings: &PhysicalSettings,
+        state: &PhysicalState,
+    ) -> Result<Self> {
         let ragdoll = humanoid.ragdoll.view();
-        let mut world = PhysicsWorld::new(WorldSettings::default().gravity(vector(settings.gravity)).single_threaded())?;
+        let mut world = PhysicsWorld::new(
+            WorldSettings::default().gravity(vector(settings.gravity)).single_threaded(),
+        )?;
         let floor = Shape::new_plane(vector(Vec3::Y), 0.0, 50.0)?;
         world.create_body(&floor, &BodySettings::new_static().friction(settings.friction))?;
 
@@ -86,10 +105,17 @@ impl Rival for Engine {
                 .friction(settings.friction)
                 .allow_sleeping(false)
                 .collision_group(CollisionGroup::new(&table, 0, index)?);
-            let id = engine.world.create_body(&Shape::new_capsule(0.5 * start.distance(end), radius)?, &rigid)?;
+            let id = engine
+                .world
+                .create_body(&Shape::new_capsule(0.5 * start.distance(end), radius)?, &rigid)?;
             engine.bodies.push((id, turn));
             if let Some(parent) = body.parent() {
-                engine.join([engine.bodies[parent].0, id], body, humanoid.rest[body.joint].translation.into(), &target)?;
+                engine.join(
+                    [engine.bodies[parent].0, id],
+                    body,
+                    humanoid.rest[body.joint].translation.into(),
+                    &target,
+                )?;
             }
         }
         Ok(engine)
@@ -111,10 +137,14 @@ impl Rival for Engine {
     fn place(&mut self, places: &Places) {
         for (&(id, rest), &(position, turn)) in self.bodies.iter().zip(places) {
             let mut body = self.world.body_mut(id).expect("the body is this world's");
-            (body.set_position_and_rotation(point(position), rotation(turn * rest), Activation::Activate))
-                .and_then(|()| body.set_linear_velocity(vector(Vec3::ZERO)))
-                .and_then(|()| body.set_angular_velocity(vector(Vec3::ZERO)))
-                .expect("it has been there before");
+            (body.set_position_and_rotation(
+                point(position),
+                rotation(turn * rest),
+                Activation::Activate,
+            ))
+            .and_then(|()| body.set_linear_velocity(vector(Vec3::ZERO)))
+            .and_then(|()| body.set_angular_velocity(vector(Vec3::ZERO)))
+            .expect("it has been there before");
         }
     }
 }

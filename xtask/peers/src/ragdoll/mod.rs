@@ -78,7 +78,11 @@ trait Rival: Sized + 'static {
     const DRIFT: f32;
 
     /// With its motors set to the state's targets.
-    fn motorised(humanoid: &Humanoid, settings: &PhysicalSettings, state: &PhysicalState) -> Result<Self>;
+    fn motorised(
+        humanoid: &Humanoid,
+        settings: &PhysicalSettings,
+        state: &PhysicalState,
+    ) -> Result<Self>;
     fn step(&mut self);
     fn places(&self) -> Places;
     /// Puts the bodies at rest in these places.

@@ -1,7 +1,9 @@
 //! A ragdoll's bodies, limits and drives in `rapier3d`: the glue that a host writes once.
 
 use ff_kinematics::glam::{Affine3A, Quat, Vec3};
-use ff_kinematics::physical::{Body, BodyTarget, Limit, PhysicalSettings, PhysicalState, RagdollView, Space};
+use ff_kinematics::physical::{
+    Body, BodyTarget, Limit, PhysicalSettings, PhysicalState, RagdollView, Space,
+};
 use rapier3d::prelude::*;
 
 use super::{FRAME, Humanoid, Places, Rival};
@@ -114,13 +116,16 @@ impl Engine {
     pub(super) fn push(&mut self, body: usize, point: Vec3, impulse: Vec3) {
         self.world.bodies[self.bodies[body]].apply_impulse_at_point(impulse, point, true);
     }
-
 }
 
 impl Rival for Engine {
     const DRIFT: f32 = 0.005;
 
-    fn motorised(humanoid: &Humanoid, settings: &PhysicalSettings, state: &PhysicalState) -> anyhow::Result<Self> {
+    fn motorised(
+        humanoid: &Humanoid,
+        settings: &PhysicalSettings,
+        state: &PhysicalState,
+    ) -> anyhow::Result<Self> {
         let ragdoll = humanoid.ragdoll.view();
         let mut engine = Self::new(ragdoll, &humanoid.rest, settings);
         engine.drive(ragdoll, state.targets(ragdoll));

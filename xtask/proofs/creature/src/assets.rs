@@ -8,8 +8,8 @@ use ff_kinematics::local_to_model;
 use ff_mesh::{CapsuleSettings, FuseSettings, JointCapsule, Knot, Sculpt, Shape, Skin};
 use ff_motionmatch::{ClipSettings, Database, DatabaseSettings, Playhead, RootSource, Schema};
 use ff_rig::glam::{Affine3A, Vec3, vec3};
-use ff_rig::{ClipView, MirrorJoint, MirrorSettings, MirrorView, Playback, PoseMut};
 use ff_rig::{Clip, PackSettings, PackedClip, Track, TrackView};
+use ff_rig::{ClipView, MirrorJoint, MirrorSettings, MirrorView, Playback, PoseMut};
 use ff_strands::{Groom, GroomSettings};
 
 use crate::bones::*;
@@ -87,7 +87,9 @@ pub fn database() -> Result<Database> {
 
 /// The wave, packed.
 pub fn wave() -> Result<PackedClip> {
-    let track = |it: &TrackView| Some(Track::rotation(it.joint(), it.interpolation(), it.times(), it.rotations()?));
+    let track = |it: &TrackView| {
+        Some(Track::rotation(it.joint(), it.interpolation(), it.times(), it.rotations()?))
+    };
     let clip = Clip::new("wave", Vec::from_iter(clips::WAVE.iter().filter_map(track)))?;
     Ok(PackedClip::new(&clip, skeleton()?, &PackSettings::default())?)
 }

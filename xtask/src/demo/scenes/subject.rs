@@ -36,7 +36,10 @@ impl Subject {
             .with_clip(spec.clip.as_deref().map(|name| model.find_clip(name)).transpose()?)
             .with_idle(spec.idle)
             .with_wind(model.anatomy().facing() * Self::WIND_DIRECTION * spec.wind as f32);
-        Ok(Self { character: Character::new(&model, spec.seed)?, model, controls })
+        let mut character = Character::new(&model, spec.seed)?;
+        // With no idle, the clip alone moves the ears and the tail.
+        character.springs.take_if(|_| !spec.idle);
+        Ok(Self { character, model, controls })
     }
 
     /// Gives it a ragdoll, and a level floor at this height to fall on.
