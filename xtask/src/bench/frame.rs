@@ -1,4 +1,6 @@
 //! One whole frame of the cat without drawing, against the same frame on the plain baselines.
+//!
+//! With AVX2, a ratio under 4 for the whole frame is a regression.
 
 use std::cell::RefCell;
 use std::hint::black_box;

@@ -45,7 +45,7 @@ fn publish(files: &[PathBuf]) -> Result<()> {
 fn print_table(rows: &[Row]) -> Result<()> {
     output::print(|out| {
         writeln!(out, "\n{:<24}{:>11}{:>11}{:>9}  against", "name", "ours", "theirs", "ratio")?;
-        for Row { name, against, outcome, growth } in rows {
+        for Row { name, against, outcome, growth, .. } in rows {
             match outcome {
                 Outcome::Timed { ours_ns, theirs_ns, ratio } => {
                     let (ours, theirs) = (with_unit(*ours_ns), with_unit(*theirs_ns));
