@@ -9,6 +9,7 @@ use glam::{Quat, Vec3};
 /// How many joints a wide step handles.
 pub(crate) const LANES: usize = 8;
 /// The joint of a block that is in each lane. In this order, quaternions unpack with few shuffles.
+#[cfg(any(feature = "alloc", doc))]
 pub(crate) const ORDER: [usize; LANES] = [0, 2, 4, 6, 1, 3, 5, 7];
 
 /// The best level that this CPU has. Every level gives the same bits.

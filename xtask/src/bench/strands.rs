@@ -1,4 +1,6 @@
 //! The benchmarks of `ff-strands`, on the cat as it trots through the wind.
+//!
+//! With AVX2, a ratio under 7 for `strands/step` is a regression.
 
 use std::f32::consts::{PI, TAU};
 use std::hint::black_box;

@@ -6,24 +6,12 @@ use ff_kinematics::Limb;
 use ff_kinematics::physical::{Balance, BalanceRig, GetUp};
 use ff_rig::Playback;
 
-use super::{Model, bind};
+use super::{Balancing, Model, bind};
 use crate::Result;
 use crate::error::unsuitable;
 
 /// The most arms and wings that [`Balance`] moves.
 const MAX_ARMS: usize = 4;
-
-/// What a [`Balancer`](crate::Balancer) needs of its model.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Balancing {
-    /// Its limbs and their measures.
-    pub balance: Balance,
-    /// The ways that it can get up by a clip.
-    pub get_ups: Vec<GetUp>,
-    /// For each of those, the clip's index among the model's.
-    pub clips: Vec<usize>,
-}
 
 impl Model {
     /// Lets it catch itself, with a ragdoll fitted if it has none. It gets up by those of its

@@ -2,6 +2,7 @@
 
 mod assets;
 mod balance;
+mod balancing;
 mod bind;
 mod files;
 mod fur;
@@ -11,7 +12,7 @@ mod solvers;
 mod springs;
 
 pub use assets::Model;
-pub use balance::Balancing;
+pub use balancing::Balancing;
 pub use files::{Format, OpenSettings, find_anatomy, read_mesh, read_rig};
 pub use fur::Growth;
 pub use part::{Coat, Part};

@@ -45,7 +45,7 @@ impl Printout {
                 _ => printout.notes.push(line.into()),
             }
         }
-        let is_whole = |run: &Run| run.hashes.len() == if run.name == BUILT { 4 } else { 7 };
+        let is_whole = |run: &Run| run.hashes.len() == if run.name == BUILT { 5 } else { 7 };
         let whole = !printout.runs.is_empty() && printout.runs.iter().all(is_whole);
         ensure!(whole, "some hashes are missing from:\n{text}");
         Ok(printout)
