@@ -125,5 +125,5 @@ fn widen(rgba: &mut [u8], samples: usize) -> Result<(), String> {
 }
 
 fn describe(error: impl ToString) -> String {
-    error.to_string()
+    super::file::printable(error.to_string().trim_end())
 }
