@@ -298,6 +298,7 @@ fn a_missing_or_damaged_image_is_only_a_warning() {
             file.files[3][at] ^= 0x5a;
             let model = file.read().unwrap();
             assert_eq!(model.images.len() + model.warnings.len(), 1, "{format:?}, byte {at}");
+            assert!(!model.warnings.concat().contains(char::is_control), "{:?}", model.warnings);
             file.files[3][at] ^= 0x5a;
         }
     }
