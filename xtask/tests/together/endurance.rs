@@ -140,8 +140,7 @@ fn figures(minute: &[Sample]) -> [(&'static str, f32, f32); 10] {
 #[test]
 fn an_hour_far_from_the_origin_has_no_drift_stall_or_jitter() {
     let model = thinly_furred_cat();
-    let start = |character: Character, place| {
-        let mut cat = character.clone();
+    let start = |mut cat: Character, place| {
         cat.start_steering(&model).unwrap();
         let root = Root::new(place, Quat::from_rotation_y(TAU / 4.0));
         let (walker, locomotion) = (cat.walker.as_mut().unwrap(), model.locomotion().unwrap());

@@ -299,15 +299,16 @@ fn a_groom_file_names_the_files_and_must_ask_for_guides() {
     };
 
     let (succeeded, message, files) = export(30);
-    assert!(succeeded && message.contains(&format!("file {0}/{0}", files.len())), "{message}");
-    assert!(files.contains_key("skeleton.ffskel"));
-    let of_fur = |name: &&String| !name.ends_with(".ffclip") && !name.ends_with(".ffskel");
-    assert!(files.keys().filter(of_fur).eq([
+    assert!(succeeded && message.contains("file 6/6"), "{message}");
+    let names = [
+        "clip_0.ffclip",
         "down.abc",
         "down.ffgroom",
         "mane.abc",
-        "mane.ffgroom"
-    ]));
+        "mane.ffgroom",
+        "skeleton.ffskel",
+    ];
+    assert!(files.keys().eq(names));
     let mane = Groom::from_bytes(&files["mane.ffgroom"]).unwrap();
     assert_eq!((mane.view().guide_count(), mane.view().strand_count()), (30, 100));
 

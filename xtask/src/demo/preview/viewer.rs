@@ -26,9 +26,9 @@ const DRAG_TURN: f32 = 3.0;
 const KEY_TURN: f32 = 1.6;
 /// The logarithm of the magnification for a notch of the wheel, and for a second of a key.
 const WHEEL_ZOOM: f32 = 0.12;
+const KEY_ZOOM: f32 = 1.2;
 /// A shove that no one can stand up to, in metres per second.
 const KNOCK_DOWN: f32 = 4.0;
-const KEY_ZOOM: f32 = 1.2;
 const SHOT_KEYS: [Key; 6] = [Key::Key1, Key::Key2, Key::Key3, Key::Key4, Key::Key5, Key::Key6];
 
 /// How far a paused picture has got.
