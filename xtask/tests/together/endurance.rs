@@ -140,16 +140,17 @@ fn figures(minute: &[Sample]) -> [(&'static str, f32, f32); 10] {
 #[test]
 fn an_hour_far_from_the_origin_has_no_drift_stall_or_jitter() {
     let model = thinly_furred_cat();
-    let start = |mut cat: Character, place| {
+    let start = |cat: &mut Character, place| {
         cat.start_steering(&model).unwrap();
         let root = Root::new(place, Quat::from_rotation_y(TAU / 4.0));
         let (walker, locomotion) = (cat.walker.as_mut().unwrap(), model.locomotion().unwrap());
         walker.controller.teleport(&locomotion.database, root).unwrap();
         cat.teleport();
-        cat
     };
-    let mut near = start(Character::bare(&model, 7).unwrap(), Vec3::ZERO);
-    let mut far = start(Character::new(&model, 7).unwrap(), FAR);
+    let mut near = Character::bare(&model, 7).unwrap();
+    let mut far = Character::new(&model, 7).unwrap();
+    start(&mut near, Vec3::ZERO);
+    start(&mut far, FAR);
 
     let (mut first, mut last, mut summed) = (Vec::new(), Vec::new(), moved([0.0; 3], FAR));
     for frame in 0..60 * MINUTE {
