@@ -55,6 +55,16 @@ pub(crate) fn vertices(name: &'static str, values: &[Vec3]) -> Result<(), Error>
     }
 }
 
+#[cfg(feature = "alloc")]
+pub(crate) fn triangles(triangles: &[[u32; 3]], vertex_count: usize) -> Result<(), Error> {
+    for (triangle, corners) in triangles.iter().enumerate() {
+        if let Some(&vertex) = corners.iter().find(|&&vertex| vertex as usize >= vertex_count) {
+            return Err(Error::VertexOutOfRange { triangle, vertex, vertex_count });
+        }
+    }
+    Ok(())
+}
+
 pub(crate) fn capsules(capsules: &[(Vec3, Vec3, f32)]) -> Result<(), Error> {
     if capsules.len() > MAX_CAPSULES {
         return Err(Error::TooManyCapsules { found: capsules.len() });

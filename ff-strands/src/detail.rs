@@ -11,6 +11,8 @@ use crate::setters::setters;
 const FADING: f64 = 0.2;
 /// Strands get no wider than this many times their own width. Fewer than that, and the fur fades out.
 const MAX_GAIN: f64 = 256.0;
+/// The least share of the strands that can still be widened to cover as much as all did.
+pub(crate) const LEAST_WHOLE_SHARE: f32 = (1.0 / (MAX_GAIN * (1.0 - FADING / 2.0))) as f32;
 /// Thinning fewer strands than this saves little, and each that goes is missed.
 const FEWEST_STRANDS: f32 = 400.0;
 

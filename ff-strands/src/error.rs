@@ -122,6 +122,13 @@ pub enum Error {
         /// The vertex.
         vertex: usize,
     },
+    /// A groom cannot be rebound, since the new surface has no vertex where fur grows from one.
+    OtherSurface {
+        /// The groom's vertex.
+        vertex: usize,
+        /// Its rest position.
+        position: glam::Vec3,
+    },
 }
 
 impl fmt::Display for Error {
@@ -173,6 +180,11 @@ impl fmt::Display for Error {
             Self::InvalidRegionWeights { vertex } => write!(
                 f,
                 "vertex {vertex} needs finite weights, with one above 0, in regions that exist"
+            ),
+            Self::OtherSurface { vertex, position } => write!(
+                f,
+                "the groom was grown on another surface, or in another pose, unit or axes: the mesh \
+                 has no vertex at {position}, where the groom's vertex {vertex} is"
             ),
             Self::NotBaked => f.write_str("these bytes are not a baked groom"),
             Self::UnsupportedVersion { found, supported } => write!(

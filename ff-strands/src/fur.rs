@@ -7,6 +7,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use glam::Vec3;
 
 use crate::buffers::{AlignedPoints, grow, shrink};
+use crate::gpu::{self, Layout, Texel};
 use crate::interpolate::Sources;
 use crate::lanes::best_level;
 use crate::{
@@ -36,6 +37,8 @@ pub struct Fur {
     /// In use only below full detail.
     widths: Vec<f32>,
     drawn_points: usize,
+    /// Whether a GPU builds the render strands, so that there are none here.
+    is_for_gpu: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,6 +69,19 @@ impl Fur {
         Ok(fur)
     }
 
+    /// As [`at_detail`](Self::at_detail), for fur whose render strands a [GPU](gpu) builds. It takes no
+    /// memory or time for them: a step only simulates, and [`points`](Self::points) is empty.
+    ///
+    /// # Errors
+    ///
+    /// If a fraction is not from 0 to 1.
+    pub fn for_gpu<'g>(groom: impl Into<GroomView<'g>>, detail: Detail) -> Result<Self, Error> {
+        let whole = groom.into().whole();
+        let mut fur = Self { is_for_gpu: true, ..Self::empty(&whole) };
+        fur.change_detail(whole, detail)?;
+        Ok(fur)
+    }
+
     fn empty(whole: &GroomView<'_>) -> Self {
         Self {
             state: GuideState::in_buffer(Vec::new()),
@@ -80,6 +96,7 @@ impl Fur {
             points: Vec::new(),
             widths: Vec::new(),
             drawn_points: whole.strand_point_count(),
+            is_for_gpu: false,
         }
     }
 
@@ -99,9 +116,9 @@ impl Fur {
 
     fn change_detail(&mut self, groom: GroomView<'_>, detail: Detail) -> Result<(), Error> {
         let view = self.view(groom)?.with_detail(detail)?;
-        self.drawn_points = view.strand_point_count();
+        self.drawn_points = if self.is_for_gpu { 0 } else { view.strand_point_count() };
         self.make_room(&view, if detail.strands < 1.0 { self.drawn_points } else { 0 });
-        if detail.strands != self.detail.strands && detail.strands < 1.0 {
+        if detail.strands != self.detail.strands && detail.strands < 1.0 && !self.is_for_gpu {
             view.write_widths(&mut self.widths[..self.drawn_points])?;
         }
         self.detail = detail;
@@ -120,7 +137,7 @@ impl Fur {
             true => (room + room / 4).min(most).max(needed),
             false => room,
         };
-        let points = ample(self.points.len() / 3, view.strand_point_count());
+        let points = ample(self.points.len() / 3, self.drawn_points);
         let widths = ample(self.widths.len(), widths);
         grow(&mut self.points, 3 * points);
         grow(&mut self.widths, widths);
@@ -266,6 +283,7 @@ impl Fur {
         positions: &'a [Vec3],
     ) -> Result<InterpolationJob<'a>, Error> {
         let (view, guides) = (self.view(groom.into())?, &self.guides[self.current]);
+        let view = if self.is_for_gpu { view.with_detail(Detail::new(0.0))? } else { view };
         let points = cast_slice_mut(&mut self.points);
         Sources::new(view, positions, guides.points.as_slice(), &guides.axes)?
             .job_for_points(points)
@@ -286,6 +304,23 @@ impl Fur {
         let (view, guides) = (self.view(groom.into())?, &self.guides[self.current]);
         Sources::new(view, positions, guides.points.as_slice(), &guides.axes)?
             .job_for_vertices(layout, vertices)
+    }
+
+    /// The second half of a step, for a GPU: writes this frame's table, and returns the texels to upload.
+    /// `body` is what the simulation was given.
+    ///
+    /// # Errors
+    ///
+    /// As [`gpu::write_frame_table`].
+    pub fn write_frame_table<'g, 't>(
+        &self,
+        groom: impl Into<GroomView<'g>>,
+        layout: Layout,
+        body: &FurInput<'_>,
+        table: &'t mut [Texel],
+    ) -> Result<&'t [Texel], Error> {
+        let view = self.view(groom.into())?;
+        gpu::write_frame_table(view, layout, body, self.guide_points(), self.guide_axes(), table)
     }
 
     /// The points of the render strands that are drawn, in model space, strand by strand, root first.

@@ -8,7 +8,9 @@ use core::ops::Deref;
 use glam::Vec3;
 
 use crate::baked::Baked;
-use crate::{BodyRegions, CoatFit, Error, GroomSettings, GroomSkin, GroomView, GuideCurves, grow};
+use crate::{
+    BodyRegions, CoatFit, Error, FurInput, GroomSettings, GroomSkin, GroomView, GuideCurves, grow,
+};
 
 /// Fur as grown on one skin: guides, render strands, widths and colours. It never changes, and any
 /// number of characters can share it.
@@ -93,6 +95,37 @@ impl Groom {
         let mut groom = self.clone();
         groom.baked.overwrite(offset, bytemuck::cast_slice(positions));
         Ok(groom)
+    }
+
+    /// The same groom on the same surface as another importer has it: with vertices split, welded or in
+    /// another order, and with any other triangles beside. `positions` are in the pose of the groom's
+    /// [`rest_positions`](GroomView::rest_positions). Every strand keeps its number, place and look.
+    ///
+    /// # Errors
+    ///
+    /// If a vertex or a triangle is bad, or no vertex is where fur grows from one, to 2 × 10⁻⁴ of the
+    /// skin's size.
+    pub fn rebind(&self, positions: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        self.with_bytes(grow::rebind(&self.view(), positions, triangles)?)
+    }
+
+    /// The same groom, as if it had been grown with the capsules of `body`, which is in its rest pose.
+    /// Use it when the capsules that you step it with are not those that it was grown with.
+    ///
+    /// # Errors
+    ///
+    /// If `body` does not have the groom's vertices, or a vertex or capsule is bad.
+    pub fn with_capsules(&self, body: &FurInput<'_>) -> Result<Self, Error> {
+        self.with_bytes(grow::with_capsules(&self.view(), body)?)
+    }
+
+    /// `baked` has the same strands.
+    fn with_bytes(&self, baked: Baked) -> Result<Self, Error> {
+        GroomView::read(baked.bytes())?.check_tables()?;
+        let Self { point_counts, widths, colours, .. } = self;
+        let (point_counts, widths, colours) =
+            (point_counts.clone(), widths.clone(), colours.clone());
+        Ok(Self { baked, point_counts, widths, colours })
     }
 
     fn open(baked: Baked) -> Result<Self, Error> {

@@ -18,6 +18,7 @@ mod error;
 mod families;
 #[cfg(feature = "alloc")]
 mod fur;
+pub mod gpu;
 #[cfg(feature = "alloc")]
 mod groom;
 #[cfg(feature = "alloc")]

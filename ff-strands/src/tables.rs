@@ -130,6 +130,13 @@ pub struct StrandLook {
     pub colours: [Vec3; 2],
 }
 
+impl StrandLook {
+    /// Along the strand's whole length.
+    pub(crate) fn mean_width(&self) -> f32 {
+        (2.0 * self.widths[0] + self.widths[1]) / 3.0
+    }
+}
+
 /// What a groom's tables do not say for themselves.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -186,7 +193,12 @@ impl GuideBlock {
         set_lane(&mut self.chord, lane, guide.chord.into());
         self.give[lane] = guide.give;
         set_lane(&mut self.gust_phase, lane, guide.gust_phase.into());
-        for (slot, (capsule, depth)) in guide.overlaps.into_iter().enumerate() {
+        self.set_overlaps(lane, guide.overlaps);
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(crate) fn set_overlaps(&mut self, lane: usize, overlaps: [(u32, f32); OVERLAPS]) {
+        for (slot, (capsule, depth)) in overlaps.into_iter().enumerate() {
             self.overlap_capsules[slot][lane] = capsule as f32;
             self.overlap_depths[slot][lane] = depth;
         }

@@ -7,6 +7,7 @@ use glam::Vec3;
 
 use crate::baked::{self, Reader, WRONG_LENGTH};
 use crate::check::{self, HUGE, first_beyond};
+use crate::detail::LEAST_WHOLE_SHARE;
 use crate::families::{Families, TIER_ENDS, TIERS};
 use crate::lanes::{LANES, Row, Row3};
 use crate::tables::{Guide, GuideBlock, Leaders, Strand, StrandLook, Summary, Wander};
@@ -15,13 +16,15 @@ use crate::{Detail, Error, MAX_CAPSULES, MAX_GUIDES, MAX_POINTS, MAX_STRANDS, Wi
 
 /// How many sections a baked groom has.
 pub(crate) const SECTIONS: usize = 9;
+/// In pixels. A narrower strand often falls between the four samples of a pixel.
+const STEADY_WIDTH: f32 = 0.5;
 
 /// A groom used in place, with no allocator, at some level of [`Detail`]. Any number of characters
 /// can share the bytes.
 #[derive(Clone, Copy)]
 pub struct GroomView<'a> {
-    summary: &'a Summary,
-    windings: Windings,
+    pub(crate) summary: &'a Summary,
+    pub(crate) windings: Windings,
     rest_positions: &'a [Vec3],
     triangles: &'a [[u32; 3]],
     pub(crate) blocks: &'a [GuideBlock],
@@ -215,6 +218,22 @@ impl<'a> GroomView<'a> {
     /// skin. It holds in any pose, wind or collision.
     pub fn margin(&self) -> f32 {
         self.summary.reach + 0.5 * self.summary.widest * self.fade.gain
+    }
+
+    /// Of the strands as groomed. The first few stand for them all, since they are spread evenly.
+    fn mean_width(&self) -> f32 {
+        let sample = &self.looks[..self.looks.len().min(64)];
+        sample.iter().map(StrandLook::mean_width).sum::<f32>() / sample.len().max(1) as f32
+    }
+
+    /// The level of detail for a GPU, where a pixel on the character is this long in model space. Its
+    /// strands are wide enough for 4× MSAA to keep them steady. A NaN gives full detail.
+    pub fn detail_for_pixel(&self, pixel: f32) -> Detail {
+        let share = self.mean_width() / (STEADY_WIDTH * pixel.abs());
+        // Further off there is no detail left to lose, so they widen on to a whole pixel, which is steadier.
+        let share = share * (0.5 + 1.5 * share).min(1.0);
+        let share = if share < 1.0 { share.max(LEAST_WHOLE_SHARE) } else { 1.0 };
+        Detail::new(share).for_strand_count(self.all_strands.len())
     }
 
     /// The lowest and highest corners of a box that holds the skin and all its fur, for culling.

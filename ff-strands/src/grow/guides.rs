@@ -194,7 +194,7 @@ impl<'a> Groomer<'a> {
             chord,
             give: length / self.settings.length,
             gust_phase: Vec2::new(cosine, sine),
-            overlaps: self.overlaps(site.position, &offsets, length),
+            overlaps: overlaps(self.skin.capsules, site.position, &offsets, length),
         };
         let axes = [frame.y_axis, (frame * chord).cross(frame.y_axis)];
         GrownGuide { record, shape, offsets, site: *site, axes, shade: quirks.shade }
@@ -265,25 +265,30 @@ impl<'a> Groomer<'a> {
         }
         shape
     }
+}
 
-    /// The capsules that reach deepest into a guide at rest.
-    fn overlaps(&self, root: Vec3, offsets: &[Vec3], length: f32) -> [(u32, f32); OVERLAPS] {
-        let mut deepest = [(0, 0.0); OVERLAPS];
-        let slack = OVERLAP_SLACK * length;
-        for (index, &(start, end, radius)) in self.skin.capsules.iter().enumerate() {
-            let squared = |offset: &Vec3| squared_distance_to_segment(root + *offset, start, end);
-            let reach = radius + length + slack;
-            if squared(&Vec3::ZERO) < reach * reach {
-                let nearest = offsets[1..].iter().map(squared).fold(f32::INFINITY, f32::min);
-                let depth = radius + slack - libm::sqrtf(nearest);
-                if let Some(place) = deepest.iter().position(|&(_, other)| depth > other) {
-                    deepest.copy_within(place..OVERLAPS - 1, place + 1);
-                    deepest[place] = (index as u32, depth);
-                }
+/// The capsules that reach deepest into a guide at rest.
+pub(super) fn overlaps(
+    capsules: &[(Vec3, Vec3, f32)],
+    root: Vec3,
+    offsets: &[Vec3],
+    length: f32,
+) -> [(u32, f32); OVERLAPS] {
+    let mut deepest = [(0, 0.0); OVERLAPS];
+    let slack = OVERLAP_SLACK * length;
+    for (index, &(start, end, radius)) in capsules.iter().enumerate() {
+        let squared = |offset: &Vec3| squared_distance_to_segment(root + *offset, start, end);
+        let reach = radius + length + slack;
+        if squared(&Vec3::ZERO) < reach * reach {
+            let nearest = offsets[1..].iter().map(squared).fold(f32::INFINITY, f32::min);
+            let depth = radius + slack - libm::sqrtf(nearest);
+            if let Some(place) = deepest.iter().position(|&(_, other)| depth > other) {
+                deepest.copy_within(place..OVERLAPS - 1, place + 1);
+                deepest[place] = (index as u32, depth);
             }
         }
-        deepest
     }
+    deepest
 }
 
 /// Bends a shape sideways toward a tuft's tip, keeping its segments' length and staying off the skin.

@@ -89,7 +89,11 @@ impl Hair {
                 + self.kinks[1] * fine[point];
         }
         let length = self.weights.element_sum() * dominant.length();
-        lift_clear(root, followed, weights, length, wanders);
+        let slope = LEAST_SLOPE + COARSE_SLOPE * (1.0 - root.closeness());
+        lift_clear((root.site.normal, slope), followed, weights, length, wanders);
+        if let Some(face) = root.face {
+            lift_clear((face, LEAST_SLOPE + COARSE_SLOPE), followed, weights, length, wanders);
+        }
         let limit = Vec2::splat(10.0 * HUGE);
         table.extend(wanders.iter().map(|wander| Wander::new(wander.clamp(-limit, limit))));
         Strand { root: root.site.root, guides: self.guides, weights: weights.into() }
@@ -102,17 +106,16 @@ fn mix([a, b, c]: [&GrownGuide; 3], weights: Vec3, point: usize) -> Vec3 {
 }
 
 /// Where the skin curves, borrowed offsets and kink can point under it. This adds just enough stray
-/// to bring every point back above the strand's own tangent plane.
+/// to bring every point back above the plane through its root with this normal, by this slope.
 fn lift_clear(
-    root: &Rooted,
+    (normal, slope): (Vec3, f32),
     followed: [&GrownGuide; 3],
     weights: Vec3,
     length: f32,
     wanders: &mut [Vec2],
 ) {
-    let (dominant, normal, tip) = (followed[0], root.site.normal, (wanders.len() - 1) as f32);
+    let (dominant, tip) = (followed[0], (wanders.len() - 1) as f32);
     let rise = Vec2::from(dominant.axes.map(|axis| axis.dot(normal)));
-    let slope = LEAST_SLOPE + COARSE_SLOPE * (1.0 - root.closeness());
     let mut shortfall = 0.0_f32;
     for (point, wander) in wanders.iter().enumerate().skip(1) {
         let height = mix(followed, weights, point).dot(normal) + wander.dot(rise);

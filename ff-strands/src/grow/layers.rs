@@ -3,10 +3,13 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use glam::Vec3;
+
 use super::guides::GrownGuide;
 use super::nearest::{Finder, Neighbour};
 use super::order::spread_out;
 use super::scatter::Site;
+use super::sparse;
 use crate::WidthFade;
 use crate::families::{Families, TIER_ENDS, TIERS};
 use crate::tables::{LAYERS, SHALLOW_LAYERS, column_count};
@@ -26,12 +29,24 @@ pub(super) struct Rooted {
     pub(super) neighbours: [Neighbour; 3],
     /// The squared distance to the nearest guide of all, which it need not follow.
     gap: f32,
+    /// Where guides are sparse, the normal of its own triangle, which it must stay above.
+    pub(super) face: Option<Vec3>,
 }
 
 impl Rooted {
     pub(super) fn new(site: Site, finder: &mut Finder<'_>) -> Self {
         let neighbours = finder.nearest(&site);
-        Self { site, neighbours, gap: neighbours[0].1 }
+        Self { site, neighbours, gap: neighbours[0].1, face: None }
+    }
+
+    pub(super) fn among_few(
+        site: Site,
+        face: Vec3,
+        finder: &mut Finder<'_>,
+        guides: &[GrownGuide],
+    ) -> Self {
+        let neighbours = sparse::neighbours(finder, guides, &site, face);
+        Self { site, neighbours, gap: neighbours[0].1, face: Some(face) }
     }
 
     /// The distance to the nearest guide of all, over that to the one that it follows most.
@@ -123,9 +138,10 @@ pub(super) fn bind_coarsely(
                 .filter_map(|step| layers.stretch_of(bound).checked_add_signed(step))
                 .flat_map(|stretch| layers.strands_in(stretch).rev().take(LAYERS / 2))
                 .filter(|&slot| slot >= wanted);
-            let found = [bound].into_iter().chain(nearby).chain(&mut spares).find_map(|slot| {
-                Some((slot, coarse_guides(finder, guides, &roots[slot].site, tier)?))
-            });
+            let found =
+                [bound].into_iter().chain(nearby).chain(&mut spares).find_map(|slot| {
+                    Some((slot, coarse_guides(finder, guides, &roots[slot], tier)?))
+                });
             let Some((slot, neighbours)) = found else { break };
             roots.swap(bound, slot);
             roots[bound].neighbours = neighbours;
@@ -139,11 +155,12 @@ pub(super) fn bind_coarsely(
 fn coarse_guides(
     finder: &mut Finder<'_>,
     guides: &[GrownGuide],
-    site: &Site,
+    Rooted { site, neighbours, face, .. }: &Rooted,
     tier: usize,
 ) -> Option<[Neighbour; 3]> {
     let near: [Neighbour; 12] = finder.nearest(site);
-    let (own, reach) = (&guides[near[0].0 as usize], (COARSE_REACH * near[2].1).min(f32::MAX));
+    let (own, _) = face.map_or(near[0], |_| neighbours[0]);
+    let (own, reach) = (&guides[own as usize], (COARSE_REACH * near[2].1).min(f32::MAX));
     let facing = |guide: &GrownGuide| guide.site.normal.dot(site.normal);
     let mut suitable = near.into_iter().filter(|&(index, squared)| {
         let guide = &guides[index as usize];

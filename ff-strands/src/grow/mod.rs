@@ -14,11 +14,13 @@ mod order;
 mod pack;
 mod paint;
 mod random;
+mod rebind;
 mod regions;
 mod rooting;
 mod scatter;
 mod settings;
 mod skin;
+mod sparse;
 mod strands;
 mod topology;
 
@@ -28,6 +30,7 @@ pub use bare::{bare_parts, is_furless};
 pub use curves::GuideCurves;
 pub use fit::CoatFit;
 pub use paint::Paint;
+pub(crate) use rebind::{groomed_guides, rebind, with_capsules};
 pub use regions::{BodyRegions, Region, RegionKind};
 pub use settings::GroomSettings;
 pub use skin::GroomSkin;
@@ -56,8 +59,11 @@ pub(crate) fn grow(skin: &GroomSkin<'_>, settings: &GroomSettings) -> Result<Bak
     }
     let tuft_count = sites.len().div_ceil(settings.guides_per_tuft);
     let tufts = scatter.sites(tuft_count, random(Stream::TuftRoots))?;
+    let clump_share =
+        sparse::clump_share(&mut Finder::new(&topology, &sites), &tufts, settings.length);
+    let settings = &settings.with_clump(settings.clump * clump_share);
     let guides = guides::grow(skin, settings, &topology, &enclosure, &sites, &tufts)?;
-    fill_in(skin, settings, &topology, guides, |_, finder| {
+    fill_in(skin, settings, &topology, guides, clump_share < 1.0, |_, finder| {
         scatter.keep_triangles(|triangle| finder.reaches(triangle));
         scatter.sites(settings.strand_count, random(Stream::StrandRoots))
     })
@@ -72,7 +78,7 @@ pub(crate) fn bind(
     skin.check()?;
     let guides = curves.guides(skin, settings)?;
     let (topology, enclosure) = (Topology::new(skin), Enclosure::new(skin));
-    fill_in(skin, settings, &topology, guides, |guides, finder| {
+    fill_in(skin, settings, &topology, guides, false, |guides, finder| {
         curves.strand_sites(skin, settings, guides, finder, &mut Scatter::new(skin, &enclosure))
     })
 }
@@ -83,13 +89,18 @@ fn fill_in(
     settings: &GroomSettings,
     topology: &Topology,
     guides: Vec<GrownGuide>,
+    are_sparse: bool,
     place: impl FnOnce(&[GrownGuide], &mut Finder<'_>) -> Result<Vec<Site>, Error>,
 ) -> Result<Baked, Error> {
     let (guides, leaders) = families::arrange(guides);
     let guide_sites: Vec<Site> = guides.iter().map(|guide| guide.site).collect();
     let mut finder = Finder::new(topology, &guide_sites);
     let sites = place(&guides, &mut finder)?.into_iter();
-    let roots: Vec<_> = sites.map(|site| Rooted::new(site, &mut finder)).collect();
+    let rooted = |site| match are_sparse {
+        true => Rooted::among_few(site, sparse::face_of(skin, &site), &mut finder, &guides),
+        false => Rooted::new(site, &mut finder),
+    };
+    let roots: Vec<_> = sites.map(rooted).collect();
 
     let layers = Layers::new(roots.len());
     let mut roots = layers.in_strand_order(&roots);

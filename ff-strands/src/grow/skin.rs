@@ -120,11 +120,7 @@ impl<'a> GroomSkin<'a> {
         check::length("normals", self.normals.len(), vertex_count)?;
         check::vertices("position", self.positions)?;
         check::vertices("normal", self.normals)?;
-        for (triangle, corners) in self.triangles.iter().enumerate() {
-            if let Some(&vertex) = corners.iter().find(|&&vertex| vertex as usize >= vertex_count) {
-                return Err(Error::VertexOutOfRange { triangle, vertex, vertex_count });
-            }
-        }
+        check::triangles(self.triangles, vertex_count)?;
         let masks: [(_, &[f32], usize); 10] = [
             ("density", self.density, 1),
             ("length", self.length, 1),
