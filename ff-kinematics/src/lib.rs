@@ -37,7 +37,7 @@ pub use feet::{Feet, FeetInput, FeetSettings, FeetState};
 pub use forward::{local_to_model, local_to_model_at};
 pub use glam;
 pub use ik_pose::IkPose;
-pub use legs::{Holds, Leg, Legs, LegsSettings, StepInput, Steps};
+pub use legs::{Footfalls, Holds, Leg, Legs, LegsSettings, StepInput, Steps};
 pub use limb::{Limb, LimbGoal};
 pub use lines::skeleton_lines;
 pub use look_at::{LookAt, LookAtSettings};

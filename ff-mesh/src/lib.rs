@@ -33,7 +33,10 @@ pub use error::Error;
 #[cfg(feature = "fbx")]
 pub use fbx::{FbxError, is_fbx};
 #[cfg(feature = "gltf")]
-pub use gltf::{GltfAlpha, GltfError, GltfImage, GltfMesh, GltfPart, GltfSampler, GltfWrap};
+pub use gltf::{
+    EngineMesh, EnginePrimitive, GltfAlpha, GltfError, GltfImage, GltfMesh, GltfPart, GltfSampler,
+    GltfWrap,
+};
 #[cfg(feature = "alloc")]
 pub use mesh::{Mesh, Winding};
 #[cfg(feature = "alloc")]

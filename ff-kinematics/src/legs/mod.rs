@@ -1,6 +1,7 @@
 //! Legs whose feet go where they are told: to a retargeted clip's goals, or from footprint to footprint.
 
 mod arms;
+mod footfalls;
 mod holds;
 mod sole;
 mod steps;
@@ -9,6 +10,7 @@ mod warp;
 
 use glam::{Affine3A, Quat, Vec3};
 
+pub use footfalls::Footfalls;
 pub use holds::Holds;
 pub use sole::Leg;
 use sole::Sole;

@@ -112,6 +112,10 @@ impl Sole {
         settings.height(self.tread.point(self.tread.lowest(joints, settings.up), joints))
     }
 
+    pub(super) fn heel(&self, [ankle, ..]: &[Affine3A; 3]) -> Vec3 {
+        ankle.transform_point3(self.points[0])
+    }
+
     /// The ankle, the toe and the shin.
     pub(super) fn joints(&self) -> [usize; 3] {
         let limb = self.limb.joints();

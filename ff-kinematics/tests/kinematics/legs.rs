@@ -76,3 +76,43 @@ fn a_swing_lifts_the_foot_clear_and_lands_it_where_the_body_will_be() {
         "{path:?}"
     );
 }
+
+#[test]
+fn a_footfall_is_told_once_as_each_foot_comes_down_even_on_a_clip_that_floats() {
+    for (float, rate) in [(0.0, 30), (0.05, 30), (0.0, 240)] {
+        let (mut footfalls, mut heard) = (ff_kinematics::Footfalls::default(), Vec::new());
+        for frame in 0..3 * rate {
+            // The left foot lands on each half second, and the right on each whole one. Both tremble.
+            let time = frame as f32 / rate as f32;
+            let wave = (time * core::f32::consts::TAU).sin();
+            let height =
+                |wave: f32| 0.1 + float + 0.15 * wave.max(0.0) + 0.004 * (frame % 2) as f32;
+            posed(|legs, pose| {
+                let mut model = pose.model().to_vec();
+                (model[3].translation.y, model[6].translation.y) = (height(wave), height(-wave));
+                let mut landed = [false; 2];
+                let step = || {
+                    footfalls
+                        .step(legs, &PARENTS, &model)
+                        .unwrap()
+                        .for_each(|leg| landed[leg] = true)
+                };
+                assert_eq!(allocation_counter::measure(step).count_total, 0);
+                heard.extend((0..2).filter(|&leg| landed[leg]).map(|leg| (leg, time)));
+                model[3].translation.x = f32::NAN;
+                assert!(
+                    footfalls.clone().step(legs, &PARENTS, &model).is_err()
+                        && footfalls.clone().step(legs, &PARENTS, &[]).is_err()
+                );
+            });
+        }
+        heard.retain(|&(_, time)| time < 2.8);
+        let is_on_time = |(step, &(leg, time)): (usize, &(usize, f32))| {
+            leg == step % 2 && (time - 0.5 * (step + 1) as f32).abs() < 0.08
+        };
+        assert!(
+            heard.len() == 5 && heard.iter().enumerate().all(is_on_time),
+            "{float} at {rate}: {heard:?}"
+        );
+    }
+}

@@ -93,15 +93,27 @@ pub(super) fn read(
         sets.push((joints, weights.ok_or_else(missing)?));
     }
 
+    let slots = |vertex: usize| {
+        sets.iter()
+            .flat_map(move |(joints, weights)| joints[vertex].into_iter().zip(weights[vertex]))
+    };
+    reduce(attributes.vertex_count, slots, joint_count, warn)
+}
+
+/// The same, from each vertex's joints and weights.
+pub(super) fn reduce<S: Iterator<Item = (u32, f32)> + Clone>(
+    vertex_count: usize,
+    slots_of: impl Fn(usize) -> S,
+    joint_count: usize,
+    warn: &mut impl FnMut(String),
+) -> Result<Vec<Influences>, GltfError> {
     let (mut all, mut losses) = (Vec::new(), Losses::default());
-    let mut influences = Vec::with_capacity(attributes.vertex_count);
-    for vertex in 0..attributes.vertex_count {
+    let mut influences = Vec::with_capacity(vertex_count);
+    for vertex in 0..vertex_count {
         let fault = |problem: String| GltfError::invalid(format_args!("vertex {vertex}"), problem);
         let in_skin =
             |joint: u32| u16::try_from(joint).ok().filter(|&j| usize::from(j) < joint_count);
-        let slots = sets
-            .iter()
-            .flat_map(|(joints, weights)| joints[vertex].into_iter().zip(weights[vertex]));
+        let slots = slots_of(vertex);
         all.clear();
         // An exporter that divides no weights by their sum writes NaN in every slot.
         let is_unweighted = slots.clone().all(|(_, weight)| weight.is_nan());

@@ -5,6 +5,7 @@ mod binding;
 mod decode;
 #[cfg(feature = "draco")]
 mod draco;
+mod engine;
 mod error;
 pub(crate) mod file;
 pub(crate) mod geometry;
@@ -23,6 +24,7 @@ use std::path::Path;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+pub use engine::{EngineMesh, EnginePrimitive};
 pub use error::GltfError;
 pub use material::GltfAlpha;
 pub use texture::{GltfImage, GltfSampler, GltfWrap};

@@ -5,6 +5,7 @@ mod atlas;
 mod capsules;
 mod common;
 mod editing;
+mod engine;
 mod extremes;
 #[cfg(feature = "gltf")]
 mod gltf;

@@ -118,6 +118,33 @@ impl GltfRig {
         Self::read(bytes, &load)
     }
 
+    /// A rig with no clips, from the nodes that an engine has loaded, parents first. Names are made unique
+    /// as a file's are, with the `skin_joints` choosing first.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Skeleton::new`].
+    pub fn from_nodes(
+        names: &[String],
+        parents: &[i16],
+        rest: crate::Pose,
+        skin_joints: impl IntoIterator<Item = usize>,
+    ) -> Result<Self, Error> {
+        let nodes = Vec::from_iter(0..names.len());
+        let skin_joints = skin_joints.into_iter().filter(|&node| node < names.len());
+        let names = names::of_nodes(&nodes, skin_joints, |node| Some(&names[node]));
+        Ok(Self {
+            nodes,
+            skeleton: Skeleton::new(names, parents, rest)?,
+            clips: Vec::new(),
+            morph_names: Vec::new(),
+            morph_weights: Vec::new(),
+            #[cfg(feature = "vrm")]
+            vrm: None,
+            warnings: Vec::new(),
+        })
+    }
+
     /// The clip with exactly this name. [`find_clip`](crate::find_clip) is more forgiving.
     ///
     /// # Errors

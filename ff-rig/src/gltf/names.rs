@@ -3,6 +3,7 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 pub(crate) struct UniqueNames<'a> {
     /// Names in the file, which a made-up name must not take.
@@ -33,4 +34,19 @@ impl<'a> UniqueNames<'a> {
         self.given.insert(unique.clone());
         unique
     }
+}
+
+/// A name for each of `nodes`. Those of them in a skin choose first, so that a mesh called `Head` cannot
+/// displace the bone.
+pub(super) fn of_nodes<'a>(
+    nodes: &[usize],
+    skin_joints: impl Iterator<Item = usize>,
+    name_of: impl Fn(usize) -> Option<&'a str>,
+) -> Vec<String> {
+    let mut unique = UniqueNames::new(nodes.iter().filter_map(|&node| name_of(node)));
+    let mut names = BTreeMap::new();
+    for node in skin_joints.chain(nodes.iter().copied()) {
+        names.entry(node).or_insert_with(|| unique.claim(name_of(node), "node", node));
+    }
+    nodes.iter().filter_map(|node| names.remove(node)).collect()
 }

@@ -6,7 +6,6 @@ use glam::Affine3A;
 use gltf_json::Root;
 
 use super::file::{Document, NodeTree, at_most};
-use super::names::UniqueNames;
 use super::{GltfError, GltfRig};
 use crate::rotation::decompose;
 use crate::{Pose, Skeleton, check};
@@ -65,16 +64,8 @@ pub(super) fn read(
     Ok(Joints { skeleton, nodes, of_node })
 }
 
-/// The skins' joints choose first, so that a mesh called `Head` cannot displace the bone.
 fn names(root: &Root, nodes: &[usize], in_skeleton: &[bool]) -> Vec<String> {
-    let mut unique =
-        UniqueNames::new(nodes.iter().filter_map(|&node| root.nodes[node].name.as_deref()));
-    let mut names = vec![None; root.nodes.len()];
     let skin_joints = root.skins.iter().flat_map(|skin| &skin.joints).map(|node| node.value());
     let skin_joints = skin_joints.filter(|&node| in_skeleton.get(node) == Some(&true));
-    for node in skin_joints.chain(nodes.iter().copied()) {
-        let name = root.nodes[node].name.as_deref();
-        names[node].get_or_insert_with(|| unique.claim(name, "node", node));
-    }
-    nodes.iter().filter_map(|&node| names[node].take()).collect()
+    super::names::of_nodes(nodes, skin_joints, |node| root.nodes[node].name.as_deref())
 }
