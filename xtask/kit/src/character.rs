@@ -11,7 +11,7 @@ use ff_rig::{Playback, Pose};
 use ff_strands::{Detail, Fur, FurInput, InterpolationJob, SimulationJob};
 use glam::{Affine3A, Vec2, Vec3};
 
-use crate::error::{require, unsuitable};
+use crate::error::require;
 use crate::jobs::{for_each_pair, job_count, run_jobs};
 use crate::{Balancer, Coat, Controls, Model, Physics, Result, Strider, Walker};
 
@@ -71,7 +71,7 @@ pub struct Character {
     /// One for each of the model's coats.
     pub furs: Vec<Fur>,
     /// The motion that takes the place of the controls', until the fur has felt it.
-    own_motion: Option<Affine3A>,
+    pub(crate) own_motion: Option<Affine3A>,
     skin_from_model: Affine3A,
     /// The model pose before the idle, or in another space.
     spare_pose: Vec<Affine3A>,
@@ -88,6 +88,14 @@ impl Character {
     /// As [`new`](Self::new), with only the memory that a level of detail needs.
     pub fn at_detail(model: &Model, seed: u64, detail: Detail) -> Result<Self> {
         let fur = |coat: &Coat| Fur::at_detail(&coat.groom, detail_of(coat, detail));
+        let furs = model.coats.iter().map(fur).collect::<Result<_, _>>()?;
+        Ok(Self { furs, ..Self::bare(model, seed)? })
+    }
+
+    /// As [`at_detail`](Self::at_detail), for fur whose render strands a GPU builds from
+    /// [`write_fur_table`](Self::write_fur_table). Its furs have no points.
+    pub fn for_gpu(model: &Model, seed: u64, detail: Detail) -> Result<Self> {
+        let fur = |coat: &Coat| Fur::for_gpu(&coat.groom, detail_of(coat, detail));
         let furs = model.coats.iter().map(fur).collect::<Result<_, _>>()?;
         Ok(Self { furs, ..Self::bare(model, seed)? })
     }
@@ -308,26 +316,6 @@ impl Character {
             scales,
             &mut self.model_pose,
         )?)
-    }
-
-    /// Shoves the chest of a character that has a [`balancer`](Self::balancer). `velocity` is in model
-    /// space, and is what the blow would give a person, in metres a second: 1 makes any character
-    /// stagger, and 4 fells it.
-    ///
-    /// # Errors
-    ///
-    /// If it has none, or the velocity is not finite.
-    pub fn shove(&mut self, model: &Model, velocity: Vec3) -> Result<()> {
-        let balancer =
-            self.balancer.as_mut().ok_or_else(|| unsuitable!("the character has no `balancer`"))?;
-        let ragdoll = model.ragdoll()?;
-        let hit = model.balancing()?.balance.shove(
-            ragdoll,
-            &balancer.settings,
-            &self.model_pose,
-            velocity,
-        )?;
-        Ok(balancer.state.hit(ragdoll, &hit)?)
     }
 
     /// Replaces the animated model pose with the physical one, if the character has a balancer or physics.

@@ -1,17 +1,20 @@
 //! Clips from another file, and their way onto a model.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
 use ff_kinematics::IkPose;
+use ff_mesh::GltfMesh;
 use ff_rig::{
-    Anatomy, Bvh, BvhSettings, Clip, Corrections, Evidence, Playback, Pose, Retarget, Skeleton,
-    SolverRig, WeightTrack,
+    Anatomy, Bvh, BvhSettings, Clip, Corrections, Evidence, GltfRig, Playback, Pose, Retarget,
+    Skeleton, SolverRig, WeightTrack,
 };
 use glam::{Affine3A, Vec3};
 
 use crate::error::require;
+use crate::model::{mesh_of, rig_of};
 use crate::{Format, Model, Result, find_anatomy, read_mesh, read_rig};
 
 /// The keys a second of a retargeted clip.
@@ -33,6 +36,28 @@ pub struct ClipFile {
     pub warnings: Vec<String>,
 }
 
+/// What a reader found in a file.
+struct Source {
+    skeleton: Skeleton,
+    clips: Vec<Clip>,
+    found: Option<Anatomy>,
+    morph_names: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl Source {
+    fn of_bvh(Bvh { skeleton, clip, warnings, .. }: Bvh) -> Self {
+        Self { skeleton, clips: vec![clip], found: None, morph_names: Vec::new(), warnings }
+    }
+
+    fn of_rig(rig: GltfRig, mesh: Option<GltfMesh>, corrections: &Corrections) -> Result<Self> {
+        let found = Some(find_anatomy(&rig, mesh.as_ref(), corrections)?);
+        let GltfRig { skeleton, clips, morph_names, warnings, .. } = rig;
+        let clips = clips.into_iter().map(Clip::without_lead_in).collect();
+        Ok(Self { skeleton, clips, found, morph_names, warnings })
+    }
+}
+
 impl ClipFile {
     /// Reads a file, which need have no mesh. The first pose of a `reference` clip on the same joints is
     /// taken as the one that it stands in. With no reference, that is its rest pose, or is derived.
@@ -46,25 +71,54 @@ impl ClipFile {
         reference: Option<&Self>,
     ) -> Result<Self> {
         let path = path.as_ref();
-        let (skeleton, mut clips, found, morph_names, warnings) =
-            if matches!(Format::of_file(path), None | Some(Format::Bvh)) {
-                let Bvh { skeleton, clip, warnings, .. } = read_bvh(path, BvhSettings::default())?;
-                (skeleton, vec![clip], None, Vec::new(), warnings)
-            } else {
-                let rig = read_rig(path, None)?;
-                let found = find_anatomy(&rig, read_mesh(path, None).ok().as_ref(), corrections)?;
-                (
-                    rig.skeleton,
-                    rig.clips.into_iter().map(Clip::without_lead_in).collect(),
-                    Some(found),
-                    rig.morph_names,
-                    rig.warnings,
-                )
-            };
+        let source = match Format::of_file(path) {
+            None | Some(Format::Bvh) => Source::of_bvh(read_bvh(path, BvhSettings::default())?),
+            _ => Source::of_rig(read_rig(path, None)?, read_mesh(path, None).ok(), corrections)?,
+        };
+        Self::new(
+            source,
+            path.file_stem().map(|it| it.to_string_lossy()).as_deref(),
+            corrections,
+            reference,
+        )
+    }
+
+    /// As [`open`](Self::open), from the bytes of a file with this `name`. It asks `load` for each other
+    /// file. Those names are the file's own, so do not trust them as paths.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open).
+    pub fn from_bytes_with_loader(
+        name: &str,
+        bytes: &[u8],
+        corrections: &Corrections,
+        load: impl Fn(&str) -> io::Result<Vec<u8>>,
+    ) -> Result<Self> {
+        let source = match Format::of(bytes) {
+            None | Some(Format::Bvh) => {
+                let read = |settings: BvhSettings| Bvh::from_bytes_with(bytes, &settings);
+                Source::of_bvh(uncollapsed(
+                    read(BvhSettings::default())?,
+                    BvhSettings::default(),
+                    read,
+                )?)
+            }
+            _ => Source::of_rig(rig_of(bytes, &load)?, mesh_of(bytes, &load).ok(), corrections)?,
+        };
+        Self::new(source, Path::new(name).file_stem().and_then(|it| it.to_str()), corrections, None)
+    }
+
+    fn new(
+        Source { skeleton, mut clips, found, morph_names, warnings }: Source,
+        stem: Option<&str>,
+        corrections: &Corrections,
+        reference: Option<&Self>,
+    ) -> Result<Self> {
         require!(!clips.is_empty(), "it has no clips");
         // A file of one clip is named for it, while the clip has whatever name its exporter gives.
-        if let ([clip], Some(stem)) = (&mut clips[..], path.file_stem()) {
-            *clip = Clip::new(stem.to_string_lossy(), clip.tracks().to_vec())?
+        if let ([clip], Some(stem)) = (&mut clips[..], stem) {
+            *clip = Clip::new(stem, clip.tracks().to_vec())?
                 .with_weight_tracks(clip.weight_tracks())?
                 .with_duration(clip.duration());
         }
@@ -123,9 +177,18 @@ impl ClipFile {
 ///
 /// If it cannot be read.
 pub fn read_bvh(path: &Path, settings: BvhSettings) -> Result<Bvh, ff_rig::BvhError> {
-    let mut bvh = Bvh::open_with(path, &settings)?;
-    if bvh.looks_collapsed && path.is_file() {
-        bvh = Bvh::open_with(path, &settings.with_positions_add_to_offsets(true))?;
+    let read = |settings: BvhSettings| Bvh::open_with(path, &settings);
+    // A pipe cannot be read twice.
+    if path.is_file() { uncollapsed(read(settings)?, settings, read) } else { read(settings) }
+}
+
+fn uncollapsed(
+    mut bvh: Bvh,
+    settings: BvhSettings,
+    read: impl Fn(BvhSettings) -> Result<Bvh, ff_rig::BvhError>,
+) -> Result<Bvh, ff_rig::BvhError> {
+    if bvh.looks_collapsed {
+        bvh = read(settings.with_positions_add_to_offsets(true))?;
         let warning = "its position channels are added to its offsets, since its bones would otherwise \
                        have no length";
         bvh.warnings.push(warning.into());

@@ -1,8 +1,11 @@
-//! A character in the terms of `ff-raster`.
+//! A character in the terms of `ff-raster`, or of a GPU.
 
 use ff_mesh::GltfWrap;
 use ff_raster::{MeshView, Strands, Texture, Wrap};
+use ff_strands::FurInput;
+use ff_strands::gpu::{self, Layout, Texel};
 
+use crate::error::unsuitable;
 use crate::{Character, Model, Result};
 
 impl Character {
@@ -43,6 +46,42 @@ impl Character {
             )
             .with_material(coat.material)
         })
+    }
+
+    /// Writes this frame's table of the coat with this index for the shaders of [`ff_strands::gpu`], and
+    /// returns the texels to upload. It takes the place of `interpolate_fur`.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such coat, or `table` is shorter than [`Layout::frame_len`].
+    pub fn write_fur_table<'t>(
+        &self,
+        model: &Model,
+        coat: usize,
+        layout: Layout,
+        table: &'t mut [Texel],
+    ) -> Result<&'t [Texel]> {
+        let pair = self.furs.get(coat).zip(model.coats.get(coat));
+        let (fur, coat) = pair.ok_or_else(|| unsuitable!("there is no coat {coat}"))?;
+        let body = FurInput::new(self.surface.positions(), self.surface.normals());
+        Ok(fur.write_frame_table(&coat.groom, layout, &body, table)?)
+    }
+}
+
+impl Model {
+    /// Each coat's table of strands for the shaders of [`ff_strands::gpu`], which all its characters share.
+    ///
+    /// # Errors
+    ///
+    /// If a coat was not grown on its skin.
+    pub fn strand_tables(&self, layout: Layout) -> Result<Vec<Vec<Texel>>> {
+        let (surface, grooms) =
+            (self.resting_surface()?, self.coats.iter().map(|coat| &coat.groom));
+        Ok(gpu::strand_tables(
+            grooms,
+            layout,
+            &FurInput::new(surface.positions(), surface.normals()),
+        )?)
     }
 }
 

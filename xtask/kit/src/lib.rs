@@ -5,6 +5,7 @@
 extern crate alloc;
 
 mod balancer;
+mod blows;
 mod character;
 mod clip_file;
 mod controls;
@@ -12,6 +13,7 @@ mod draw;
 mod error;
 pub mod export;
 mod groom_file;
+mod hosted;
 #[doc(hidden)]
 pub mod input;
 mod jobs;
@@ -36,11 +38,13 @@ pub use clip_file::{ClipFile, read_bvh};
 pub use controls::Controls;
 pub use error::{Error, Result};
 pub use groom_file::GroomFile;
+pub use hosted::{GroundRay, Hosted, HostedEvent, HostedFur, HostedInput};
 pub use jobs::run_jobs;
 pub use locomotion::Locomotion;
 pub use loops::Loops;
 pub use model::{
-    Balancing, Coat, Format, Growth, Model, OpenSettings, Part, find_anatomy, read_mesh, read_rig,
+    Balancing, Coat, Footing, Format, Growth, Model, OpenSettings, Part, find_anatomy, read_mesh,
+    read_rig,
 };
 pub use physics::Physics;
 pub use rig_file::RigFile;

@@ -5,6 +5,7 @@ pub mod clips;
 mod contest;
 mod fabrik;
 mod frame;
+mod gpu_frame;
 mod kinematics;
 mod mesh;
 mod peers;
@@ -43,12 +44,14 @@ pub fn run(options: &Options) -> Result<Vec<Row>> {
     let contests = CONTESTS.concat();
     let mut rows = run_contests(&contests, options)?;
     rows.extend(frame::run(options)?);
+    rows.extend(gpu_frame::run(options)?);
     rows.extend(peers::run(options)?);
     let threaded = [&[raster::THREADS][..], &scaling::THREADS].concat();
     rows.extend(run_in_wall_time(&threaded, options)?);
     rows.extend(scaling::run(options)?);
     let names: Vec<_> = (contests.iter().map(|contest| contest.name))
         .chain(frame::ROWS.map(|(name, _)| name))
+        .chain([gpu_frame::NAME])
         .chain(peers::NAMES.iter().copied())
         .chain(threaded.iter().map(|contest| contest.name))
         .chain(scaling::SCALINGS.map(|scaling| scaling.name))

@@ -19,7 +19,7 @@ pub fn target() -> PathBuf {
     root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
-/// One of the `ff-*` crates or the kit, as `cargo metadata` describes it.
+/// A package, as `cargo metadata` describes it.
 #[derive(Debug, Deserialize)]
 pub(crate) struct Library {
     pub(crate) name: String,
@@ -53,16 +53,21 @@ pub(crate) fn libraries() -> Result<Vec<Library>> {
     Ok(published()?.into_iter().filter(|package| is_library(&package.name)).collect())
 }
 
-/// Those and the kit: every package that a user can depend on.
+/// Those and the kit: every package of this workspace that a user can depend on.
 pub(crate) fn published() -> Result<Vec<Library>> {
+    let mut packages = packages_in(root())?;
+    packages.retain(|package| is_library(&package.name) || package.name == KIT);
+    Ok(packages)
+}
+
+/// The packages of the workspace in a folder.
+pub(crate) fn packages_in(folder: &Path) -> Result<Vec<Library>> {
     #[derive(Deserialize)]
     struct Metadata {
         packages: Vec<Library>,
     }
-    let json = capture(&mut cargo("metadata --no-deps --format-version 1"))?;
-    let mut packages = serde_json::from_slice::<Metadata>(&json)?.packages;
-    packages.retain(|package| is_library(&package.name) || package.name == KIT);
-    Ok(packages)
+    let json = capture(cargo("metadata --no-deps --format-version 1").current_dir(folder))?;
+    Ok(serde_json::from_slice::<Metadata>(&json)?.packages)
 }
 
 /// The package that composes the libraries.

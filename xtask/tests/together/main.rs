@@ -25,6 +25,7 @@ mod preview;
 mod render_command;
 mod rig;
 mod search;
+mod sparse_guides;
 mod stored;
 mod strands;
 mod upper_body;

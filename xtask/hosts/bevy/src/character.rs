@@ -1,128 +1,108 @@
-//! What characters share, and what each has of its own.
+//! What every character has, whichever components it was given.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use bevy_ecs::prelude::*;
-use bevy_math::{Affine3A, Quat, Vec3};
-use bevy_transform::components::Transform;
-use creature::{assets, bones};
-use ff_idle::{BindingTable, Director, IdleSettings};
-use ff_kinematics::physical::{BodyScratch, PhysicalState, Ragdoll, RagdollSettings};
-use ff_kinematics::{Feet, FeetSettings, FeetState, Limb};
-use ff_mesh::{JointCapsule, Skin, SkinnedSurface};
-use ff_strands::{Fur, Groom};
+use bevy::platform::collections::HashSet;
+use bevy::prelude::*;
+use furfiend_kit::ff_kinematics::physical::BalancePhase;
+use furfiend_kit::ff_rig::Corrections;
+use furfiend_kit::{Coat, Model};
 
-/// Assets, made once for any number of characters.
-pub struct Species {
-    pub parents: Vec<i16>,
-    pub rest: LocalPose,
-    pub idle: BindingTable,
-    pub feet: Feet,
-    pub ragdoll: Ragdoll,
-    pub skin: Skin,
-    pub capsules: Vec<JointCapsule>,
-    pub groom: Groom,
-}
-
-impl Species {
-    /// Load your own model here.
-    pub fn creature() -> assets::Result<Self> {
-        let (parents, rest, body) = (&bones::PARENTS, &bones::REST, assets::body()?);
-        let [left, right] = bones::LEGS.map(|leg| Limb::digitigrade(parents, rest, leg, Vec3::Z));
-        let shapes = body.capsules.iter().map(|fit| fit.joint).zip(body.resting.iter().copied());
-        Ok(Self {
-            parents: parents.to_vec(),
-            rest: LocalPose {
-                translations: bones::TRANSLATIONS.to_vec(),
-                rotations: bones::ROTATIONS.to_vec(),
-                scales: vec![Vec3::ONE; parents.len()],
-            },
-            idle: assets::idle_table()?,
-            feet: Feet::new(
-                parents,
-                rest,
-                bones::HIPS,
-                &[left?, right?],
-                &FeetSettings::default(),
-            )?,
-            ragdoll: Ragdoll::new(parents, rest, shapes, &RagdollSettings::default())?,
-            groom: assets::groom(&body)?,
-            skin: body.skin,
-            capsules: body.capsules,
-        })
-    }
-}
-
-/// One character's state and buffers. Its entity has no parent, and its joints hang below it.
-#[derive(Component)]
+/// How a character is doing. Each of this crate's components brings one along, on the root of the scene.
+#[derive(Component, Debug, Default)]
+#[require(Transform, Visibility, crate::scene::Bound)]
 pub struct Character {
-    pub species: Arc<Species>,
-    pub joints: Vec<Entity>,
-    pub director: Director,
-    pub feet: FeetState,
-    pub physical: PhysicalState,
-    /// Draw `fur.points()`, which are in model space.
-    pub fur: Fur,
-    /// From the world, as of the last frame, and the movement in that frame.
-    pub to_model: Option<Affine3A>,
-    pub motion: Affine3A,
-    pub local: LocalPose,
-    /// The model pose before physics, and after.
-    pub animated: Vec<Affine3A>,
-    pub model: Vec<Affine3A>,
-    pub surface: SkinnedSurface,
-    pub capsules: Vec<(Vec3, Vec3, f32)>,
-    pub scratch: Vec<BodyScratch>,
+    pub(crate) body: Option<Arc<Model>>,
+    pub(crate) furred: Option<Arc<Model>>,
+    pub(crate) joints: Vec<Entity>,
+    pub(crate) phase: BalancePhase,
+    pub(crate) is_waiting: bool,
+    pub(crate) is_bound: bool,
+    pub(crate) error: Option<Arc<str>>,
 }
 
-/// Spawns a character and an entity for each of its joints.
-pub fn spawn(
-    world: &mut World,
-    species: &Arc<Species>,
-    seed: u64,
-    at: Transform,
-) -> Result<Entity> {
-    let director = Director::new(seed, &IdleSettings::default())?;
-    let (root, mut joints) = (world.spawn(at).id(), Vec::new());
-    for (joint, &parent) in species.parents.iter().enumerate() {
-        let parent = usize::try_from(parent).map_or(root, |parent| joints[parent]);
-        joints.push(world.spawn((species.rest.transform(joint), ChildOf(parent))).id());
-    }
-    world.entity_mut(root).insert(Character {
-        species: Arc::clone(species),
-        director,
-        feet: FeetState::default(),
-        physical: PhysicalState::new(species.ragdoll.view()),
-        fur: Fur::new(&species.groom),
-        to_model: None,
-        motion: Affine3A::IDENTITY,
-        local: species.rest.clone(),
-        animated: vec![Affine3A::IDENTITY; joints.len()],
-        model: vec![Affine3A::IDENTITY; joints.len()],
-        surface: SkinnedSurface::new(&species.skin),
-        capsules: vec![Default::default(); species.capsules.len()],
-        scratch: species.ragdoll.scratch(),
-        joints,
-    });
-    Ok(root)
-}
-
-#[derive(Clone)]
-pub struct LocalPose {
-    pub translations: Vec<Vec3>,
-    pub rotations: Vec<Quat>,
-    pub scales: Vec<Vec3>,
-}
-
-impl LocalPose {
-    pub fn copy_from(&mut self, other: &Self) {
-        self.translations.copy_from_slice(&other.translations);
-        self.rotations.copy_from_slice(&other.rotations);
-        self.scales.copy_from_slice(&other.scales);
+impl Character {
+    /// Whether all of its components are at work as they now stand, with no asset or fur still to come.
+    pub fn is_ready(&self) -> bool {
+        self.is_bound && !self.is_waiting && self.error.is_none()
     }
 
-    pub fn transform(&self, joint: usize) -> Transform {
-        let (translation, rotation) = (self.translations[joint], self.rotations[joint]);
-        Transform { translation, rotation, scale: self.scales[joint] }
+    /// Why one of its components cannot work. This has been logged.
+    pub fn error(&self) -> Option<&str> {
+        self.error.as_deref()
+    }
+
+    /// What it was taken for: its size, anatomy and so on. Characters of the same scene share it. It comes with
+    /// the first of this crate's components to be ready.
+    pub fn model(&self) -> Option<&Model> {
+        self.body.as_deref().or(self.furred.as_deref())
+    }
+
+    /// The fur that it wears.
+    pub fn coats(&self) -> &[Coat] {
+        self.furred.as_ref().map_or(&[], |model| &model.coats)
+    }
+
+    /// The entity of a joint of the [`model`](Self::model), such as the head of its anatomy.
+    pub fn joint(&self, index: usize) -> Option<Entity> {
+        let own = self.model()?.rig.indices().iter().position(|&it| it == index)?;
+        self.joints.get(own).copied()
+    }
+
+    /// What it is doing about the hits that it has taken.
+    pub fn phase(&self) -> BalancePhase {
+        self.phase
+    }
+}
+
+/// What you know of a character's anatomy, for the rare rig that is misread. `RigFile` in the kit reads it
+/// from a file.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+#[require(Character)]
+pub struct RigCorrections(pub Corrections);
+
+/// Insert this in the frame in which you put a character somewhere else, so that its fur and tail do not
+/// feel the jump. It removes itself. A jump of over three times its size needs no telling.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Teleport;
+
+pub(crate) fn end_teleports(mut commands: Commands, teleported: Query<Entity, With<Teleport>>) {
+    for entity in &teleported {
+        commands.entity(entity).try_remove::<Teleport>();
+    }
+}
+
+/// The air's velocity in the world, which moves fur and springs. It is in metres a second for a character
+/// 2 m long, and scales with size.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Resource, Default)]
+pub struct Wind(pub Vec3);
+
+/// Says each thing once, however many characters and frames it is true of.
+#[derive(Resource, Default)]
+pub(crate) struct Log(Mutex<HashSet<Arc<str>>>);
+
+impl Log {
+    /// Some messages name a joint or a number, so there could be no end of them.
+    const MOST: usize = 1000;
+
+    pub(crate) fn error(&self, model: &str, cause: impl std::fmt::Display) -> Arc<str> {
+        let message: Arc<str> = format!("{model}: {cause}").into();
+        if self.is_new(&message) {
+            error!("{message}");
+        }
+        message
+    }
+
+    pub(crate) fn warn(&self, model: &str, warning: &str) {
+        let message = format!("{model}: {warning}").into();
+        if self.is_new(&message) {
+            warn!("{message}");
+        }
+    }
+
+    fn is_new(&self, message: &Arc<str>) -> bool {
+        let mut said = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        said.len() < Self::MOST && said.insert(message.clone())
     }
 }

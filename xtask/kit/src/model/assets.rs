@@ -10,7 +10,7 @@ use ff_mesh::{CapsuleSettings, JointCapsule, Morphs, Skin, SkinnedSurface};
 use ff_rig::{Anatomy, Clip, Corrections, Gaits, Playback, Pose, Skeleton, SolverRig};
 use glam::{Affine3A, Vec3};
 
-use super::{Balancing, Coat, Part, bind};
+use super::{Balancing, Coat, Footing, Part, bind};
 use crate::error::{require, unsuitable};
 use crate::person::lineage;
 use crate::{Locomotion, Loops, Result};
@@ -67,6 +67,8 @@ pub struct Model {
     pub ragdoll: Option<Ragdoll>,
     /// What a [`Balancer`](crate::Balancer) keeps it up by, if it has been fitted.
     pub balancing: Option<Balancing>,
+    /// What a [`Hosted`](crate::Hosted) character stands on uneven ground by, if it has been fitted.
+    pub footing: Option<Footing>,
     /// The tail, ears and hair that swing: as its VRM says, or else by its anatomy.
     pub springs: Option<Springs>,
     /// The gaits that a [`Walker`](crate::Walker) chooses between, if it has any.
@@ -129,6 +131,7 @@ impl Model {
             coats: Vec::new(),
             ragdoll: None,
             balancing: None,
+            footing: None,
             springs: None,
             locomotion: None,
             loops: None,

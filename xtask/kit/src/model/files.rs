@@ -6,9 +6,10 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ff_mesh::{GltfImage, GltfMesh, GltfPart, Skin};
+use ff_mesh::{EngineMesh, GltfImage, GltfMesh, GltfPart, Skin};
 use ff_raster::Material;
-use ff_rig::{Anatomy, Corrections, Evidence, GltfRig};
+use ff_rig::{Anatomy, Corrections, Evidence, GltfRig, Pose};
+use glam::Affine3A;
 
 use super::{Model, Part, bind};
 use crate::error::unsuitable;
@@ -89,6 +90,25 @@ pub fn read_mesh(path: &Path, wider: Option<&Path>) -> Result<GltfMesh> {
         (Some(Format::Fbx), _) => GltfMesh::open_fbx(path, wider)?,
         (_, Some(wider)) => GltfMesh::open_within(path, wider)?,
         (_, None) => GltfMesh::open(path)?,
+    })
+}
+
+/// Gives the bytes of a file that another one names.
+pub(crate) type Loader<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
+
+pub(crate) fn rig_of(bytes: &[u8], load: Loader<'_>) -> Result<GltfRig> {
+    Ok(match Format::of(bytes) {
+        #[cfg(feature = "fbx")]
+        Some(Format::Fbx) => GltfRig::from_fbx_bytes(bytes)?,
+        _ => GltfRig::from_bytes_with_loader(bytes, load)?,
+    })
+}
+
+pub(crate) fn mesh_of(bytes: &[u8], load: Loader<'_>) -> Result<GltfMesh> {
+    Ok(match Format::of(bytes) {
+        #[cfg(feature = "fbx")]
+        Some(Format::Fbx) => GltfMesh::from_fbx_bytes_with_loader(bytes, load)?,
+        _ => GltfMesh::from_bytes_with_loader(bytes, load)?,
     })
 }
 
@@ -173,17 +193,40 @@ impl Model {
         bytes: &[u8],
         load: impl Fn(&str) -> io::Result<Vec<u8>>,
     ) -> Result<Self> {
-        #[cfg(feature = "fbx")]
-        if Format::of(bytes) == Some(Format::Fbx) {
-            let mesh = GltfMesh::from_fbx_bytes_with_loader(bytes, &load)?;
-            return Self::from_gltf(mesh, GltfRig::from_fbx_bytes(bytes)?, &Corrections::default());
-        }
-        let mesh = GltfMesh::from_bytes_with_loader(bytes, &load)?;
-        Self::from_gltf(
-            mesh,
-            GltfRig::from_bytes_with_loader(bytes, &load)?,
-            &Corrections::default(),
-        )
+        Self::from_gltf(mesh_of(bytes, &load)?, rig_of(bytes, &load)?, &Corrections::default())
+    }
+
+    /// From the nodes and the meshes that your engine has loaded, which gives what [`open`](Self::open) would
+    /// for their file, without its clips. The nodes are all those that move a mesh, parents first, and
+    /// their `names` need not be unique.
+    ///
+    /// # Errors
+    ///
+    /// If no mesh is skinned, or a mesh or a transform is malformed.
+    pub fn from_engine(
+        names: &[String],
+        parents: &[i16],
+        rest: Pose,
+        mesh: EngineMesh,
+        corrections: &Corrections,
+    ) -> Result<Self> {
+        let skinned = mesh.primitives.iter().filter(|it| !it.mesh.joints.is_empty());
+        let rig = GltfRig::from_nodes(
+            names,
+            parents,
+            rest,
+            skinned.flat_map(|it| it.nodes.iter().copied()),
+        )?;
+        let Pose { translations, rotations, scales } = rig.skeleton.rest();
+        let local = |joint: usize| {
+            Affine3A::from_scale_rotation_translation(
+                scales[joint],
+                rotations[joint],
+                translations[joint],
+            )
+        };
+        let locals = Vec::from_iter((0..parents.len()).map(local));
+        Self::from_gltf(mesh.assemble(parents, &locals)?, rig, corrections)
     }
 
     /// Joins what the two readers found in one file.

@@ -1,7 +1,7 @@
 //! The coat for a model that brings no groom of its own.
 
 use ff_rig::JointKind;
-use ff_strands::{Groom, GroomSettings, SimulationSettings, bare_parts};
+use ff_strands::{FurInput, Groom, GroomSettings, SimulationSettings, bare_parts};
 
 use super::{Coat, Model, RestSkin};
 use crate::Result;
@@ -60,6 +60,24 @@ impl Model {
             groom,
             SimulationSettings::default().scaled(self.metre),
         )]);
+        Ok(())
+    }
+
+    /// Puts on a coat whose groom was baked for this surface, in any vertex order and with any capsules,
+    /// in place of any with the same name.
+    ///
+    /// # Errors
+    ///
+    /// If it was grown on another surface.
+    pub fn wear(&mut self, coat: Coat) -> Result<()> {
+        let (mesh, surface, capsules) =
+            (self.skin.mesh(), self.resting_surface()?, self.resting_capsules()?);
+        // An exported groom lies on the bind pose, and one saved as it was grown on the rest pose.
+        let rebound = (coat.groom.rebind(&mesh.positions, &mesh.triangles)).or_else(|error| {
+            coat.groom.rebind(surface.positions(), &mesh.triangles).or(Err(error))
+        })?;
+        let body = FurInput::new(surface.positions(), surface.normals()).with_capsules(&capsules);
+        self.add_coats(vec![Coat { groom: rebound.with_capsules(&body)?, ..coat }]);
         Ok(())
     }
 

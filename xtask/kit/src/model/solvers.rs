@@ -7,7 +7,7 @@ use ff_mesh::SkinnedSurface;
 use ff_rig::SegmentKind;
 use glam::Vec3;
 
-use super::{Model, bind};
+use super::{Footing, Model, bind};
 use crate::error::{require, unsuitable};
 use crate::{Physics, Result};
 
@@ -149,6 +149,18 @@ impl Model {
             FeetSettings::default().with_floor(anatomy.floor).with_forward(anatomy.forward);
         let rest = bind::unhidden_rest(&self.skeleton)?;
         Ok(Feet::new(self.skeleton.parents(), &rest, anatomy.root, &legs, &settings)?)
+    }
+
+    /// Sets [`footing`](Self::footing), if it has [`legs`](Self::legs).
+    ///
+    /// # Errors
+    ///
+    /// If they cannot be set up.
+    pub fn fit_footing(&mut self) -> Result<()> {
+        if !self.legs()?.is_empty() {
+            self.footing = Some(Footing { feet: self.feet()?, legs: self.stepping_legs()? });
+        }
+        Ok(())
     }
 
     /// Sets [`face`](Self::face), and leaves still the lids' or the eyes' joints whose work it does.

@@ -1,5 +1,6 @@
 //! `cargo xtask test --hosts`: builds and runs the programs under `xtask/hosts` and `xtask/proofs`.
 
+mod bevy;
 mod firmware;
 mod hashes;
 mod running;
@@ -28,7 +29,7 @@ enum Kind {
 
 const HOSTS: &[Host] = &[
     Host { name: "c", needs: tools::FOR_C, kind: Kind::Program(super::c::tours::test) },
-    Host { name: "bevy", needs: &[], kind: Kind::Program(bevy) },
+    Host { name: "bevy", needs: tools::FOR_BEVY, kind: Kind::Program(bevy::test) },
     Host { name: "native", needs: tools::FOR_NATIVE, kind: Kind::Scene(native) },
     Host { name: "aarch64", needs: tools::FOR_AARCH64, kind: Kind::Scene(aarch64) },
     Host { name: "wasm", needs: tools::FOR_WASM, kind: Kind::Scene(wasm) },
@@ -72,12 +73,9 @@ pub fn lint() -> Result<()> {
     let mut kit = workspace::cargo(&format!("check --release --package {}", workspace::KIT));
     tools::aim(kit.env("CARGO_TARGET_DIR", workspace::target().join("hosts")), WASM);
     workspace::run(&mut kit)?;
-    for (folder, profile) in [("hosts/bevy", "dev"), ("hosts/c", "release")] {
-        workspace::run(&mut cargo_in(folder, "fmt --check"))?;
-        let clippy = format!("clippy --profile {profile} --all-targets -- -D warnings");
-        workspace::run(&mut cargo_in(folder, &clippy))?;
-    }
-    Ok(())
+    workspace::run(&mut cargo_in("hosts/c", "fmt --check"))?;
+    workspace::run(&mut cargo_in("hosts/c", "clippy --release --all-targets -- -D warnings"))?;
+    bevy::lint()
 }
 
 /// The host with this name, or else those whose names contain it.
@@ -93,10 +91,6 @@ fn pick(filter: &str) -> Result<Vec<&'static Host>> {
         bail!("no host matches `{filter}`; try {} or determinism", names.join(", "));
     }
     Ok(hosts)
-}
-
-fn bevy() -> Result<()> {
-    workspace::run(&mut cargo_in("hosts/bevy", "run"))
 }
 
 /// The hashes that all others must equal.

@@ -33,6 +33,15 @@ pub(super) const FOR_C: &[Need] = &[
     Program("valgrind", "valgrind"),
     Installed("cbindgen", "cargo install --locked --version '^0.29' cbindgen"),
 ];
+/// Elsewhere than on Linux, it takes the machine's own GPU.
+pub(super) const FOR_BEVY: &[Need] = if cfg!(target_os = "linux") {
+    &[
+        File("/usr/share/vulkan/icd.d", "mesa-vulkan-drivers libvulkan1"),
+        Program("glslangValidator", "glslang-tools"),
+    ]
+} else {
+    &[]
+};
 pub(super) const FOR_NATIVE: &[Need] =
     if cfg!(target_arch = "x86_64") { &[Program("qemu-x86_64", "qemu-user")] } else { &[] };
 pub(super) const FOR_AARCH64: &[Need] = &[

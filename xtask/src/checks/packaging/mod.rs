@@ -1,5 +1,6 @@
 //! `cargo xtask test --packaging`: the crates as a user gets them, from a package and from git.
 
+mod plugin;
 mod project;
 
 use std::fs;
@@ -39,6 +40,11 @@ pub fn run() -> Result<()> {
     let from_package = |library: &Library| format!("path = {:?}", unpacked(library));
     Project::new(&libraries, from_package, unpacked, OLDEST_GLAM, &build)?.run_readmes()?;
     let url = format!("file://{}", snapshot_in_git(&build)?.display());
+    let plugin = plugin::package(&build)?;
+    unpack(&unpacked(&plugin))
+        .and_then(|()| check_contents(&plugin, &unpacked(&plugin)))
+        .context("the package of the Bevy plugin")?;
+    plugin::add_to_a_game(&url)?;
     let from_git = |_: &Library| format!("git = {url:?}");
     let project = Project::new(&libraries, from_git, unpacked, NEWEST_GLAM, &build)?;
     project.run_readmes()?;

@@ -3,6 +3,7 @@
 mod anatomy;
 mod commands;
 mod faces;
+mod hosting;
 mod measure;
 mod packing;
 mod retargeting;

@@ -22,6 +22,8 @@ use crate::{Part, Result};
 pub(super) const SPECULAR: &str = "KHR_materials_specular";
 /// A specular strength of 1 reflects 8% head on, and glTF's reflects 4%.
 const SPECULAR_RATIO: f32 = 2.0;
+/// Bevy squares the factor, so any more turns a wet eye into a white mirror there.
+const MOST_SPECULAR: f32 = 2.0;
 
 /// The images that have been written, which parts share.
 pub(super) type Images = HashMap<*const GltfImage, Index<Image>>;
@@ -34,7 +36,9 @@ pub(super) fn add(glb: &mut Glb, part: &Part, images: &mut Images) -> Result<Ind
     let mean = part.colours.iter().sum::<Vec3>() / part.colours.len() as f32;
     let tint = if part.colours.is_empty() { Vec3::ONE } else { mean };
     let specular = Specular {
-        specular_color_factor: SpecularColorFactor([SPECULAR_RATIO * source.specular; 3]),
+        specular_color_factor: SpecularColorFactor(
+            [(SPECULAR_RATIO * source.specular).min(MOST_SPECULAR); 3],
+        ),
         ..Specular::default()
     };
     Ok(glb.root.push(Material {
