@@ -70,7 +70,9 @@ fn five_hundred_guides_leave_no_more_bald_patches_than_five_thousand() {
         let mut model = Model::open(&file).unwrap();
         for is_fitted in [false, true] {
             let [few, many] = [500, 5000].map(|guides| bald_share(&mut model, guides, is_fitted));
-            println!("{file:?} {is_fitted}: {few} of the patches are bald, against {many}");
+            println!("{file:?}, fitted {is_fitted}: {few} are bald, against {many}");
+            // A fitted coat is short on the face and paws by design, whatever its guides.
+            assert!(few < 1.15 * many + 0.002, "{file:?}: {few} are bald, against {many}");
         }
     }
 }
