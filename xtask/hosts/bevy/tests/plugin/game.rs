@@ -150,12 +150,7 @@ impl Game {
         let [width, height] = size.unwrap_or([1, 1]);
         let screen = Image::new_target_texture(width, height, TextureFormat::Rgba8UnormSrgb, None);
         let screen = app.world_mut().add_asset(screen);
-        let target = RenderTarget::from(screen.clone());
-        app.add_observer(move |added: On<Add<Camera3d>>, mut commands: Commands| {
-            commands
-                .entity(added.entity)
-                .insert((target.clone(), Camera { is_active: false, ..default() }));
-        });
+        app.insert_resource(Screen(screen.clone())).add_observer(aim_at_screen);
         set_up(&mut app);
         while app.plugins_state() == bevy::app::PluginsState::Adding {
             bevy::tasks::tick_global_task_pools_on_main_thread();
@@ -290,4 +285,13 @@ impl Game {
         assert_eq!(logged(&["ERROR", "bevy_render"]), [""; 0]);
         taken.lock().unwrap().take().unwrap()
     }
+}
+
+#[derive(Resource)]
+struct Screen(Handle<Image>);
+
+/// Has each camera draw to the screen's image, and only when it is asked to.
+fn aim_at_screen(added: On<Add<Camera3d>>, screen: Res<Screen>, mut commands: Commands) {
+    let target = RenderTarget::from(screen.0.clone());
+    commands.entity(added.entity).insert((target, Camera { is_active: false, ..default() }));
 }

@@ -56,11 +56,14 @@ fn stray(game: &mut Game, character: Entity, from: &[Vec3], frames: usize) -> f3
 struct Heard(Vec<&'static str>);
 
 fn listen(app: &mut App) {
+    fn note<E: Event>(_: On<E>, mut heard: ResMut<Heard>) {
+        heard.0.push(std::any::type_name::<E>().rsplit(':').next().unwrap());
+    }
     app.init_resource::<Heard>()
-        .add_observer(|_: On<Footstep>, mut heard: ResMut<Heard>| heard.0.push("step"))
-        .add_observer(|_: On<Fell>, mut heard: ResMut<Heard>| heard.0.push("fell"))
-        .add_observer(|_: On<Landed>, mut heard: ResMut<Heard>| heard.0.push("landed"))
-        .add_observer(|_: On<GotUp>, mut heard: ResMut<Heard>| heard.0.push("up"));
+        .add_observer(note::<Footstep>)
+        .add_observer(note::<Fell>)
+        .add_observer(note::<Landed>)
+        .add_observer(note::<GotUp>);
 }
 
 fn heard(game: &mut Game) -> Vec<&'static str> {
@@ -169,8 +172,8 @@ fn each_layer_works_alone_and_leaves_nothing_behind() {
             "{file:?} stays down"
         );
         let mut events = heard(&mut game);
-        events.retain(|event| ["fell", "up"].contains(event));
-        assert_eq!(events, ["fell", "up"]);
+        events.retain(|event| ["Fell", "GotUp"].contains(event));
+        assert_eq!(events, ["Fell", "GotUp"]);
 
         game.entity(it).insert(Balance::default());
         game.play(30);
@@ -180,7 +183,7 @@ fn each_layer_works_alone_and_leaves_nothing_behind() {
         let (way, events) = (game.get::<Transform>(it).translation - from, heard(&mut game));
         assert!(way.x > 0.1 && way.x > 2.0 * way.z.abs(), "{file:?} staggers by {way}");
         assert!(
-            !events.is_empty() && events.iter().all(|&event| event == "step"),
+            !events.is_empty() && events.iter().all(|&event| event == "Footstep"),
             "{file:?}: {events:?}"
         );
     }
