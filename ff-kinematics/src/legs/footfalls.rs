@@ -23,7 +23,8 @@ pub struct Footfalls {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Foot {
-    last: f32,
+    /// The last two, since a foot that trembles can rise in one frame as it falls.
+    last: [f32; 2],
     /// The lowest of its last stance.
     lowest: f32,
     /// The highest of this swing, while it is lifted.
@@ -54,7 +55,7 @@ impl Footfalls {
                 .midpoint(legs.settings.height(sole.heel(&joints)));
             let height = (height / sole.limb.length(model).max(f32::MIN_POSITIVE)).clamp(-1e3, 1e3);
             *landed = foot
-                .get_or_insert(Foot { last: height, lowest: height, highest: None })
+                .get_or_insert(Foot { last: [height; 2], lowest: height, highest: None })
                 .lands(height);
         }
         Ok((0..MAX_LEGS).filter(move |&leg| landed[leg]))
@@ -63,7 +64,8 @@ impl Footfalls {
 
 impl Foot {
     fn lands(&mut self, height: f32) -> bool {
-        let has_stopped = height >= core::mem::replace(&mut self.last, height);
+        let has_stopped = self.last.iter().all(|&last| height >= last);
+        self.last = [height, self.last[0]];
         let Some(highest) = self.highest else {
             self.lowest = self.lowest.min(height);
             self.highest = Some(height).filter(|_| height > self.lowest.max(0.0) + LIFT);

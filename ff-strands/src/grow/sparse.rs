@@ -50,8 +50,11 @@ pub(super) fn neighbours(
 ) -> [Neighbour; 3] {
     let mut near: [Neighbour; 10] = finder.nearest(site);
     for (guide, squared) in &mut near {
-        let ([least, most], rise) = (COVERING, guides[*guide as usize].heading().dot(face));
-        let miss = ((least - rise) / least).max((rise - most) / (1.0 - most)).max(0.0);
+        let (guide, [least, most]) = (&guides[*guide as usize], COVERING);
+        let [rise, groomed] = [face, guide.site.normal].map(|normal| guide.heading().dot(normal));
+        // The angle that it has on its own skin is the groomer's choice, and no fault.
+        let [under, over] = [least.min(groomed) - rise, rise - most.max(groomed)];
+        let miss = (under / least).max(over / (1.0 - most)).max(0.0);
         *squared *= 1.0 + (PENALTY - 1.0) * miss * miss;
     }
     near.sort_by(|a, b| a.1.total_cmp(&b.1));

@@ -89,14 +89,16 @@ fn other_capsules_leave_the_coat_as_if_it_had_been_grown_with_them() {
     let shape = Shape::ball(Vec3::ZERO, BALL_RADIUS, 8);
     let (old, new) =
         ([(Vec3::ZERO, Vec3::Y * 0.05, 0.09); 3], vec![(Vec3::ZERO, Vec3::X * 0.04, 0.1)]);
+    let far = [(Vec3::X * 9.0, Vec3::X * 9.0, 0.1)];
     let grown = |capsules| Groom::grow(&shape.skin().with_capsules(capsules), &small()).unwrap();
     let refitted = grown(&old)
         .with_capsules(&FurInput::new(&shape.positions, &shape.normals).with_capsules(&new));
-    let [ours, wanted, unfitted] = [refitted.unwrap(), grown(&new), grown(&[])].map(|groom| {
+    let [ours, wanted, unfitted] = [refitted.unwrap(), grown(&new), grown(&far)].map(|groom| {
         let mut scene = Scene::new(shape.clone(), small());
         (scene.groom, scene.capsules) = (groom, new.clone());
         scene.run(0.3, FRAME);
         scene.fur.points().to_vec()
     });
-    assert!(furthest(&ours, &wanted) < 1e-4 && furthest(&unfitted, &wanted) > 1e-2);
+    let [miss, unfitted_miss] = [ours, unfitted].map(|points| furthest(&points, &wanted));
+    assert!(miss < 1e-4 && unfitted_miss > 1e-2, "{miss}, against {unfitted_miss}");
 }

@@ -53,12 +53,12 @@ impl<'a> Engine<'a> {
         fur.pose.clone_from(&self.hosted.pose);
         fur.skin(self.model).unwrap();
         let to_world = self.input.to_world * Affine3A::from_quat(self.model.rig.turn().inverse());
-        let skin = self
-            .model
-            .parts
-            .iter()
-            .filter(|it| !it.is_rigid)
-            .flat_map(|it| &fur.character.surface.positions()[it.vertices.clone()]);
+        // Props may reach under the floor. A robot's body is rigid parts too, down to its feet.
+        let (rigid, skinned): (Vec<_>, Vec<_>) =
+            self.model.parts.iter().partition(|it| it.is_rigid);
+        let is_robot = self.model.parts.iter().any(|it| it.is_rigid && it.name.starts_with("Foot"));
+        let body = skinned.iter().chain(rigid.iter().filter(|_| is_robot));
+        let skin = body.flat_map(|it| &fur.character.surface.positions()[it.vertices.clone()]);
         skin.map(|&at| (to_world.transform_point3(at) - START).dot(SLOPE.normalize()))
             .fold(f32::MAX, f32::min)
     }
@@ -103,6 +103,7 @@ fn each_stands_on_the_slope_falls_on_it_and_gets_up() {
             !falls || events == [HostedEvent::Fell, HostedEvent::GotUp],
             "{path:?}: {events:?}"
         );
+        println!("{path:?}: {clearances:?}");
         assert!(clearances.iter().all(|it| it.abs() < 0.07), "{path:?}: {clearances:?}");
     });
 }

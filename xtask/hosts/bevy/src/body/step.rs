@@ -1,9 +1,11 @@
 //! One frame of every body: two halves in parallel, and then the writing of the joints.
 
+use std::time::Duration;
+
 use bevy::ecs::query::QueryData;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
-use furfiend_kit::HostedEvent;
+use furfiend_kit::{Hosted, HostedEvent, HostedInput, Model};
 
 use super::{Body, Live};
 use crate::character::Log;
@@ -42,7 +44,7 @@ fn animate_one(
     places: &Places,
     morphs: &Morphs,
     wind: Vec3,
-    time_step: std::time::Duration,
+    time_step: Duration,
 ) {
     let hits =
         layers.balance.as_mut().map(|it| std::mem::take(&mut it.bypass_change_detection().hits));
@@ -73,23 +75,32 @@ fn animate_one(
     for (morph, weight) in morphs.of(binding) {
         hosted.character.morph_weights[morph] = weights[morph].read(weight);
     }
-    let step = || {
-        if let Some(idle) =
-            layers.idle.filter(|it| it.settings != *hosted.character.director.settings())
-        {
-            hosted.character.director.retune(&idle.settings)?;
-        }
-        for (through, velocity) in hits.into_iter().flatten() {
-            hosted.hit(&built.model, through, velocity)?;
-        }
-        if layers.teleports {
-            hosted.teleport();
-        }
-        hosted.animate(&built.model, input, time_step)?;
+    *outcome = first_half(hosted, &built.model, input, &layers, hits, time_step);
+    if outcome.is_ok() {
         rays.0.extend_from_slice(&hosted.rays);
-        Ok(Affine3A::IDENTITY)
-    };
-    *outcome = step();
+    }
+}
+
+fn first_half(
+    hosted: &mut Hosted,
+    model: &Model,
+    input: &HostedInput,
+    layers: &LayersItem,
+    hits: Option<Vec<(Option<Vec3>, Vec3)>>,
+    time_step: Duration,
+) -> furfiend_kit::Result<Affine3A> {
+    let director = &mut hosted.character.director;
+    if let Some(idle) = layers.idle.filter(|it| it.settings != *director.settings()) {
+        director.retune(&idle.settings)?;
+    }
+    for (through, velocity) in hits.into_iter().flatten() {
+        hosted.hit(model, through, velocity)?;
+    }
+    if layers.teleports {
+        hosted.teleport();
+    }
+    hosted.animate(model, input, time_step)?;
+    Ok(Affine3A::IDENTITY)
 }
 
 pub(super) fn finish(mut bodies: Query<(&mut Body, &GroundRays)>, time: Res<Time>) {
