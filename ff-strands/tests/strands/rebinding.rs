@@ -87,8 +87,9 @@ fn quantised_vertices_fit_and_another_surface_is_refused() {
 #[test]
 fn other_capsules_leave_the_coat_as_if_it_had_been_grown_with_them() {
     let shape = Shape::ball(Vec3::ZERO, BALL_RADIUS, 8);
+    // The new capsule lies against the skin, in the fur, as a thigh does against a belly.
     let (old, new) =
-        ([(Vec3::ZERO, Vec3::Y * 0.05, 0.09); 3], vec![(Vec3::ZERO, Vec3::X * 0.04, 0.1)]);
+        ([(Vec3::ZERO, Vec3::Y * 0.05, 0.09); 3], vec![(Vec3::X * 0.2, Vec3::X * 0.3, 0.099)]);
     let far = [(Vec3::X * 9.0, Vec3::X * 9.0, 0.1)];
     let grown = |capsules| Groom::grow(&shape.skin().with_capsules(capsules), &small()).unwrap();
     let refitted = grown(&old)
@@ -100,5 +101,5 @@ fn other_capsules_leave_the_coat_as_if_it_had_been_grown_with_them() {
         scene.fur.points().to_vec()
     });
     let [miss, unfitted_miss] = [ours, unfitted].map(|points| furthest(&points, &wanted));
-    assert!(miss < 1e-4 && unfitted_miss > 1e-2, "{miss}, against {unfitted_miss}");
+    assert!(miss < 1e-4 && unfitted_miss > 3e-3, "{miss}, against {unfitted_miss}");
 }

@@ -52,7 +52,8 @@ fn fur_takes_every_kind_of_light_and_casts_and_receives_shadows() {
     let (intensity, range, shadow_maps_enabled) =
         ((2.0 * std::f32::consts::PI * distance).powi(2), 20.0, true);
     let spot = SpotLight { intensity, range, shadow_maps_enabled, ..default() };
-    let lights: [(&str, &dyn Fn(&mut EntityWorldMut<'_>)); 3] = [
+    type Light<'a> = &'a dyn Fn(&mut EntityWorldMut<'_>);
+    let lights: [(&str, Light<'_>); 3] = [
         ("sun", &|it| _ = it.insert(sun(toward, Vec3::ONE, true))),
         ("point", &|it| {
             _ = it
