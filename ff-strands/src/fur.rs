@@ -219,8 +219,20 @@ impl Fur {
         body: &FurInput<'_>,
         time_step: Duration,
     ) -> Result<(), Error> {
-        let mut prepared = self.prepare_simulation(groom, settings, body, time_step);
+        let mut prepared = self.prepare_apart(groom, settings, body, time_step);
         prepared.as_mut().map(|job| job.run_in_place(best_level())).map_err(|error| error.clone())
+    }
+
+    /// Its copies of the job leave the stack before the job runs.
+    #[inline(never)]
+    fn prepare_apart<'a>(
+        &'a mut self,
+        groom: GroomView<'a>,
+        settings: &SimulationSettings,
+        body: &FurInput<'a>,
+        time_step: Duration,
+    ) -> Result<SimulationJob<'a>, Error> {
+        self.prepare_simulation(groom, settings, body, time_step)
     }
 
     #[inline(never)]
