@@ -123,13 +123,18 @@ impl Bvh {
         Self::read("motion", bytes, settings)
     }
 
+    /// The same for text that you have decoded. It links no decoder, whose tables are large.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_bytes_with`](Self::from_bytes_with).
+    pub fn from_text(text: &str, settings: &BvhSettings) -> Result<Self, BvhError> {
+        Self::parse("motion", text.trim_start_matches('\u{feff}'), settings, Vec::new())
+    }
+
     fn read(name: &str, bytes: &[u8], settings: &BvhSettings) -> Result<Self, BvhError> {
-        let space = settings.space()?;
         if bytes.len() as u64 > Self::MAX_BYTES {
             return Err(too_large());
-        }
-        if bytes.starts_with(b"version https://git-lfs") {
-            return Err(BvhError::invalid(1, "it is only a Git LFS pointer; run `git lfs pull`"));
         }
         // Text that is not UTF-8 is copied, at up to three bytes for one, and that cannot fail gently.
         let room = str::from_utf8(bytes).map_or(bytes.len().saturating_mul(3), |_| 0);
@@ -144,7 +149,20 @@ impl Bvh {
             warnings
                 .push(format!("some bytes are not {}, and are read as \u{fffd}", encoding.name()));
         }
-        let mut text = text::Cursor::new(&decoded);
+        Self::parse(name, &decoded, settings, warnings)
+    }
+
+    fn parse(
+        name: &str,
+        text: &str,
+        settings: &BvhSettings,
+        mut warnings: Vec<String>,
+    ) -> Result<Self, BvhError> {
+        let space = settings.space()?;
+        if text.starts_with("version https://git-lfs") {
+            return Err(BvhError::invalid(1, "it is only a Git LFS pointer; run `git lfs pull`"));
+        }
+        let mut text = text::Cursor::new(text);
         let joints = hierarchy::read(&mut text)?;
         let motion = motion::read(&mut text, &joints, space)?;
         warnings.append(&mut text.warnings);

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use ff_kinematics::IkPose;
-use ff_mesh::GltfMesh;
+use ff_mesh::{EngineMesh, GltfMesh};
 use ff_rig::{
     Anatomy, Bvh, BvhSettings, Clip, Corrections, Evidence, GltfRig, Playback, Pose, Retarget,
     Skeleton, SolverRig, WeightTrack,
@@ -14,7 +14,7 @@ use ff_rig::{
 use glam::{Affine3A, Vec3};
 
 use crate::error::require;
-use crate::model::{mesh_of, rig_of};
+use crate::model::{engine_mesh, engine_rig, mesh_of, rig_of};
 use crate::{Format, Model, Result, find_anatomy, read_mesh, read_rig};
 
 /// The keys a second of a retargeted clip.
@@ -48,6 +48,10 @@ struct Source {
 impl Source {
     fn of_bvh(Bvh { skeleton, clip, warnings, .. }: Bvh) -> Self {
         Self { skeleton, clips: vec![clip], found: None, morph_names: Vec::new(), warnings }
+    }
+
+    fn of_bvh_by(read: impl Fn(BvhSettings) -> Result<Bvh, ff_rig::BvhError>) -> Result<Self> {
+        Ok(Self::of_bvh(uncollapsed(read(BvhSettings::default())?, BvhSettings::default(), read)?))
     }
 
     fn of_rig(rig: GltfRig, mesh: Option<GltfMesh>, corrections: &Corrections) -> Result<Self> {
@@ -97,16 +101,45 @@ impl ClipFile {
     ) -> Result<Self> {
         let source = match Format::of(bytes) {
             None | Some(Format::Bvh) => {
-                let read = |settings: BvhSettings| Bvh::from_bytes_with(bytes, &settings);
-                Source::of_bvh(uncollapsed(
-                    read(BvhSettings::default())?,
-                    BvhSettings::default(),
-                    read,
-                )?)
+                Source::of_bvh_by(|settings| Bvh::from_bytes_with(bytes, &settings))?
             }
             _ => Source::of_rig(rig_of(bytes, &load)?, mesh_of(bytes, &load).ok(), corrections)?,
         };
         Self::new(source, Path::new(name).file_stem().and_then(|it| it.to_str()), corrections, None)
+    }
+
+    /// From the text of a BVH file, whose clip gets this `name`. It links no other reader into your program.
+    ///
+    /// # Errors
+    ///
+    /// If it is malformed.
+    pub fn from_bvh(name: &str, text: &str, corrections: &Corrections) -> Result<Self> {
+        Self::new(
+            Source::of_bvh_by(|settings| Bvh::from_text(text, &settings))?,
+            Some(name),
+            corrections,
+            None,
+        )
+    }
+
+    /// From what your engine has loaded, as for [`Model::from_engine`], with clips on those nodes. The mesh
+    /// only helps to find the anatomy and names the morph targets, and may have no primitives.
+    ///
+    /// # Errors
+    ///
+    /// If there are no clips, or something is malformed.
+    pub fn from_engine(
+        names: &[String],
+        parents: &[i16],
+        rest: Pose,
+        mesh: EngineMesh,
+        clips: Vec<Clip>,
+        corrections: &Corrections,
+    ) -> Result<Self> {
+        let mut rig = engine_rig(names, parents, rest, &mesh)?;
+        (rig.clips, rig.morph_names) = (clips, mesh.morphs.iter().map(|it| it.0.clone()).collect());
+        let mesh = engine_mesh(&rig, mesh).ok();
+        Self::new(Source::of_rig(rig, mesh, corrections)?, None, corrections, None)
     }
 
     fn new(

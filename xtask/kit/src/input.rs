@@ -20,7 +20,11 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 /// A file's text, with each line ended by `\n` alone.
 pub fn decode(bytes: &[u8]) -> String {
-    let (text, ..) = text::decode(bytes);
+    tidied(&text::decode(bytes).0)
+}
+
+/// The same for text that has been decoded.
+pub(crate) fn tidied(text: &str) -> String {
     // An editor may have added a second byte-order mark, which the library takes for text.
     text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n")
 }

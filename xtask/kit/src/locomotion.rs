@@ -30,7 +30,7 @@ pub struct Locomotion {
     /// That of the database's settings.
     pub(crate) forward: Vec3,
     /// Shortens the strides.
-    pub(crate) legs: Option<Legs>,
+    pub(crate) legs: Option<Box<Legs>>,
     pub(crate) transfer: Option<Transfer>,
 }
 
@@ -114,7 +114,7 @@ impl Locomotion {
         let soles =
             Legs::new(parents, &standing, body.trunk, &[sole(0)?, sole(1)?], &[], &settings)?;
         (person.feet, person.legs) =
-            (Some(legs.with_toes(parents, &standing, &toes)?), Some(soles));
+            (Some(legs.with_toes(parents, &standing, &toes)?), Some(Box::new(soles)));
         person.settings.catch_up.by_stride = 0.5;
         Ok(person)
     }
@@ -122,7 +122,7 @@ impl Locomotion {
     pub(crate) fn onto(
         self,
         target: &SolverRig,
-        legs: Option<Legs>,
+        legs: Option<Box<Legs>>,
         corrections: &Corrections,
     ) -> Result<Self> {
         let transfer = Transfer::new(

@@ -12,11 +12,11 @@ pub struct Loops {
     pub settings: GaitSettings,
     pub(crate) gaits: Gaits,
     pub(crate) timings: Vec<GaitTiming>,
-    pub(crate) legs: Option<Legs>,
+    pub(crate) legs: Option<Box<Legs>>,
 }
 
 impl Loops {
-    pub(crate) fn new(rig: &SolverRig, legs: Option<Legs>, gaits: Gaits) -> Self {
+    pub(crate) fn new(rig: &SolverRig, legs: Option<Box<Legs>>, gaits: Gaits) -> Self {
         let timing = |it: &ff_rig::Gait| {
             GaitTiming::new(
                 it.speed,
@@ -24,7 +24,7 @@ impl Loops {
                 it.footfalls.iter().map(|foot| (foot.lands, foot.share)),
             )
         };
-        let radius = legs.as_ref().map_or(rig.hip_height() / 2.0, Legs::radius);
+        let radius = legs.as_deref().map_or(rig.hip_height() / 2.0, Legs::radius);
         let settings =
             GaitSettings::default().with_forward(rig.anatomy().forward).with_radius(radius);
         Self { settings, timings: gaits.gaits().iter().map(timing).collect(), gaits, legs }

@@ -20,7 +20,7 @@ pub(crate) struct Transfer {
     /// From the actor's world to the model's.
     turn: Quat,
     target: Skeleton,
-    legs: Option<Legs>,
+    legs: Option<Box<Legs>>,
     /// For each of those, its place among the schema's contacts.
     contacts: Vec<usize>,
 }
@@ -46,7 +46,7 @@ impl Transfer {
         toes: &[usize],
         corrections: &Corrections,
         target: &SolverRig,
-        legs: Option<Legs>,
+        legs: Option<Box<Legs>>,
     ) -> Result<Self> {
         let anatomy = Anatomy::find(
             skeleton,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ff_rig::{Clip, Interpolation, Playback, Pose, Skeleton, WeightTrack};
+use ff_rig::{Clip, Interpolation, Pose, Skeleton, WeightTrack};
 use glam::{Affine3A, Vec3};
 
 use super::glb;
@@ -26,7 +26,7 @@ impl Recorder {
     pub fn new(model: &Model, floor: f32) -> Result<Self> {
         let to_file = Affine3A::from_scale(Vec3::splat(model.anatomy().unit))
             * Affine3A::from_translation(Vec3::NEG_Y * floor);
-        let rest = own_pose(model, to_file, &model.rest, model.rig.own_skeleton().rest())?;
+        let rest = model.placed_pose(to_file, &model.rest, model.rig.own_skeleton().rest())?;
         Ok(Self { to_file, rest, poses: Vec::new(), weights: Vec::new() })
     }
 
@@ -39,7 +39,7 @@ impl Recorder {
         character.check(model)?;
         let travel = character.root().map_or(Affine3A::IDENTITY, |root| root.to_affine());
         let last = self.poses.last().unwrap_or(&self.rest);
-        self.poses.push(own_pose(model, self.to_file * travel, &character.model_pose, last)?);
+        self.poses.push(model.placed_pose(self.to_file * travel, &character.model_pose, last)?);
         self.weights.push(character.morph_weights.clone());
         Ok(())
     }
@@ -60,32 +60,8 @@ impl Recorder {
     ///
     /// If a clip does not fit the model, or the file would pass 4 GiB.
     pub fn glb_of(&self, model: &Model, name: &str, clips: &[Clip]) -> Result<Vec<u8>> {
-        let (mut pose, mut model_pose) = (model.skeleton.rest().clone(), model.rest.clone());
-        let mut bake = |clip: &Clip| -> Result<Clip> {
-            let (spans, mut poses) =
-                (((clip.duration().as_secs_f64() * 60.0).round() as u32).max(1), Vec::new());
-            for key in 0..=spans {
-                clip.sample(
-                    &model.skeleton,
-                    clip.duration() * key / spans,
-                    Playback::Clamp,
-                    &mut pose,
-                )?;
-                model.skeleton.to_model(&pose, &mut model_pose)?;
-                poses.push(own_pose(
-                    model,
-                    self.to_file,
-                    &model_pose,
-                    poses.last().unwrap_or(&self.rest),
-                )?);
-            }
-            Ok(Clip::from_poses(
-                clip.name(),
-                &poses,
-                clip.duration().max(Duration::from_millis(1)),
-            )?)
-        };
-        self.encode(model, name, &clips.iter().map(&mut bake).collect::<Result<Vec<_>>>()?)
+        let baked = clips.iter().map(|clip| model.bake(clip, self.to_file, &self.rest));
+        self.encode(model, name, &baked.collect::<Result<Vec<_>>>()?)
     }
 
     fn encode(&self, model: &Model, name: &str, clips: &[Clip]) -> Result<Vec<u8>> {
@@ -117,17 +93,4 @@ impl Recorder {
         });
         Ok(clip.with_weight_tracks(Vec::from_iter(tracks))?)
     }
-}
-
-/// `fallback` is for the joints under one that is scaled to nothing.
-fn own_pose(
-    model: &Model,
-    placement: Affine3A,
-    model_pose: &[Affine3A],
-    fallback: &Pose,
-) -> Result<Pose> {
-    let mut placed = Vec::from_iter(model_pose.iter().map(|&joint| placement * joint));
-    let mut pose = fallback.clone();
-    model.rig.own_pose(&mut placed, &mut pose)?;
-    Ok(pose)
 }

@@ -6,8 +6,8 @@ use super::document::{Line, Table, excerpt};
 use super::limits::MAX_CURVE_POINTS;
 use super::linked::LinkedFiles;
 use super::unit::Unit;
+use crate::Result;
 use crate::error::require;
-use crate::{Result, input};
 
 /// A `[groom.curves]` table, with its file read.
 #[derive(Debug)]
@@ -39,8 +39,8 @@ impl Curves {
             unit.check(table, key, length, 2.0)?;
         }
         let room = files.curve_points_left;
-        let (mut points, point_counts) =
-            files.load(table, "file", &file, |bytes| polylines(bytes, room))?;
+        let (mut points, point_counts) = files
+            .load(table, "file", &file, |loader, name| polylines(&loader.text(name)?, room))?;
         files.curve_points_left -= points.len();
         points.iter_mut().for_each(|point| *point *= scale);
         Ok(Self { points, point_counts, spread, max_distance, line: table.line_of("file") })
@@ -49,8 +49,7 @@ impl Curves {
 
 /// Every `l` element's points, and how many each has. An element that starts on the vertex where
 /// the last one ended continues it, since many tools write a curve edge by edge.
-fn polylines(bytes: &[u8], room: usize) -> Result<(Vec<Vec3>, Vec<u32>)> {
-    let text = input::decode(bytes);
+fn polylines(text: &str, room: usize) -> Result<(Vec<Vec3>, Vec<u32>)> {
     let (mut vertices, mut indices, mut counts) = (Vec::new(), Vec::new(), Vec::<u32>::new());
     let mut statement = Vec::new();
     for (number, words) in (1..).zip(text.lines().chain([""])) {

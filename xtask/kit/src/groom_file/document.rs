@@ -23,7 +23,7 @@ impl Line {
 /// "did you mean `x`?" for the closest of `known`, or else a list of the first of them.
 pub(super) fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED: usize = 30;
-    let mut seen = std::collections::HashSet::from([""]);
+    let mut seen = std::collections::BTreeSet::from([""]);
     let known: Vec<&str> = known.into_iter().filter(|name| seen.insert(name)).collect();
     let folded = |name: &str| name.chars().take(100).collect::<String>().to_lowercase();
     let wanted = folded(wanted);

@@ -8,15 +8,18 @@ mod mask;
 mod spec;
 mod texture;
 mod unit;
+mod write;
 
 use std::io;
 use std::path::Path;
+
+use ff_mesh::GltfImage;
 
 use crate::error::require;
 use crate::model::RestSkin;
 use crate::{Growth, Model, Result, input};
 use document::Document;
-use linked::{LinkedFiles, Loader};
+use linked::{Decoded, Encoded, LinkedFiles, Loader};
 use spec::GroomSpec;
 use unit::Unit;
 
@@ -73,11 +76,32 @@ impl GroomFile {
         Self::read(bytes, &|name| Ok(load(name)?))
     }
 
-    fn read(bytes: &[u8], loader: Loader<'_>) -> Result<Self> {
-        let limit = Self::MAX_BYTES;
-        require!(bytes.len() as u64 <= limit, "it is past the limit of {} MiB", limit >> 20);
-        let text = input::decode(bytes);
-        let document = Document::parse(&text)?;
+    /// The same where you decode the text and the images, as a browser can. It links no decoder.
+    pub fn from_text(
+        text: &str,
+        load_curves: impl Fn(&str) -> io::Result<String>,
+        load_image: impl Fn(&str) -> io::Result<GltfImage>,
+    ) -> Result<Self> {
+        Self::check_length(text.len())?;
+        Self::read_text(&input::tidied(text), &Decoded(load_curves, load_image))
+    }
+
+    fn check_length(bytes: usize) -> Result<()> {
+        require!(
+            bytes as u64 <= Self::MAX_BYTES,
+            "it is past the limit of {} MiB",
+            Self::MAX_BYTES >> 20
+        );
+        Ok(())
+    }
+
+    fn read(bytes: &[u8], load: &dyn Fn(&str) -> Result<Vec<u8>>) -> Result<Self> {
+        Self::check_length(bytes.len())?;
+        Self::read_text(&input::decode(bytes), &Encoded::new(load))
+    }
+
+    fn read_text(text: &str, loader: &dyn Loader) -> Result<Self> {
+        let document = Document::parse(text)?;
         let top = document.root();
         let (mut version, mut unit) = (0_u32, String::from("size"));
         // A newer file is likely to have newer keys, and should not be told that they are typos.

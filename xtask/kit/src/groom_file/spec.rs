@@ -13,8 +13,17 @@ use crate::model::RestSkin;
 use crate::{Coat, Growth, Result};
 
 /// The keys whose work guide curves take over.
-const SHAPED_BY_CURVES: [&str; 8] =
-    ["guide_count", "length", "comb", "lift", "curl", "curl_turns", "guides_per_tuft", "fit"];
+const SHAPED_BY_CURVES: [&str; 9] = [
+    "leave_bare",
+    "guide_count",
+    "length",
+    "comb",
+    "lift",
+    "curl",
+    "curl_turns",
+    "guides_per_tuft",
+    "fit",
+];
 
 #[derive(Debug)]
 pub(super) struct GroomSpec {
@@ -25,6 +34,7 @@ pub(super) struct GroomSpec {
     /// The length and the two widths, where given, in the file's unit.
     lengths: [Option<f32>; 3],
     fit: bool,
+    leave_bare: bool,
     skin_colour: bool,
     masks: Vec<Mask>,
     curves: Option<Curves>,
@@ -39,7 +49,8 @@ impl GroomSpec {
         unit: Unit,
         seed: u64,
     ) -> Result<Self> {
-        let (mut name, mut fit, mut skin_colour) = (String::new(), false, true);
+        let (mut name, mut fit, mut leave_bare, mut skin_colour) =
+            (String::new(), false, false, true);
         table.read("skin_colour", &mut skin_colour)?;
         let mut settings = GroomSettings::default().with_seed(seed);
         let tints = [0.6, 1.1].map(glam::Vec3::splat);
@@ -68,6 +79,7 @@ impl GroomSpec {
                 ("tip_colour", &mut tip_colour),
                 ("skin_colour", &mut skin_colour),
                 ("fit", &mut fit),
+                ("leave_bare", &mut leave_bare),
                 ("seed", &mut settings.seed),
             ],
             &["mask", "curves", "simulation", "shading"],
@@ -109,6 +121,7 @@ impl GroomSpec {
             settings,
             lengths: [length, root_width, tip_width],
             fit,
+            leave_bare,
             skin_colour,
             masks: masks.iter().map(|mask| Mask::read(mask, files)).collect::<Result<_>>()?,
             curves: curves.map(|curves| Curves::read(&curves, files, unit)).transpose()?,
@@ -149,7 +162,9 @@ impl GroomSpec {
             masks.iter().for_each(|mask| mask.apply(rest, root, &mut paint));
             rest.where_visible(root, paint)
         };
-        let (colour, mut skin) = (|root| rest.colour(root), rest.skin().with_paint(&paint));
+        let density = if self.leave_bare { model.fur_density() } else { Vec::new() };
+        let (colour, mut skin) =
+            (|root| rest.colour(root), rest.skin().with_density(&density).with_paint(&paint));
         skin.colour = self.skin_colour.then_some(&colour);
         let groom = match &self.curves {
             None => Groom::grow(&skin, &settings),

@@ -174,7 +174,7 @@ impl Hosted {
             let ankles = self.ankles.iter().map(|&ankle| pose[ankle].translation.into());
             self.rays.extend(ankles.map(|ankle| GroundRay::through(ankle, model, &place)));
         }
-        if let Some(legs) = model.footing.as_ref().and_then(|it| it.legs.as_ref()) {
+        if let Some(legs) = model.footing.as_ref().and_then(|it| it.legs.as_deref()) {
             let landed = self.footfalls.step(legs, model.skeleton.parents(), pose)?;
             self.landed = landed.map(|leg| 1 << leg).sum();
         }

@@ -6,10 +6,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ff_mesh::{EngineMesh, GltfImage, GltfMesh, GltfPart, Skin};
+use ff_mesh::{GltfImage, GltfMesh, GltfPart, Skin};
 use ff_raster::Material;
-use ff_rig::{Anatomy, Corrections, Evidence, GltfRig, Pose};
-use glam::Affine3A;
+use ff_rig::{Anatomy, Corrections, Evidence, GltfRig};
 
 use super::{Model, Part, bind};
 use crate::error::unsuitable;
@@ -194,39 +193,6 @@ impl Model {
         load: impl Fn(&str) -> io::Result<Vec<u8>>,
     ) -> Result<Self> {
         Self::from_gltf(mesh_of(bytes, &load)?, rig_of(bytes, &load)?, &Corrections::default())
-    }
-
-    /// From the nodes and the meshes that your engine has loaded, which gives what [`open`](Self::open) would
-    /// for their file, without its clips. The nodes are all those that move a mesh, parents first, and
-    /// their `names` need not be unique.
-    ///
-    /// # Errors
-    ///
-    /// If no mesh is skinned, or a mesh or a transform is malformed.
-    pub fn from_engine(
-        names: &[String],
-        parents: &[i16],
-        rest: Pose,
-        mesh: EngineMesh,
-        corrections: &Corrections,
-    ) -> Result<Self> {
-        let skinned = mesh.primitives.iter().filter(|it| !it.mesh.joints.is_empty());
-        let rig = GltfRig::from_nodes(
-            names,
-            parents,
-            rest,
-            skinned.flat_map(|it| it.nodes.iter().copied()),
-        )?;
-        let Pose { translations, rotations, scales } = rig.skeleton.rest();
-        let local = |joint: usize| {
-            Affine3A::from_scale_rotation_translation(
-                scales[joint],
-                rotations[joint],
-                translations[joint],
-            )
-        };
-        let locals = Vec::from_iter((0..parents.len()).map(local));
-        Self::from_gltf(mesh.assemble(parents, &locals)?, rig, corrections)
     }
 
     /// Joins what the two readers found in one file.

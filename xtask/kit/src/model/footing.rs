@@ -9,5 +9,5 @@ pub struct Footing {
     /// Puts the feet on uneven ground.
     pub feet: Feet,
     /// The soles, unless a leg cannot be bent.
-    pub legs: Option<Legs>,
+    pub legs: Option<Box<Legs>>,
 }

@@ -83,7 +83,7 @@ impl Model {
 
     /// For each vertex, 0 where its part's names or its joints say that no fur grows. It is empty if
     /// fur grows everywhere.
-    fn fur_density(&self) -> Vec<f32> {
+    pub(crate) fn fur_density(&self) -> Vec<f32> {
         let anatomy = self.anatomy();
         let is_bare = |joint: usize| {
             matches!(anatomy.kinds[joint], JointKind::Prop | JointKind::Worn)

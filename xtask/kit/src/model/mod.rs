@@ -4,6 +4,7 @@ mod assets;
 mod balance;
 mod balancing;
 mod bind;
+mod engine;
 mod files;
 mod footing;
 mod fur;
@@ -14,6 +15,7 @@ mod springs;
 
 pub use assets::Model;
 pub use balancing::Balancing;
+pub(crate) use engine::{engine_mesh, engine_rig};
 pub use files::{Format, OpenSettings, find_anatomy, read_mesh, read_rig};
 pub(crate) use files::{mesh_of, rig_of};
 pub use footing::Footing;

@@ -102,7 +102,7 @@ impl Model {
     }
 
     /// Those [`legs`](Self::legs) with their soles, for retargeting and for gaits, unless one is missing.
-    pub fn stepping_legs(&self) -> Result<Option<Legs>> {
+    pub fn stepping_legs(&self) -> Result<Option<Box<Legs>>> {
         let (anatomy, limbs) = (self.anatomy(), self.legs()?);
         if limbs.is_empty() || limbs.len() != anatomy.legs.len() {
             return Ok(None);
@@ -127,14 +127,14 @@ impl Model {
             legs = legs.with_arm(parents, &rest, [arm.top, wrist], arm.tip)?;
         }
         let (surface, mesh) = (self.resting_surface()?, self.skin.mesh());
-        Ok(Some(legs.with_skin(
+        Ok(Some(Box::new(legs.with_skin(
             parents,
             &rest,
             surface.positions(),
             &mesh.joints,
             &mesh.weights,
             self.skin.pose_indices(),
-        )?))
+        )?)))
     }
 
     /// Foot placement for those [`legs`](Self::legs).

@@ -84,3 +84,10 @@ fn what_does_not_fit_is_named() {
     model.ragdoll = None;
     assert!(failure(&model, controls()).contains("`fit_ragdoll`"));
 }
+
+/// A few copies of each lie on the stack as a scene is set up, and Windows and WebAssembly give it 1 MB.
+#[test]
+fn a_model_and_a_character_are_small_enough_to_move() {
+    assert!(size_of::<furfiend_kit::Model>() < 8 << 10);
+    assert!(size_of::<furfiend_kit::Character>() < 16 << 10);
+}
