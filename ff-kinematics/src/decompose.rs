@@ -76,7 +76,7 @@ pub(crate) fn orientation(transform: &Affine3A) -> Quat {
 fn nearest_rotation(matrix: Mat3, signs: Vec3) -> Quat {
     // Most joints have no shear, and then need only their axes' lengths taken out.
     let Mat3A { x_axis: a, y_axis: b, z_axis: c } = Mat3A::from(matrix).transpose();
-    let factors = Vec3A::from(signs) / (a * a + b * b + c * c).map(libm::sqrtf);
+    let factors = Vec3A::from(signs) / (a * a + b * b + c * c).map(crate::float::sqrt);
     let unit = Mat3A::from_cols(a * factors, b * factors, c * factors).transpose();
     let is_rotation = unit.x_axis.cross(unit.y_axis).abs_diff_eq(unit.z_axis, 2e-6)
         && unit.x_axis.dot(unit.y_axis).abs() < 2e-6;

@@ -13,6 +13,7 @@ mod decompose;
 mod elbow;
 mod error;
 mod feet;
+mod float;
 mod forward;
 mod ik_pose;
 mod lanes;

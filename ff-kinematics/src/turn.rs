@@ -32,7 +32,7 @@ pub fn rotate_toward(from: Vec3, to: Vec3, max_angle: f32) -> Result<Vec3, Error
 pub(crate) fn direction(vector: Vec3) -> Option<Vec3> {
     let squared = vector.length_squared();
     if (1e-30..1e30).contains(&squared) {
-        return Some(vector / libm::sqrtf(squared));
+        return Some(vector / crate::float::sqrt(squared));
     }
     (vector / vector.abs().max_element()).try_normalize()
 }

@@ -44,6 +44,10 @@ impl Number for f32 {
 
     #[inline(always)]
     fn root(self) -> Self {
+        // On WebAssembly only the standard library's is one instruction.
+        #[cfg(feature = "std")]
+        return self.sqrt();
+        #[cfg(not(feature = "std"))]
         libm::sqrtf(self)
     }
 
@@ -119,6 +123,17 @@ pub(crate) fn transposed<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] 
     fn paired<S: Simd>(a: f32x8<S>, b: f32x8<S>, at: u8) -> f32x8<S> {
         let lanes = [at, at + 1, at, at + 1];
         mask32x8::from_bitmask(a.simd, 0b0011_0011).select(picked(a, lanes), picked(b, lanes))
+    }
+    // There the compiler does not join a swizzle and a select into one shuffle.
+    if cfg!(target_arch = "wasm32") {
+        #[inline(always)]
+        fn zip<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+            let ((a0, a1), (b0, b1)) = (a.split(), b.split());
+            (a0.zip_low(b0).combine(a1.zip_low(b1)), a0.zip_high(b0).combine(a1.zip_high(b1)))
+        }
+        let ((ac0, ac1), (bd0, bd1)) = (zip(a, c), zip(b, d));
+        let ((x, y), (z, w)) = (zip(ac0, bd0), zip(ac1, bd1));
+        return [x, y, z, w];
     }
     let (front, back) = ([zipped(a, b, 0), zipped(c, d, 0)], [zipped(a, b, 2), zipped(c, d, 2)]);
     [

@@ -20,6 +20,31 @@ pub(crate) type Wide<S> = <S as Simd>::f32s;
 /// One truth value per lane.
 pub(crate) type Mask<S> = <S as Simd>::mask32s;
 
+/// `max` and `min`, as x86 has them. WebAssembly's own take care over NaN, in eight instructions for one.
+pub(crate) trait Bound<S: Simd>: SimdFloat<S, Element = f32> {
+    #[inline(always)]
+    fn at_least(self, least: impl SimdInto<Self, S>) -> Self {
+        let least = least.simd_into(self.token());
+        if cfg!(target_arch = "wasm32") {
+            least.simd_lt(self).select(self, least)
+        } else {
+            self.max(least)
+        }
+    }
+
+    #[inline(always)]
+    fn at_most(self, most: impl SimdInto<Self, S>) -> Self {
+        let most = most.simd_into(self.token());
+        if cfg!(target_arch = "wasm32") {
+            self.simd_lt(most).select(self, most)
+        } else {
+            self.min(most)
+        }
+    }
+}
+
+impl<S: Simd, T: SimdFloat<S, Element = f32>> Bound<S> for T {}
+
 pub(crate) fn best_level() -> Level {
     Level::try_detect().unwrap_or(Level::baseline())
 }
@@ -266,7 +291,7 @@ impl<S: Simd> Wide3<S> {
     /// Zero stays zero.
     #[inline(always)]
     pub(crate) fn normalize(self) -> Self {
-        self.scale(self.dot(self).max(TINY).sqrt().recip())
+        self.scale(self.dot(self).at_least(TINY).sqrt().recip())
     }
 
     /// The part perpendicular to the unit vector `axis`.
@@ -278,9 +303,9 @@ impl<S: Simd> Wide3<S> {
     #[inline(always)]
     pub(crate) fn clamp_components(self, limit: f32) -> Self {
         Self {
-            x: self.x.max(-limit).min(limit),
-            y: self.y.max(-limit).min(limit),
-            z: self.z.max(-limit).min(limit),
+            x: self.x.at_least(-limit).at_most(limit),
+            y: self.y.at_least(-limit).at_most(limit),
+            z: self.z.at_least(-limit).at_most(limit),
         }
     }
 

@@ -74,7 +74,7 @@ pub(crate) fn elbow_offset(upper: f32, lower: f32, target: Vec3, pole: Vec3) -> 
 pub(crate) fn angle_at_root(upper: f32, lower: f32, distance: f32) -> (f32, f32) {
     let cos = 0.5 * (distance / upper + (upper - lower) / distance * ((upper + lower) / upper));
     let cos = if cos.is_nan() { 0.0 } else { cos.clamp(-1.0, 1.0) };
-    (cos, libm::sqrtf((1.0 - cos) * (1.0 + cos)))
+    (cos, crate::float::sqrt((1.0 - cos) * (1.0 + cos)))
 }
 
 /// The usual case, in one square root. The batch kernel does the same sums in the same order.
@@ -95,8 +95,8 @@ fn ordinary_offset(upper: f32, lower: f32, target: Vec3, pole: Vec3) -> Option<V
     let along = 0.5 + 0.5 * ((upper - lower) * (upper + lower) * inverse);
     let height_squared = upper_squared - along * along * distance_squared;
     Some(if height_squared > 0.0 {
-        target * along + side * libm::sqrtf(height_squared / side_squared)
+        target * along + side * crate::float::sqrt(height_squared / side_squared)
     } else {
-        target * libm::sqrtf(upper_squared / distance_squared).copysign(along) + side * 0.0
+        target * crate::float::sqrt(upper_squared / distance_squared).copysign(along) + side * 0.0
     })
 }

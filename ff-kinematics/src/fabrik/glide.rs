@@ -163,7 +163,7 @@ fn separation(tree: &Tree, a: &[Placed], b: &[Placed]) -> f32 {
     let turns = tree.links.iter().zip(a).zip(b).map(|((link, a), b)| {
         4.0 * turn_between(a.local, link.limit.blend(a.local, b.local, 0.25))
     });
-    libm::sqrtf(turns.map(|turn| turn * turn).sum())
+    crate::float::sqrt(turns.map(|turn| turn * turn).sum())
 }
 
 /// Moves `shown` towards `answer`, turning no bone by more than `max_turn`.

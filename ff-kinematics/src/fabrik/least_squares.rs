@@ -156,7 +156,7 @@ fn solve_symmetric(matrix: &mut [PerGoal], right: &PerGoal, least: f32) -> PerGo
                 (0..column).map(|k| at(&matrix[row], k) * at(&matrix[column], k)).sum();
             let rest = at(&matrix[row], column) - known;
             matrix[row][column / 3][column % 3] = if column == row {
-                libm::sqrtf(rest.max(least))
+                crate::float::sqrt(rest.max(least))
             } else {
                 rest / at(&matrix[column], column)
             };

@@ -289,7 +289,7 @@ impl Limit {
             }
         };
         let pivot = about(axis, PI * bearing) * axis.cross(square_to(axis, side));
-        let direction = about(pivot, angle * libm::sqrtf(bend.abs())) * axis;
+        let direction = about(pivot, angle * crate::float::sqrt(bend.abs())) * axis;
         let twist = if self.steers { within(self.twist.unwrap_or(Span::FULL), twist) } else { 0.0 };
         self.clamp(arc(self.direction, direction) * about(self.direction, twist))
     }

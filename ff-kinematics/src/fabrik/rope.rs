@@ -129,7 +129,7 @@ fn towards(vector: Vec3A, length: f32, fallback: Vec3A) -> (Vec3A, Vec3A) {
         return (fallback * length, fallback);
     }
     // Written so that the root and the division, on which every later bone waits, overlap.
-    let (root, inverse) = (libm::sqrtf(square), 1.0 / square);
+    let (root, inverse) = (crate::float::sqrt(square), 1.0 / square);
     (vector * length * (root * inverse), vector * (root * inverse))
 }
 
@@ -152,7 +152,8 @@ fn close(
     let along = 0.5 + 0.5 * (inner_square - outer_square) * inverse;
     let radius_square = inner_square - along * along * target.length_squared();
     let across = middle - target * (middle.dot(target) * inverse);
-    let moved = target * along + across * libm::sqrtf(radius_square / across.length_squared());
+    let moved =
+        target * along + across * crate::float::sqrt(radius_square / across.length_squared());
     let most = leverage * leverage * tip.distance_squared(target);
     // Where there is no such circle, `moved` is NaN.
     if !(moved.distance_squared(middle) <= most && inner_square.min(outer_square) > 1e-6) {
@@ -201,7 +202,7 @@ fn carry(tree: &Tree, pose: &mut [Placed], directions: &[Vec3A]) {
         if square < 0.04 * before || !(1e-12..1e12).contains(&square) {
             (loose, square) = (swing(carried, rest, direction), 1.0);
         }
-        let rotation = Quat::from_vec4(loose * (1.0 / libm::sqrtf(square)));
+        let rotation = Quat::from_vec4(loose * (1.0 / crate::float::sqrt(square)));
         let local = Quat::from_vec4(product(parent.conjugate().into(), rotation.into()));
         *placed = Placed { local, rotation, start };
         (parent, start) = (rotation, start + direction * link.length);

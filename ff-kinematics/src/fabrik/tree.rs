@@ -94,7 +94,7 @@ impl Tree<'_> {
         let squares = self.goals.iter().map(|goal| goal.error(pose).length_squared());
         let (sum, most) =
             squares.fold((0.0, 0.0_f32), |(sum, most), square| (sum + square, most.max(square)));
-        Miss { total: libm::sqrtf(sum), worst: libm::sqrtf(most) }
+        Miss { total: crate::float::sqrt(sum), worst: crate::float::sqrt(most) }
     }
 
     /// `bone` and those between it and the base.

@@ -38,7 +38,7 @@ impl Placement {
     pub(super) fn headroom(&self, settings: &FeetSettings, hip: Vec3, target: Vec3) -> f32 {
         let (above, across) = ((hip - target).dot(settings.up), settings.level(hip - target));
         let squared = self.easy_reach * self.easy_reach - across.length_squared();
-        if above > 0.0 { libm::sqrtf(squared.max(0.0)) - above } else { f32::INFINITY }
+        if above > 0.0 { crate::float::sqrt(squared.max(0.0)) - above } else { f32::INFINITY }
     }
 
     /// Brings a locked foot within reach of the hip, which is now at `hip`. Gives the rotation of
@@ -77,7 +77,7 @@ impl Placement {
         let (free, squared) = (self.target - self.slip - hip, self.slip.length_squared());
         let along = free.dot(self.slip);
         let room = along * along + squared * (reach * reach - free.length_squared());
-        let share = (libm::sqrtf(room.max(0.0)) - along) / squared;
+        let share = (crate::float::sqrt(room.max(0.0)) - along) / squared;
         if share.is_nan() { 1.0 } else { share.clamp(0.0, 1.0) }
     }
 }

@@ -56,7 +56,8 @@ impl Legs {
                 let level = self.settings.level(arm);
                 let missing = (length * length - rise * rise - level.length_squared()).max(0.0);
                 let along = level.dot(outward);
-                let level = level + outward * (libm::sqrtf(along * along + missing) - along.abs());
+                let level =
+                    level + outward * (crate::float::sqrt(along * along + missing) - along.abs());
                 pose.turn(&Space::MODEL, top, arc(arm, level + self.settings.up * rise));
                 pose.refresh(top);
             }

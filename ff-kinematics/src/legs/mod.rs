@@ -189,8 +189,9 @@ impl Legs {
         let easy = (hip.distance(pose.position(sole.limb.tip())) / length)
             .clamp(1.0 - 2.0 * SOFTNESS, 1.0);
         let offset = (hip - reach.target) / length;
-        let room =
-            libm::sqrtf((easy * easy - self.settings.level(offset).length_squared()).max(0.1));
+        let room = crate::float::sqrt(
+            (easy * easy - self.settings.level(offset).length_squared()).max(0.1),
+        );
         let short = (offset.dot(self.settings.up) - room).clamp(0.0, SINK[0]);
         (short * short / (short + SINK[1]) * reach.need, easy)
     }
@@ -201,7 +202,7 @@ impl Legs {
             self.shortfall(sole, reach, pose).0 * sole.limb.length(pose.model)
         });
         // A soft maximum, with no corner where one leg takes over from another.
-        depths.fold(0.0, |sink, depth| libm::sqrtf(libm::hypotf(sink * sink, depth * depth)))
+        depths.fold(0.0, |sink, depth| crate::float::sqrt(libm::hypotf(sink * sink, depth * depth)))
     }
 
     /// Sinks the pelvis, and solves the legs.

@@ -213,7 +213,7 @@ impl Sole {
             let (toes, length) = (tip - ball, ball.distance(tip));
             let rise = toes.dot(settings.up) + depth;
             let along = settings.level(toes).normalize_or_zero()
-                * libm::sqrtf((length * length - rise * rise).max(0.0));
+                * crate::float::sqrt((length * length - rise * rise).max(0.0));
             pose.turn(&Space::MODEL, self.toe, arc(toes, along + settings.up * rise));
             pose.refresh(self.toe);
         }

@@ -224,7 +224,7 @@ impl Steps {
                     let aloft = ramp(0.0, 0.3, swing.min(1.0 - swing));
                     let least = settings.lift
                         * length
-                        * libm::sqrtf(libm::sinf(PI * swing).max(0.0))
+                        * crate::float::sqrt(libm::sinf(PI * swing).max(0.0))
                         * ramp(0.0, 0.1, swing.min(1.0 - swing));
                     (
                         from.lerp(path, leaving).lerp(to, 1.0 - landing),

@@ -80,6 +80,6 @@ fn direction(index: usize) -> Vec3 {
     };
     let height = (2 * turn + 1) as f32 / (DIRECTIONS - 6) as f32 - 1.0;
     let (sine, cosine) = libm::sincosf(GOLDEN_ANGLE * turn as f32);
-    let radius = libm::sqrtf(1.0 - height * height);
+    let radius = crate::float::sqrt(1.0 - height * height);
     Vec3::new(radius * cosine, height, radius * sine)
 }

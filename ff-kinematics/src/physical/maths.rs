@@ -92,7 +92,7 @@ pub(super) fn inverse_cholesky(matrix: &Mat3A) -> Mat3A {
 
 #[inline]
 pub(super) fn root(value: f32) -> f32 {
-    libm::sqrtf(value)
+    crate::float::sqrt(value)
 }
 
 /// `f32::max` without its care for NaN, which costs three more instructions.

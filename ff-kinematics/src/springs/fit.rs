@@ -34,7 +34,7 @@ impl LooseKind {
             Self::Hair => (1.8, 0.45, 2.4, 0.05, 0.3),
         };
         // The bones' lags add up, so each of many is stiffer, and the chain swings alike however it is cut.
-        let frequency = (frequency * libm::sqrtf(count as f32)).min(20.0);
+        let frequency = (frequency * crate::float::sqrt(count as f32)).min(20.0);
         let rate = TAU * frequency;
         Spring {
             frequency,

@@ -70,7 +70,7 @@ pub(super) fn run(springs: SpringsView<'_>, tick: &Tick, particles: &mut [Partic
             raw_turn = (turn_toward(aim, swung / length, above), 2.0);
         }
 
-        let (tip, turn) = (head + swung, raw_turn.0 * libm::sqrtf(0.5 * raw_turn.1));
+        let (tip, turn) = (head + swung, raw_turn.0 * crate::float::sqrt(0.5 * raw_turn.1));
         own.raw_turn = raw_turn;
         (own.travel, own.turns) = (tip - own.tip, [own.turns[1], turn]);
         (own.head, own.goal, own.tip, own.animated) = (head, goal, tip, animated);
@@ -95,7 +95,7 @@ fn turn_toward(from: Vec3A, to: Vec3A, above: Quat) -> Quat {
 /// `vector` with this squared length, or `fallback` if it has no direction.
 #[inline]
 fn at_length(vector: Vec3A, squared: f32, fallback: Vec3A) -> Vec3A {
-    let factor = libm::sqrtf(squared / vector.length_squared());
+    let factor = crate::float::sqrt(squared / vector.length_squared());
     if factor.is_finite() { vector * factor } else { fallback }
 }
 
@@ -137,7 +137,7 @@ fn collide(
         if bone.distance_squared(centre) < reach * reach {
             // The tip's sphere about the head meets the collider's ball in a circle, which is a cone.
             let cosine = (squared + centre.length_squared() - reach * reach)
-                / (2.0 * libm::sqrtf(squared) * centre.length());
+                / (2.0 * crate::float::sqrt(squared) * centre.length());
             (bone, has_met) = (outside_cone(bone, centre, squared, cosine), true);
         }
     }
@@ -147,7 +147,7 @@ fn collide(
             - (head - point).dot(normal);
         if bone.dot(normal) < least {
             (bone, has_met) =
-                (outside_cone(bone, -normal, squared, -least / libm::sqrtf(squared)), true);
+                (outside_cone(bone, -normal, squared, -least / crate::float::sqrt(squared)), true);
         }
     }
     has_met.then_some(bone)
@@ -161,6 +161,6 @@ fn outside_cone(bone: Vec3A, axis: Vec3A, squared: f32, cosine: f32) -> Vec3A {
     if cosine.is_nan() {
         bone
     } else {
-        within_cone(bone, back, squared, [-cosine, libm::sqrtf(1.0 - cosine * cosine)])
+        within_cone(bone, back, squared, [-cosine, crate::float::sqrt(1.0 - cosine * cosine)])
     }
 }

@@ -8,7 +8,7 @@ use super::FurInput;
 use super::contact::{Cores, SHORTEST_LEVER, Segment};
 use super::frames::{Frames, Roots};
 use crate::MAX_CAPSULES;
-use crate::lanes::{LANES, Mask, Part, Row, Row3, TINY, Wide, Wide3, lane_of};
+use crate::lanes::{Bound, LANES, Mask, Part, Row, Row3, TINY, Wide, Wide3, lane_of};
 use crate::tables::GuideBlock;
 
 /// Widens the culling tests, so that rounding never hides a contact.
@@ -51,7 +51,7 @@ impl<S: Simd> Near<S> {
         // Overlaps were measured at the points, so they say nothing of what lies between.
         let is_thin =
             radius.simd_eq(self.radius) & radius.simd_lt(part.load(&block.segment_length));
-        (radius.max(0.0).min(distance), is_thin)
+        (radius.at_least(0.0).at_most(distance), is_thin)
     }
 }
 
@@ -70,7 +70,8 @@ impl Reach {
         let mut reach = Wide::<S>::splat(simd, 0.0);
         for part in Part::all(simd) {
             let length = part.load(&block.segment_length) * segments as f32;
-            reach = reach.max((part.load3(&roots.origin) - part.splat3(centre)).length() + length);
+            reach =
+                reach.at_least((part.load3(&roots.origin) - part.splat3(centre)).length() + length);
         }
         Self { centre, radius: reach.reduce_max() }
     }
@@ -237,7 +238,7 @@ impl Colliders {
             let (radius, is_thin) =
                 near.radii(part, block, near.core.offset_to(frames.origin).length());
             let (mut distance, mut lever) = (offset.length(), part.splat(1.0));
-            let mut outward = offset.scale(distance.max(1e-15).recip());
+            let mut outward = offset.scale(distance.at_least(1e-15).recip());
             if is_thin.any_true() {
                 // A spring could pull the segment clean through, so it keeps to the side it was on.
                 let from = frames.point_to_model(before[0]);
@@ -278,7 +279,7 @@ impl Colliders {
 fn lowest<S: Simd>(part: Part<S>, places: &[Row3], direction: Wide3<S>) -> Wide<S> {
     let mut lowest = part.splat(f32::MAX);
     for place in places {
-        lowest = lowest.min(part.load3(place).dot(direction));
+        lowest = lowest.at_most(part.load3(place).dot(direction));
     }
     lowest
 }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::frames::Frames;
-use crate::lanes::{Mask, Part, TINY, Wide, Wide3};
+use crate::lanes::{Bound, Mask, Part, TINY, Wide, Wide3};
 
 /// A thin capsule meets a segment no nearer to its leader than this share of its length, since a
 /// swing has no leverage there. The segment before answers for that stretch.
@@ -24,7 +24,7 @@ impl<S: Simd> Cores<S> {
     #[inline(always)]
     pub(super) fn offset_to(&self, point: Wide3<S>) -> Wide3<S> {
         let from_start = point - self.start;
-        from_start - self.axis.scale(self.along(from_start).max(0.0).min(1.0))
+        from_start - self.axis.scale(self.along(from_start).at_least(0.0).at_most(1.0))
     }
 
     #[inline(always)]
@@ -39,9 +39,11 @@ impl<S: Simd> Cores<S> {
         let (first, rate) = (self.along(from_start), self.along(span));
         // Where it is nearest to the core's whole line, and from there to the core itself.
         let (apart, closing) = (from_start - self.axis.scale(first), self.axis.scale(rate) - span);
-        let guess = (apart.dot(closing) / closing.dot(closing).max(TINY)).max(0.0).min(most);
-        let on_core = self.axis.scale((first + rate * guess).max(0.0).min(1.0)) - from_start;
-        (on_core.dot(span) / span.dot(span).max(TINY)).max(SHORTEST_LEVER).min(most)
+        let guess =
+            (apart.dot(closing) / closing.dot(closing).at_least(TINY)).at_least(0.0).at_most(most);
+        let on_core =
+            self.axis.scale((first + rate * guess).at_least(0.0).at_most(1.0)) - from_start;
+        (on_core.dot(span) / span.dot(span).at_least(TINY)).at_least(SHORTEST_LEVER).at_most(most)
     }
 }
 
@@ -72,8 +74,8 @@ impl<S: Simd> Segment<S> {
         rise: Wide<S>,
     ) {
         let outward = frames.vector_to_local(outward);
-        let cosine = (self.direction.dot(outward) + rise).min(1.0);
-        let sine = (part.splat(1.0) - cosine * cosine).max(0.0).sqrt();
+        let cosine = (self.direction.dot(outward) + rise).at_most(1.0);
+        let sine = (part.splat(1.0) - cosine * cosine).at_least(0.0).sqrt();
         // A segment that is met head on gives way along the comb.
         let leaning = self.direction + part.splat3(Vec3::new(1e-3, 1e-4, 0.0));
         let swung = outward.scale(cosine) + leaning.reject_from(outward).normalize().scale(sine);

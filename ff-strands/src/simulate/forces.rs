@@ -6,7 +6,7 @@ use super::frames::Frames;
 use super::plan::Plan;
 use super::tiers::Role;
 use crate::check::HUGE;
-use crate::lanes::{Part, Row3, Wide, Wide3};
+use crate::lanes::{Bound, Part, Row3, Wide, Wide3};
 use crate::tables::GuideBlock;
 
 /// No force draws a tip's goal further than this many strand lengths.
@@ -38,8 +38,8 @@ pub(super) fn bend<S: Simd>(
         part.splat3(settings.gravity) + air * settings.drag - acceleration * settings.inertia;
     let bend = frames.vector_to_local(force).scale(part.load(&block.give) * plan.compliance);
     // A hair carries a push along its length without crumpling.
-    let mut bend = bend - chord.scale(bend.dot(chord).min(0.0));
-    bend = bend.scale(length * MAX_BEND / bend.length().max(length * MAX_BEND));
+    let mut bend = bend - chord.scale(bend.dot(chord).at_most(0.0));
+    bend = bend.scale(length * MAX_BEND / bend.length().at_least(length * MAX_BEND));
     // Far too small to see, but it keeps fur at rest from decaying into slow denormals.
     bend.y += length * 1e-8;
     bend

@@ -13,7 +13,7 @@ use super::colliders::Colliders;
 use super::contact::Segment;
 use super::frames::Roots;
 use super::plan::{Plan, Spring};
-use crate::lanes::{Part, Row, Row3, TINY, Wide, Wide3};
+use crate::lanes::{Bound, Part, Row, Row3, TINY, Wide, Wide3};
 use crate::tables::GuideBlock;
 
 /// Forces cannot press a point below this fraction of its groomed height.
@@ -79,7 +79,7 @@ impl Chains<'_> {
     #[inline(always)]
     fn floor<S: Simd>(&self, part: Part<S>, groomed: Wide3<S>) -> Wide<S> {
         if self.plan.settings.keep_above_skin {
-            (groomed.z * FLATTEST).min(groomed.z)
+            (groomed.z * FLATTEST).at_most(groomed.z)
         } else {
             part.splat(f32::MIN)
         }
@@ -103,7 +103,7 @@ impl Chains<'_> {
             for part in Part::all(simd) {
                 let (leader, length) = (part.load3(leaders), part.load(&self.block.segment_length));
                 let wanted = part.load3(row) - leader;
-                let distance = wanted.dot(wanted).max(TINY).sqrt();
+                let distance = wanted.dot(wanted).at_least(TINY).sqrt();
                 let direction = wanted.scale(distance.recip());
                 let mut segment = Segment { leader, direction, length, is_last: index == last };
                 let mut rate = part.splat(self.plan.substep_rate);
@@ -111,7 +111,7 @@ impl Chains<'_> {
                 // in soft strands of many points. Damping that grows with the tension starves it.
                 let excess = distance - length * spring.slack;
                 if excess.simd_gt(0.0).any_true() {
-                    rate /= (excess.max(0.0) / length).sqrt() + 1.0;
+                    rate /= (excess.at_least(0.0) / length).sqrt() + 1.0;
                 }
                 if let Some((colliders, state)) = colliders {
                     let from = if index == 0 { leader } else { self.was(part, state, index - 1) };
@@ -215,5 +215,5 @@ fn coast<S: Simd>(
 
 #[inline(always)]
 fn above<S: Simd>(point: Wide3<S>, floor: Wide<S>) -> Wide3<S> {
-    Wide3 { z: point.z.max(floor), ..point }
+    Wide3 { z: point.z.at_least(floor), ..point }
 }

@@ -60,7 +60,7 @@ impl Fall {
         let energy = bodies()
             .filter(|it| *it.1 != Part::Loose)
             .map(|((state, body), _)| body.mass * state.rigid.velocity.length_squared());
-        let speed = libm::sqrtf(energy.sum::<f32>() / frame.ragdoll.mass) / frame.pace();
+        let speed = crate::float::sqrt(energy.sum::<f32>() / frame.ragdoll.mass) / frame.pace();
         let touches = bodies().any(|((state, _), part)| {
             part.is_core() && state.rigid.touches.iter().any(|it| it.load > 0.0)
         });

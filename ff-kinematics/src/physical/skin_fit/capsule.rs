@@ -32,8 +32,9 @@ pub(super) fn capsule_around(
         .fold((Vec3::MAX, Vec3::MIN), |(a, b), it| (a.min(to_box * it), b.max(to_box * it)));
     let (centre, half) =
         (mean + to_box.transpose() * low.midpoint(high) * scale, (high - low) * scale / 2.0);
-    let radius =
-        (0.9 * libm::sqrtf(half.y * half.z)).min(half.x.max(half.y.min(half.z))).max(thinnest);
+    let radius = (0.9 * crate::float::sqrt(half.y * half.z))
+        .min(half.x.max(half.y.min(half.z)))
+        .max(thinnest);
     let core = along * (half.x - radius).max(0.0);
     (centre - core, centre + core, radius)
 }
