@@ -197,7 +197,11 @@ pub(super) fn time(
     if !options.ratios_only {
         report_with_criterion(name, &mut sides);
     }
-    Outcome::timed(interleave([&mut *sides.ours, &mut *sides.theirs], clock, rounds))
+    let Sides { ours, theirs, .. } = &mut sides;
+    Outcome::timed(interleave(
+        [&mut |calls| clock(ours, calls), &mut |calls| clock(theirs, calls)],
+        rounds,
+    ))
 }
 
 fn report_with_criterion(name: &str, sides: &mut Sides) {
@@ -213,13 +217,16 @@ fn report_with_criterion(name: &str, sides: &mut Sides) {
     group.finish();
 }
 
+/// Makes so many calls of a side, and returns the time that they took.
+type Timed<'a> = &'a mut dyn FnMut(u32) -> Duration;
+
 /// Each side's median time per call, in nanoseconds.
-fn interleave(mut sides: [&mut dyn FnMut(); 2], time: Clock, rounds: usize) -> [f64; 2] {
-    let calls = sides.each_mut().map(|side| calls_per_turn(side, time));
+pub(super) fn interleave(mut sides: [Timed<'_>; 2], rounds: usize) -> [f64; 2] {
+    let calls = sides.each_mut().map(|side| calls_per_turn(side));
     let mut samples = [Vec::new(), Vec::new()];
     for _ in 0..rounds {
         for ((side, calls), samples) in sides.iter_mut().zip(calls).zip(&mut samples) {
-            samples.push(time(side, calls).as_nanos() as f64 / f64::from(calls));
+            samples.push(side(calls).as_nanos() as f64 / f64::from(calls));
         }
     }
     samples.map(median)
@@ -230,11 +237,11 @@ pub(super) fn median(mut samples: Vec<f64>) -> f64 {
     *samples.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
-fn calls_per_turn(side: &mut dyn FnMut(), time: Clock) -> u32 {
+fn calls_per_turn(side: Timed<'_>) -> u32 {
     // The first call pays for cold caches and untouched pages.
-    side();
+    side(1);
     let mut calls = 1;
-    while calls < 1 << 30 && time(side, calls) < TURN {
+    while calls < 1 << 30 && side(calls) < TURN {
         calls *= 2;
     }
     calls

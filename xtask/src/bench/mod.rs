@@ -18,6 +18,7 @@ mod strands;
 pub mod table;
 pub mod takes;
 mod trotter;
+mod web;
 
 use anyhow::{Result, ensure};
 
@@ -46,6 +47,7 @@ pub fn run(options: &Options) -> Result<Vec<Row>> {
     rows.extend(frame::run(options)?);
     rows.extend(gpu_frame::run(options)?);
     rows.extend(peers::run(options)?);
+    rows.extend(web::run(options)?);
     let threaded = [&[raster::THREADS][..], &scaling::THREADS].concat();
     rows.extend(run_in_wall_time(&threaded, options)?);
     rows.extend(scaling::run(options)?);
@@ -53,6 +55,7 @@ pub fn run(options: &Options) -> Result<Vec<Row>> {
         .chain(frame::ROWS.map(|(name, _)| name))
         .chain([gpu_frame::NAME])
         .chain(peers::NAMES.iter().copied())
+        .chain(web::ROWS.map(|(name, _)| name))
         .chain(threaded.iter().map(|contest| contest.name))
         .chain(scaling::SCALINGS.map(|scaling| scaling.name))
         .collect();

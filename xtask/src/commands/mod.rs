@@ -16,6 +16,7 @@ pub mod render;
 mod retarget;
 mod test;
 mod values;
+mod web;
 
 use std::process::ExitCode;
 
@@ -37,6 +38,8 @@ enum Command {
     Export(export::Args),
     /// Build the C libraries, their header and a CMake package
     Capi(capi::Args),
+    /// Build the web playground and serve it on this machine, or pack the npm package
+    Web(web::Args),
     /// Print the idle director's events
     Idle(idle::Args),
     /// Solve a file of inverse-kinematics cases and print the success rate
@@ -65,6 +68,7 @@ pub fn run() -> ExitCode {
         Command::Gif(args) => gif::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Capi(args) => capi::run(&args),
+        Command::Web(args) => web::run(&args),
         Command::Idle(args) => idle::run(&args),
         Command::Ik(args) => ik::run(&args),
         Command::Inspect(args) => inspect::run(&args),

@@ -3,6 +3,7 @@
 //! | Module | Holds |
 //! | --- | --- |
 //! | [`preview`], [`looping_gif`] | A scene in a window, and as a looping GIF |
+//! | `playground` | The web page, with the cat that it opens on |
 //! | [`recording`] | A scene's frames, drawn to memory or to files |
 //! | [`scenes`] | What happens in each scene |
 //! | [`export`], [`ik`], [`mocap`] | The work of `export`, `ik` and `match` |
@@ -18,6 +19,7 @@ pub mod load;
 pub mod looping_gif;
 pub mod mocap;
 pub mod motion;
+pub(crate) mod playground;
 pub mod preview;
 pub mod recording;
 pub mod saving;

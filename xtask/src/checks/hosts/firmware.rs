@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::hashes::Printout;
 use super::running;
-use super::tools::CORTEX_M;
+use crate::support::tools::CORTEX_M;
 use crate::support::workspace;
 
 /// The most that the idle's whole firmware may take, in bytes.

@@ -4,14 +4,14 @@ mod bevy;
 mod firmware;
 mod hashes;
 mod running;
-mod tools;
+mod web;
 
 use anyhow::{Result, bail, ensure};
 
+use crate::support::tools::{self, AARCH64, CORTEX_M, Need, WASM};
 use crate::support::workspace;
 use hashes::Printout;
 use running::{cargo, cargo_in, play};
-use tools::{AARCH64, CORTEX_M, Need, WASM};
 
 /// A program, or one program on one target.
 struct Host {
@@ -30,6 +30,7 @@ enum Kind {
 const HOSTS: &[Host] = &[
     Host { name: "c", needs: tools::FOR_C, kind: Kind::Program(super::c::tours::test) },
     Host { name: "bevy", needs: tools::FOR_BEVY, kind: Kind::Program(bevy::test) },
+    Host { name: "web", needs: tools::FOR_BROWSER, kind: Kind::Program(web::test) },
     Host { name: "native", needs: tools::FOR_NATIVE, kind: Kind::Scene(native) },
     Host { name: "aarch64", needs: tools::FOR_AARCH64, kind: Kind::Scene(aarch64) },
     Host { name: "wasm", needs: tools::FOR_WASM, kind: Kind::Scene(wasm) },
@@ -56,7 +57,7 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     Ok(())
 }
 
-/// Runs rustfmt and clippy on every host, each for its own target, and checks the kit for the web.
+/// Runs rustfmt and clippy on every host, each for its own target, and the linter on the npm package.
 pub fn lint() -> Result<()> {
     tools::require(&[Need::Target(WASM), Need::Target(CORTEX_M)])?;
     // Without `--all`, which would follow the paths to the libraries.
@@ -70,9 +71,7 @@ pub fn lint() -> Result<()> {
         let mut clippy = cargo(&format!("clippy {packages}"), target);
         workspace::run(clippy.args(["--", "-D", "warnings"]))?;
     }
-    let mut kit = workspace::cargo(&format!("check --release --package {}", workspace::KIT));
-    tools::aim(kit.env("CARGO_TARGET_DIR", workspace::target().join("hosts")), WASM);
-    workspace::run(&mut kit)?;
+    web::lint()?;
     workspace::run(&mut cargo_in("hosts/c", "fmt --check"))?;
     workspace::run(&mut cargo_in("hosts/c", "clippy --release --all-targets -- -D warnings"))?;
     bevy::lint()

@@ -5,8 +5,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::hashes::Printout;
-use super::tools;
-use crate::support::workspace;
+use crate::support::{tools, workspace};
 
 /// Runs a host of the scene, which must use this SIMD level and give the reference's hashes.
 pub(super) fn play(

@@ -17,7 +17,7 @@ pub(super) fn changed_arguments(folder: &Path) -> Result<Vec<String>> {
         let (name, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
         // Cargo marks each of its build folders with this file.
         let is_source = !name.to_string_lossy().starts_with('.')
-            && name != "target"
+            && !["target", "node_modules"].iter().any(|built| name == *built)
             && !path.join("CACHEDIR.TAG").exists();
         if path.is_dir() && is_source {
             faults.extend(changed_arguments(&path)?);

@@ -6,15 +6,15 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::support::workspace;
+use super::workspace;
 use Need::{File, Installed, Program, Target};
 
-pub(super) const AARCH64: &str = "aarch64-unknown-linux-gnu";
-pub(super) const CORTEX_M: &str = "thumbv7em-none-eabihf";
-pub(super) const WASM: &str = "wasm32-unknown-unknown";
+pub(crate) const AARCH64: &str = "aarch64-unknown-linux-gnu";
+pub(crate) const CORTEX_M: &str = "thumbv7em-none-eabihf";
+pub(crate) const WASM: &str = "wasm32-unknown-unknown";
 
 #[derive(Clone, Copy)]
-pub(super) enum Need {
+pub(crate) enum Need {
     /// A program on the `PATH`, and its Debian package.
     Program(&'static str, &'static str),
     /// A program on the `PATH`, and the command that installs it.
@@ -24,7 +24,7 @@ pub(super) enum Need {
     Target(&'static str),
 }
 
-pub(super) const FOR_C: &[Need] = &[
+pub(crate) const FOR_C: &[Need] = &[
     Program("cc", "gcc"),
     Program("c++", "g++"),
     Program("nm", "binutils"),
@@ -34,7 +34,7 @@ pub(super) const FOR_C: &[Need] = &[
     Installed("cbindgen", "cargo install --locked --version '^0.29' cbindgen"),
 ];
 /// Elsewhere than on Linux, it takes the machine's own GPU.
-pub(super) const FOR_BEVY: &[Need] = if cfg!(target_os = "linux") {
+pub(crate) const FOR_BEVY: &[Need] = if cfg!(target_os = "linux") {
     &[
         File("/usr/share/vulkan/icd.d", "mesa-vulkan-drivers libvulkan1"),
         Program("glslangValidator", "glslang-tools"),
@@ -42,20 +42,28 @@ pub(super) const FOR_BEVY: &[Need] = if cfg!(target_os = "linux") {
 } else {
     &[]
 };
-pub(super) const FOR_NATIVE: &[Need] =
+pub(crate) const FOR_NATIVE: &[Need] =
     if cfg!(target_arch = "x86_64") { &[Program("qemu-x86_64", "qemu-user")] } else { &[] };
-pub(super) const FOR_AARCH64: &[Need] = &[
+pub(crate) const FOR_AARCH64: &[Need] = &[
     Target(AARCH64),
     Program("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu"),
     File("/usr/aarch64-linux-gnu/lib/Scrt1.o", "libc6-dev-arm64-cross"),
     Program("qemu-aarch64", "qemu-user"),
 ];
-pub(super) const FOR_WASM: &[Need] = &[Target(WASM), Program("node", "nodejs")];
-pub(super) const FOR_MCU: &[Need] =
+pub(crate) const FOR_WASM: &[Need] = &[Target(WASM), Program("node", "nodejs")];
+pub(crate) const FOR_WEB: &[Need] =
+    &[Target(WASM), Program("node", "nodejs"), Program("npm", "npm")];
+pub(crate) const FOR_BROWSER: &[Need] = &[
+    Target(WASM),
+    Program("node", "nodejs"),
+    Program("npm", "npm"),
+    Program("chromium", "chromium"),
+];
+pub(crate) const FOR_MCU: &[Need] =
     &[Target(CORTEX_M), Program("qemu-system-arm", "qemu-system-arm"), Program("size", "binutils")];
 
 /// Fails with everything that is missing, each with the command that installs it.
-pub(super) fn require<'a>(needs: impl IntoIterator<Item = &'a Need>) -> Result<()> {
+pub(crate) fn require<'a>(needs: impl IntoIterator<Item = &'a Need>) -> Result<()> {
     let missing: String = needs.into_iter().filter_map(|need| need.advice()).collect();
     ensure!(missing.is_empty(), "some tools are missing:\n{missing}Or run .ci/install-hosts.");
     Ok(())
@@ -81,7 +89,7 @@ impl Need {
 }
 
 /// Makes a cargo command build for `target`, from the standard library's source if it must.
-pub(super) fn aim(cargo: &mut Command, target: &str) {
+pub(crate) fn aim(cargo: &mut Command, target: &str) {
     cargo.args(["--target", target]);
     if !is_installed(target) {
         // All three are unstable, so check them after upgrading Rust.
@@ -104,9 +112,17 @@ fn is_installed(target: &str) -> bool {
 }
 
 fn is_on_path(program: &str) -> bool {
-    let program = format!("{program}{}", env::consts::EXE_SUFFIX);
-    let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path).any(|folder| folder.join(&program).is_file())
+    find(program).is_some()
+}
+
+/// A program on the `PATH`. On Windows, npm's are batch files.
+pub(crate) fn find(program: &str) -> Option<PathBuf> {
+    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+    let folders = Vec::from_iter(env::split_paths(&env::var_os("PATH")?));
+    let names = |folder: PathBuf| {
+        endings.iter().map(move |ending| folder.join(format!("{program}{ending}")))
+    };
+    folders.into_iter().flat_map(names).find(|path| path.is_file())
 }
 
 #[cfg(test)]
