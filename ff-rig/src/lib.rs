@@ -31,6 +31,8 @@ mod lanes;
 mod mirror;
 mod model;
 mod name;
+#[cfg(feature = "alloc")]
+mod order;
 mod packed;
 mod pose;
 #[cfg(feature = "alloc")]

@@ -50,7 +50,7 @@ impl<'a> Loose<'a> {
         let mut loose = Vec::from_iter(
             body.order.iter().copied().filter(|&it| body.has_skin(it)).filter(is_loose),
         );
-        loose.sort_by(|&a, &b| body.area(b).total_cmp(&body.area(a)));
+        crate::order::sort_by(&mut loose, |&joint| -body.area(joint));
         loose.into_iter().take(MOST).filter_map(|joint| Some((joint, carrier(joint)?))).collect()
     }
 

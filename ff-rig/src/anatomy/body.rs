@@ -148,7 +148,8 @@ impl<'a> Body<'a> {
             let mut children = core::mem::take(&mut self.branches[joint].children);
             let reach = |child: usize| self.bone(joint, child) + self.branches[child].length;
             let weight = |&child: &usize| reach(child) * self.branches[child].skin.area;
-            children.sort_by(|a, b| weight(b).total_cmp(&weight(a)).then(a.cmp(b)));
+            crate::order::sort_by(&mut children, |&child| child as f32);
+            crate::order::sort_by(&mut children, |child| -weight(child));
             let length = children.iter().map(|&child| reach(child)).reduce(f32::max);
             let length = length.unwrap_or_else(|| self.tip(joint).distance(self.places[joint]));
             (self.branches[joint].length, self.branches[joint].children) = (length, children);
@@ -163,7 +164,7 @@ impl<'a> Body<'a> {
             siblings.push(joint);
         }
 
-        roots.sort_by(|&a, &b| self.area(a).total_cmp(&self.area(b)));
+        crate::order::sort_by(&mut roots, |&root| self.area(root));
         self.order.clear();
         while let Some(joint) = roots.pop() {
             self.branches[joint].span = self.order.len()..self.order.len() + 1;

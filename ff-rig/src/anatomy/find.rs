@@ -280,7 +280,7 @@ impl<'a> Finder<'a> {
         let along =
             |it: &Outline<'_>| (4.0 * it.base + it.line.points[it.line.tip()]).dot(axes.forward);
         let mut sorted = Vec::from_iter(outlines);
-        sorted.sort_by(|a, b| along(a).total_cmp(&along(b)));
+        crate::order::sort_by(&mut sorted, |it| along(it));
         let (mut limbs, mut counts) = (Vec::new(), [0; 2]);
         for Outline { line, model, outward, given, .. } in sorted {
             let side = given.and_then(|it| it.side).unwrap_or(axes.side_of(*outward, Vec3::ZERO));

@@ -96,7 +96,7 @@ pub(super) fn articulate(
     let between = Vec::from_iter((top + 1..end).take(64).filter(has_room));
     let angle = |&at: &usize| line.angle([at - 1, at, at + 1]);
     let mut bends = Vec::from_iter(between.iter().copied().filter(|at| angle(at) > CLEAR_BEND));
-    bends.sort_by(|a, b| angle(b).total_cmp(&angle(a)));
+    crate::order::sort_by(&mut bends, |bend| -angle(bend));
     bends.truncate(2);
     // A straight stretch that is most of the leg has a joint that bends somewhere near its middle.
     let (from, to) = match bends[..] {

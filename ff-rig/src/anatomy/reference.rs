@@ -42,7 +42,7 @@ pub(super) fn from_motion(
         skeleton.carry(Affine3A::from_translation(-middle), &mut pose)?;
     }
     let mut lows = Vec::from_iter(moments.iter().map(|model| person.lower_ankle(model)));
-    lows.sort_by(f32::total_cmp);
+    crate::order::sort_by(&mut lows, |&low| low);
     let lift = lows[SAMPLES / 5] - person.lower_ankle(&in_model(skeleton, &pose)?);
     // Keyed clips were made on the floor that their rest pose stands on.
     if averages || lift.abs() > 0.1 * anatomy.legs[0].length {
@@ -99,7 +99,7 @@ impl Person<'_> {
                 .or_else(|| foot_of[skeleton.parent(joint)?]);
         }
         let mut lows = Vec::from_iter(moments.iter().map(|model| self.lower_ankle(model)));
-        lows.sort_by(f32::total_cmp);
+        crate::order::sort_by(&mut lows, |&low| low);
 
         let (mut sums, mut trunk) = (vec![Quat::from_array([0.0; 4]); foot_of.len()], Vec3::ZERO);
         for model in moments {

@@ -106,7 +106,7 @@ impl Symmetry {
             }
         }
         let mut heaviest = Vec::from_iter(twins.iter().flatten());
-        heaviest.sort_by(|a, b| (b.weight * b.likeness).total_cmp(&(a.weight * a.likeness)));
+        crate::order::sort_by(&mut heaviest, |twin| -(twin.weight * twin.likeness));
         let found = heaviest.iter().take(8).map(|twins| twins.across.normalize());
         let oblique = found.filter(|axis| axis.abs().max_element() < SNAP);
         // With no pair to go by, the body lies along the longer of X and Z.
@@ -159,7 +159,7 @@ fn match_up<'t>(
         }
         midline.push(joint);
         let mut ranked = Vec::from_iter(twins[joint].iter().map(|it| (it.quality(side), it)));
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        crate::order::sort_by(&mut ranked, |it| -it.0);
         for (_, twins) in ranked.into_iter().take_while(|it| it.0 > LEAST_QUALITY) {
             if twins.tops.iter().all(|&top| !is_paired[top]) {
                 twins.tops.iter().for_each(|&top| is_paired[top] = true);

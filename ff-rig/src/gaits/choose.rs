@@ -43,7 +43,7 @@ pub(super) fn choose(
         let stride = &strides[at];
         0.1 * names[at].words as f32 + (1.0 - stride.stature).abs() + 0.3 * stride.gesture
     };
-    found.sort_by(|&a, &b| oddness(a).total_cmp(&oddness(b)));
+    crate::order::sort_by(&mut found, |&at| oddness(at));
     let (speed, mut gaits) = (|at: usize| strides[at].velocity.length(), Vec::new());
     for at in found {
         let is_like = |&other: &usize| {
@@ -55,7 +55,7 @@ pub(super) fn choose(
             gaits.push(at);
         }
     }
-    gaits.sort_by(|&a, &b| speed(a).total_cmp(&speed(b)));
+    crate::order::sort_by(&mut gaits, |&at| speed(at));
 
     let is_idle = |&at: &usize| {
         let stride = &strides[at];

@@ -106,7 +106,7 @@ impl Gaits {
         if !(1..=MAX_GAITS).contains(&gaits.len()) {
             return Err(Error::InvalidInput { name: "gaits", expected: "from one to eight clips" });
         }
-        gaits.sort_by(|a, b| a.speed.total_cmp(&b.speed));
+        crate::order::sort_by(&mut gaits, |gait| gait.speed);
         let idle = idle.map_or_else(
             || relaxed(rig, &gaits[0].clip),
             |clip| closed(rig, clip, Vec3::ZERO, turn, 0.0),

@@ -260,7 +260,7 @@ impl Path {
         let back = |at: usize| -self.moves[at % count].dot(way);
         let mut sliding =
             Vec::from_iter((0..count).filter(|&at| back(at) > 0.0).map(|at| self.heights[at]));
-        sliding.sort_by(f32::total_cmp);
+        crate::order::sort_by(&mut sliding, |&height| height);
         let level = *sliding.get(sliding.len() / 4)?;
         let lift = self.heights.iter().copied().fold(f32::MIN, f32::max) - level;
         let is_down = |at: usize| {

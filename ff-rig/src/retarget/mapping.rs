@@ -190,10 +190,8 @@ impl Mapping {
                 .iter()
                 .map(knuckle)
                 .min_by(|a, b| a.distance(wrist).total_cmp(&b.distance(wrist)));
-            digits.sort_by(|a, b| {
-                let [a, b] =
-                    [a, b].map(|digit| thumb.map_or(0.0, |thumb| thumb.distance(knuckle(digit))));
-                a.total_cmp(&b)
+            crate::order::sort_by(&mut digits, |digit| {
+                thumb.map_or(0.0, |thumb| thumb.distance(knuckle(digit)))
             });
             digits
         };

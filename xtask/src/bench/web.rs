@@ -21,10 +21,11 @@ use crate::demo::playground;
 use crate::support::{data, npm, tools, workspace};
 
 const NATIVE: &str = "the same natively";
-pub(super) const ROWS: [(&str, &str); 4] = [
+pub(super) const ROWS: [(&str, &str); 5] = [
     ("web/step-bare", NATIVE),
     ("web/step", NATIVE),
     ("web/blend", "three.js's `AnimationMixer`"),
+    ("web/blend-sparse", "three.js's `AnimationMixer`"),
     ("web/retarget", "three.js's `SkeletonUtils`"),
 ];
 const TIME_STEP: Duration = Duration::from_micros(16_667);
@@ -78,9 +79,9 @@ struct Node {
 
 impl Node {
     fn start(name: &str, cat: &Path) -> Result<Self> {
-        let wolf = data::folder().map(|folder| folder.join("characters/animals/q_Wolf.glb"));
+        let animals = data::folder().map(|folder| folder.join("characters/animals"));
         let mut node = Command::new("node");
-        node.arg(npm::folder().join("build/main.js")).arg(name).arg(cat).args(wolf);
+        node.arg(npm::folder().join("build/main.js")).arg(name).arg(cat).args(animals);
         let mut child = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = BufReader::new(child.stdout.take().context("Node.js has no output")?);
         Ok(Self { child, output })

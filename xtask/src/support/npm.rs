@@ -37,7 +37,10 @@ pub(crate) fn cargo(arguments: &str) -> Command {
     let root = format!("\x1f--remap-path-prefix={}=furfiend", workspace::root().display());
     command.env(
         "CARGO_ENCODED_RUSTFLAGS",
-        format!("-Ctarget-feature=+simd128{}{root}", home.unwrap_or_default()),
+        format!(
+            "-Ctarget-feature=+simd128\x1f-Clink-arg=--compress-relocations{}{root}",
+            home.unwrap_or_default()
+        ),
     );
     tools::aim(&mut command, WASM);
     command

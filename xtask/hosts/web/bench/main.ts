@@ -17,9 +17,11 @@ import {
 import { retargetClip } from "three/addons/utils/SkeletonUtils.js";
 import { readGlb } from "./models.js";
 
-const [row = "", cat = "", wolf] = process.argv.slice(2);
+const [row = "", cat = "", animals] = process.argv.slice(2);
 const TIME_STEP = 0.016667;
-const [ANIMAL, CALLED] = wolf ? [wolf, "the wolf"] : [`${cat}/cat.glb`, "the generated cat"];
+// Most exporters key every property of every bone, as in the fox. The wolf's clips have only what moves.
+const FILE = row.endsWith("sparse") ? "q_Wolf.glb" : "m2m_fox.glb";
+const [ANIMAL, CALLED] = animals ? [`${animals}/${FILE}`, FILE] : [`${cat}/cat.glb`, "the generated cat"];
 
 interface Sides {
   work: string;
@@ -57,7 +59,7 @@ async function step(hasFur: boolean): Promise<Sides> {
 }
 
 function gaitsOf(clips: AnimationClip[]): AnimationClip[] {
-  return [/walk$/i, /(gallop|trot)$/i].flatMap((name) => clips.find((clip) => name.test(clip.name)) ?? []);
+  return [/walk$/i, /(gallop|trot|run)$/i].flatMap((name) => clips.find((clip) => name.test(clip.name)) ?? []);
 }
 
 async function blend(): Promise<Sides> {
@@ -79,7 +81,10 @@ async function blend(): Promise<Sides> {
       "the poses differ",
     );
   }
-  return { work: `two clips of ${CALLED} sampled and blended, with its ${bones.length} bones written back`, ...sides };
+  return {
+    work: `two clips of ${CALLED} (${gaitsOf(own.animations)[0]?.tracks.length} tracks) sampled and blended, with its ${bones.length} bones written back`,
+    ...sides,
+  };
 }
 
 /** Onto a copy with longer bones, since `SkeletonUtils` needs the joints' axes to agree. */
@@ -110,12 +115,16 @@ async function retarget(): Promise<Sides> {
   );
   const seconds = clips.reduce((sum, clip) => sum + clip.duration, 0).toFixed(0);
   return {
-    work: `${seconds} s of ${CALLED}'s clips onto longer bones, at 60 keys a second. Ours also finds the anatomy and solves the legs`,
+    work: `${seconds} s of the clips of ${CALLED} onto longer bones, at 60 keys a second. Ours also finds the anatomy and solves the legs`,
     ...sides,
   };
 }
 
-const sides = await (row === "web/blend" ? blend() : row === "web/retarget" ? retarget() : step(row === "web/step"));
+const sides = await (row.startsWith("web/blend")
+  ? blend()
+  : row === "web/retarget"
+    ? retarget()
+    : step(row === "web/step"));
 // The compiler optimises only what has run for a while.
 for (const start = performance.now(); performance.now() - start < 2000; sides.theirs?.()) sides.ours();
 console.log(JSON.stringify([sides.work, (sides.place ?? new Vector3()).toArray()]));

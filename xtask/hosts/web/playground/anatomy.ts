@@ -43,7 +43,9 @@ export function showAnatomy(anatomy: Anatomy, warnings: string[]): void {
   );
   for (const [index, term] of [...element("anatomy").querySelectorAll("dt")].entries())
     term.style.color = parts[index]?.[1] ?? "";
-  element("warnings").replaceChildren(...[...new Set([...doubts, ...warnings])].map((text) => withText("li", text)));
+  const notes = [...new Set([...doubts, ...warnings])];
+  element("warnings").replaceChildren(...notes.map((text) => withText("li", text)));
+  element("notes").textContent = notes.length > 0 ? `${notes.length} to note` : "";
 }
 
 /** Each part's bones, in its colour. */

@@ -5,6 +5,7 @@ import {
   LoadingManager,
   type Material,
   type Mesh,
+  type MeshPhongMaterial,
   type Object3D,
   type SkinnedMesh,
   Texture,
@@ -88,6 +89,14 @@ export class Reader {
     try {
       const content = await this.parse(await file.arrayBuffer(), await kindOf(file), manager);
       if ([...missing].some((name) => /\.bin$/i.test(name))) throw new Error("its data is missing");
+      // A texture that has no loader is left empty, and would be drawn black.
+      for (const material of meshesOf(content.scene).flatMap((mesh) => mesh.material)) {
+        for (const [key, value] of Object.entries(material)) {
+          if (!(value instanceof Texture) || value.image) continue;
+          Object.assign(material, { [key]: null });
+          missing.add(value.name || "a texture");
+        }
+      }
       if (missing.size > 0) warn(lacks());
       return content;
     } catch (error) {
@@ -119,6 +128,10 @@ export class Reader {
     const scene = new FBXLoader(manager).parse(bytes, "");
     manager.itemEnd("model");
     await loaded;
+    // In FBX a texture takes the place of the colour, which may be black. Three.js multiplies the two.
+    for (const material of meshesOf(scene).flatMap((mesh) => mesh.material) as MeshPhongMaterial[]) {
+      if (material.map) material.color.set("white");
+    }
     return { scene, animations: scene.animations };
   }
 }

@@ -119,7 +119,7 @@ function start(): void {
     void attempt("move it", () => subject.update(seconds, view.camera));
     const moved = performance.now();
     subject.character.furDetail = meter.detail;
-    view.sharpness = meter.detail < 0.1 ? 0.5 : meter.detail < 0.4 ? 0.75 : 1;
+    view.mostPixels = meter.detail < 0.7 ? 1 : 2;
     view.follow(subject.middle(), seconds);
     bones.visible = input("bones").checked;
     if (bones.visible) bones.follow();

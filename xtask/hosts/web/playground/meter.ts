@@ -8,7 +8,8 @@ import type { Subject } from "./subject.js";
 const PERIOD = 0.5;
 /** The detail falls below the first of these frame rates, and rises above the second. */
 const RATES = [24, 50] as const;
-const LEAST_DETAIL = 1 / 32;
+/** With any less, the strands are so wide that they look like leaves. */
+const LEAST_DETAIL = 0.5;
 
 const PHASES = {
   steady: "",
@@ -40,7 +41,7 @@ export class Meter {
     if (sums.seconds < PERIOD) return;
 
     const [rate, speed] = [sums.frames / sums.seconds, sums.metres / sums.seconds];
-    const change = rate < RATES[0] ? Math.max(rate / RATES[1], 0.2) : rate > RATES[1] ? 1.15 : 1;
+    const change = rate < RATES[0] ? 0.8 : rate > RATES[1] ? 1.15 : 1;
     this.detail = input("adapt").checked ? Math.min(Math.max(this.detail * change, LEAST_DETAIL), 1) : 1;
     const each = (milliseconds: number): string => `${(milliseconds / sums.frames).toFixed(2)} ms`;
     element("state").textContent = PHASES[phase] || (speed < 0.05 ? "standing" : `${speed.toFixed(1)} m/s`);

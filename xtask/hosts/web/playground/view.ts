@@ -26,8 +26,8 @@ export class View {
   readonly camera = new PerspectiveCamera(30, 1, 0.1, 60);
   readonly land = new Land();
   readonly orbit: OrbitControls;
-  /** The share of the screen's pixels, each way, that is drawn. */
-  sharpness = 1;
+  /** The most pixels that are drawn along one of the page's, on a dense screen. */
+  mostPixels = 2;
   private readonly sun = new DirectionalLight("#fff3e2", 2.6);
 
   constructor(canvas: HTMLCanvasElement) {
@@ -72,7 +72,7 @@ export class View {
   render(): void {
     const { renderer, camera } = this;
     const canvas = renderer.domElement;
-    const scale = Math.min(devicePixelRatio, 2) * this.sharpness;
+    const scale = Math.min(devicePixelRatio, this.mostPixels);
     const [width = 1, height = 1] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
       Math.max(1, Math.round(side * scale)),
     );

@@ -11,8 +11,8 @@ import { type FurOptions, order } from "./fur/order.js";
 import type { Ground } from "./ground.js";
 import { load } from "./load.js";
 import { FurfiendError, type Module } from "./module.js";
-import { isSkinned, NODE, type Rig, rigInCopy, rigOf } from "./rig.js";
-import { type Snapshot, snapshotOf } from "./scene.js";
+import { isSkinned, type Rig, rigInCopy, rigOf } from "./rig.js";
+import { putAtRest, type Snapshot, snapshotOf } from "./scene.js";
 import { commandFor, contentOf } from "./sources.js";
 import type {
   CharacterEvents,
@@ -123,13 +123,8 @@ export class Character extends EventDispatcher<CharacterEvents> {
     const { id } = this.#exchange;
     const object = cloneSkinned(this.object);
     object.remove(...object.children.filter((child) => "isFur" in child));
-    const [rig, { rest, morphs }] = [rigInCopy(this.#rig, object), this.#shared.snapshot.scene];
-    for (const [index, node] of rig.nodes.entries()) {
-      node.position.fromArray(rest, NODE * index);
-      node.quaternion.fromArray(rest, NODE * index + 3);
-      node.scale.fromArray(rest, NODE * index + 7);
-    }
-    for (const [number, { weights, index }] of rig.morphs.entries()) weights[index] = morphs[number]?.[1] ?? 0;
+    const rig = rigInCopy(this.#rig, object);
+    putAtRest(rig, this.#shared.snapshot);
     const clone = new Character(this.#shared, rig, { clone: [id, seed >>> 0] });
     clone.#wear(this.#fur?.coats.map((coat) => coat.strands) ?? []);
     return clone;
@@ -248,11 +243,13 @@ export class Character extends EventDispatcher<CharacterEvents> {
     this.#fur?.advance(seconds);
   }
 
-  /** Frees all that it holds, and takes its fur off. The object, with its meshes and textures, stays yours. */
+  /** Frees all that it holds, and leaves the object bare and at rest. That, with its meshes and textures, stays yours. */
   dispose(): void {
+    if (!this.#place) return;
     this.#growing?.abort();
     this.#wear([]);
-    this.#place?.module.request({ dispose: this.#place.id });
+    putAtRest(this.#rig, this.#shared.snapshot);
+    this.#place.module.request({ dispose: this.#place.id });
     this.#place = undefined;
   }
 

@@ -67,6 +67,15 @@ export function snapshotOf(rig: Rig, corrections: RigCorrections = {}): Snapshot
   return { scene, textures };
 }
 
+export function putAtRest({ nodes, morphs }: Rig, { scene }: Snapshot): void {
+  for (const [index, node] of nodes.entries()) {
+    node.position.fromArray(scene.rest, NODE * index);
+    node.quaternion.fromArray(scene.rest, NODE * index + 3);
+    node.scale.fromArray(scene.rest, NODE * index + 7);
+  }
+  for (const [number, { weights, index }] of morphs.entries()) weights[index] = scene.morphs[number]?.[1] ?? 0;
+}
+
 function morphName({ mesh, index }: Morph): string {
   return Object.entries(mesh.morphTargetDictionary ?? {}).find(([, own]) => own === index)?.[0] ?? "";
 }

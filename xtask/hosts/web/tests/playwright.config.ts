@@ -9,7 +9,7 @@ export default defineConfig({
   timeout: 600_000,
   expect: { timeout: 240_000 },
   use: {
-    viewport: { width: 900, height: 560 },
+    viewport: { width: 760, height: 480 },
     launchOptions: {
       executablePath: process.env.FF_CHROMIUM,
       args: [

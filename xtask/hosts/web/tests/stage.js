@@ -47,8 +47,32 @@ function difference(one, other) {
   return gaps.reduce((sum, gap) => sum + gap, 0) / gaps.length;
 }
 
+/** The same with each square of 20 pixels made one, so that it does not matter where each tuft is. */
+function blurred(pixels) {
+  const squares = Array.from({ length: (WIDTH * HEIGHT) / 400 }, () => [0, 0, 0, 0]);
+  for (const [at, pixel] of pixels.entries()) {
+    const square = squares[Math.floor((at % WIDTH) / 20) + (WIDTH / 20) * Math.floor(at / WIDTH / 20)];
+    for (const [channel, level] of pixel.entries()) square[channel] += level / 400;
+  }
+  return squares;
+}
+
 function paintSkin(character, material) {
   for (const mesh of character.object.getObjectsByProperty("isSkinnedMesh", true)) mesh.material = material;
 }
 
-window.stage = { ...furfiend, THREE, renderer, scene, camera, sun, sky, open, shoot, mean, difference, paintSkin };
+window.stage = {
+  ...furfiend,
+  THREE,
+  renderer,
+  scene,
+  camera,
+  sun,
+  sky,
+  open,
+  shoot,
+  mean,
+  difference,
+  blurred,
+  paintSkin,
+};

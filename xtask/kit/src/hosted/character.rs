@@ -14,6 +14,8 @@ use crate::{Balancer, Character, Controls, Model, Result};
 
 /// The most legs that have rays.
 const MAX_LEGS: usize = 8;
+/// The seconds in which steering takes over from the engine's animation, and hands back.
+const FADE: f32 = 0.25;
 /// Room for any frame's events.
 const MAX_EVENTS: usize = 48;
 
@@ -68,6 +70,9 @@ pub struct Hosted {
     told: BalancePhase,
     events: Vec<HostedEvent>,
     own_model_pose: Vec<Affine3A>,
+    /// The pose that it last gave, and the seconds for which it still fades from there.
+    last_pose: Pose,
+    fade: f32,
 }
 
 impl Hosted {
@@ -89,6 +94,8 @@ impl Hosted {
             told: BalancePhase::Steady,
             events: Vec::with_capacity(MAX_EVENTS),
             own_model_pose: model.rest.clone(),
+            last_pose: model.rig.own_skeleton().rest().clone(),
+            fade: 0.0,
         })
     }
 
@@ -141,11 +148,15 @@ impl Hosted {
         let (last, Some(place)) = (self.place.take(), Place::new(model, input.to_world)) else {
             return Ok(());
         };
+        let was_steered = self.is_steered();
         self.switch_layers(model, input)?;
+        let is_steered = self.is_steered();
+        if is_steered != was_steered && last.is_some() {
+            self.fade = FADE;
+        }
         let moved = last.and_then(|last| place.motion_from(&last, model));
         let character = &mut self.character;
         let mut controls = Controls::default().with_idle(input.idle);
-        let is_steered = character.walker.is_some() || character.strider.is_some();
         let steered = if is_steered {
             // The controller has a world of its own, which knows nothing of the engine's moves.
             let heading = character.root().unwrap_or_default().rotation;
@@ -180,6 +191,10 @@ impl Hosted {
         }
         self.place = Some(place);
         Ok(())
+    }
+
+    fn is_steered(&self) -> bool {
+        self.character.walker.is_some() || self.character.strider.is_some()
     }
 
     /// Makes or drops the state of each layer that has been turned on or off.
@@ -261,6 +276,14 @@ impl Hosted {
             *own = back * *joint;
         }
         model.rig.own_pose(&mut self.own_model_pose, &mut self.pose)?;
+        let left = (self.fade - time_step.as_secs_f32()).max(0.0);
+        if left > 0.0 {
+            ff_rig::blend(&mut self.pose, &self.last_pose, left / self.fade, &[])?;
+        }
+        self.fade = left;
+        self.last_pose.translations.clone_from(&self.pose.translations);
+        self.last_pose.rotations.clone_from(&self.pose.rotations);
+        self.last_pose.scales.clone_from(&self.pose.scales);
         Ok(if own == Affine3A::IDENTITY { own } else { back * own * turn })
     }
 

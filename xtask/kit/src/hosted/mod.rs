@@ -1,4 +1,4 @@
-//! A character whose joints and place belong to an engine. The Bevy plugin is built on it.
+//! A character whose joints and place belong to an engine. The Bevy plugin and the npm package are built on it.
 
 mod character;
 mod fur;

@@ -103,7 +103,6 @@ fn each_stands_on_the_slope_falls_on_it_and_gets_up() {
             !falls || events == [HostedEvent::Fell, HostedEvent::GotUp],
             "{path:?}: {events:?}"
         );
-        println!("{path:?}: {clearances:?}");
         assert!(clearances.iter().all(|it| it.abs() < 0.07), "{path:?}: {clearances:?}");
     });
 }
