@@ -14,7 +14,7 @@ jobs:
   check:
     name: ${{ matrix.name }}
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     env:
       FF_REQUIRE_TOOLS: 1
     strategy:
@@ -37,8 +37,32 @@ jobs:
       - uses: actions/checkout@v4
       # A newer clippy has new lints, so the version moves by a commit.
       - run: rustup toolchain install 1.95 --component rustfmt,clippy && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+        with:
+          key: ${{ matrix.name }}
       - run: echo "$PWD/target/tools/bin" >> "$GITHUB_PATH"
       - run: ${{ matrix.run }}
+
+  other-systems:
+    name: ${{ matrix.system }}
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    defaults:
+      run:
+        shell: bash
+    steps:
+      # Some tests compare files byte for byte.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --component rustfmt,clippy && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo xtask test
+      - run: cargo xtask lint
+      - run: cargo xtask capi --out target/capi
 
   oldest-rust:
     name: Oldest Rust

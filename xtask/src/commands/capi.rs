@@ -19,13 +19,16 @@ pub(super) struct Args {
     /// Give the same bits on every machine, a little more slowly
     #[arg(long)]
     deterministic: bool,
+    /// Build for another system, such as x86_64-pc-windows-gnu [default: this one]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
 }
 
 /// Runs the command.
 pub(super) fn run(args: &Args) -> Result<()> {
     let chosen = |part: &Part| args.crates.is_empty() || args.crates.contains(part);
     let parts: Vec<_> = Part::ALL.into_iter().filter(chosen).collect();
-    let written = c::package(&parts, args.deterministic, &args.out)?;
+    let written = c::package(&parts, args.deterministic, args.target.as_deref(), &args.out)?;
     output::print(|stdout| {
         written.iter().try_for_each(|file| writeln!(stdout, "{}", file.display()))
     })

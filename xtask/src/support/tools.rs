@@ -11,6 +11,7 @@ use Need::{File, Installed, Program, Target};
 
 pub(crate) const AARCH64: &str = "aarch64-unknown-linux-gnu";
 pub(crate) const CORTEX_M: &str = "thumbv7em-none-eabihf";
+pub(crate) const WINDOWS: &str = "x86_64-pc-windows-gnu";
 pub(crate) const WASM: &str = "wasm32-unknown-unknown";
 
 #[derive(Clone, Copy)]
@@ -59,13 +60,23 @@ pub(crate) const FOR_BROWSER: &[Need] = &[
     Program("npm", "npm"),
     Program("chromium", "chromium"),
 ];
+pub(crate) const FOR_WINDOWS: &[Need] = &[
+    Target(WINDOWS),
+    Program("x86_64-w64-mingw32-gcc", "gcc-mingw-w64-x86-64-win32"),
+    Program("x86_64-w64-mingw32-g++", "g++-mingw-w64-x86-64-win32"),
+    Program("cmake", "cmake"),
+    Program("wine", "wine wine64"),
+];
 pub(crate) const FOR_MCU: &[Need] =
     &[Target(CORTEX_M), Program("qemu-system-arm", "qemu-system-arm"), Program("size", "binutils")];
 
 /// Fails with everything that is missing, each with the command that installs it.
 pub(crate) fn require<'a>(needs: impl IntoIterator<Item = &'a Need>) -> Result<()> {
     let missing: String = needs.into_iter().filter_map(|need| need.advice()).collect();
-    ensure!(missing.is_empty(), "some tools are missing:\n{missing}Or run .ci/install-hosts.");
+    ensure!(
+        missing.is_empty(),
+        "some tools are missing:\n{missing}For all but Windows, .ci/install-hosts does this."
+    );
     Ok(())
 }
 

@@ -41,6 +41,7 @@ impl Folder {
     }
 
     /// A file of zeros, which takes no room on the disk.
+    #[cfg(unix)]
     fn put_hollow(&self, name: &str, length: u64) -> &Self {
         File::create(self.0.path().join(name)).unwrap().set_len(length).unwrap();
         self

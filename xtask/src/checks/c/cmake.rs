@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use crate::support::workspace;
 
 /// The text of `furfiend-config.cmake`, given the libraries' file names.
-pub(super) fn package_file(files: &[&str]) -> Result<String> {
+pub(super) fn package_file(files: &[&str], target: Option<&str>) -> Result<String> {
     let find = |names: &[&'static str]| names.iter().copied().find(|name| files.contains(name));
     let archive =
         find(&["libfurfiend.a", "furfiend.lib"]).context("no static library was built")?;
@@ -19,7 +19,7 @@ pub(super) fn package_file(files: &[&str]) -> Result<String> {
         None if shared.ends_with(".dylib") => format!("IMPORTED_SONAME \"@rpath/{shared}\""),
         None => format!("IMPORTED_SONAME \"{shared}\""),
     };
-    let system = system_libraries()?;
+    let system = system_libraries(target)?;
     Ok(format!(
         r#"# Written by `cargo xtask capi`. Put this folder in CMAKE_PREFIX_PATH, call
 # find_package(furfiend REQUIRED), and link furfiend::static or furfiend::shared.
@@ -40,12 +40,13 @@ endif()
     ))
 }
 
-/// What Rust's standard library links to here, as a CMake list. Our crates add nothing to it, so an
+/// What Rust's standard library links to there, as a CMake list. Our crates add nothing to it, so an
 /// empty crate can be asked.
-fn system_libraries() -> Result<String> {
+fn system_libraries(target: Option<&str>) -> Result<String> {
     let folder = tempfile::tempdir()?;
     let output = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()))
         .args("- --color never --crate-type staticlib --print native-static-libs".split(' '))
+        .args(target.map(|target| format!("--target={target}")))
         .arg("--out-dir")
         .arg(folder.path())
         .current_dir(workspace::root())

@@ -8,4 +8,4 @@ pub(crate) mod tours;
 
 pub use package::package;
 pub use source::Part;
-pub(crate) use source::host;
+pub(crate) use source::{cargo, host};

@@ -11,13 +11,19 @@ use super::{Part, cmake, header};
 use crate::support::{output, workspace};
 
 /// Builds `parts` into `out`, and lists the files. Nothing there changes until all has been built.
-pub fn package(parts: &[Part], deterministic: bool, out: &Path) -> Result<Vec<PathBuf>> {
+/// With no `target`, they are for this machine.
+pub fn package(
+    parts: &[Part],
+    deterministic: bool,
+    target: Option<&str>,
+    out: &Path,
+) -> Result<Vec<PathBuf>> {
     fs::create_dir_all(out).with_context(|| format!("cannot make the folder {}", out.display()))?;
-    let libraries = build(parts, deterministic)?;
+    let libraries = build(parts, deterministic, target)?;
     let names: Vec<_> = libraries.iter().map(|library| file_name(library)).collect();
     let texts = [
         ("furfiend.h", header::with_only(&header::template()?, parts)),
-        ("furfiend-config.cmake", cmake::package_file(&names)?),
+        ("furfiend-config.cmake", cmake::package_file(&names, target)?),
     ];
 
     let mut written = Vec::new();
@@ -37,7 +43,7 @@ pub fn package(parts: &[Part], deterministic: bool, out: &Path) -> Result<Vec<Pa
 }
 
 /// The static and the shared library, under whatever names this platform gives them.
-fn build(parts: &[Part], deterministic: bool) -> Result<Vec<PathBuf>> {
+fn build(parts: &[Part], deterministic: bool, target: Option<&str>) -> Result<Vec<PathBuf>> {
     #[derive(Deserialize)]
     struct Artifact {
         target: Target,
@@ -54,6 +60,7 @@ fn build(parts: &[Part], deterministic: bool) -> Result<Vec<PathBuf>> {
     features.extend(deterministic.then_some("deterministic"));
     let mut command = cargo("build --release --message-format json-render-diagnostics");
     command.args(["--no-default-features", "--features", &features.join(",")]);
+    command.args(target.map(|target| format!("--target={target}")));
     let messages = String::from_utf8(workspace::capture(&mut command)?)?;
     let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Artifact>(line).ok());
     let ours = artifacts.filter(|artifact| artifact.target.name == "furfiend");

@@ -34,7 +34,7 @@ pub(crate) fn host() -> PathBuf {
 }
 
 /// A cargo command in the crate's workspace, which shares the main one's build folder.
-pub(super) fn cargo(arguments: &str) -> Command {
+pub(crate) fn cargo(arguments: &str) -> Command {
     let mut command = workspace::cargo(arguments);
     command.current_dir(host()).env("CARGO_TARGET_DIR", workspace::target());
     command

@@ -96,7 +96,7 @@ impl Build {
     fn new(parts: &[Part], programs: &[&str]) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let [first, moved, build] = ["out", "moved out", "build"].map(|at| folder.path().join(at));
-        package(parts, false, &first)?;
+        package(parts, false, None, &first)?;
         fs::rename(&first, &moved)?;
 
         let prototypes = header::prototypes(&fs::read_to_string(moved.join("furfiend.h"))?);
@@ -185,7 +185,7 @@ fn null_calls(prototypes: &[header::Prototype]) -> String {
     prototypes.iter().filter(|function| function.returns_status).map(call).collect()
 }
 
-fn compare(program: &str, found: &str, expected: &str) -> Result<()> {
+pub(crate) fn compare(program: &str, found: &str, expected: &str) -> Result<()> {
     let mut pairs = found.lines().chain(["the end"]).zip(expected.lines().chain(["the end"]));
     match pairs.find(|(found, expected)| found != expected) {
         Some((found, expected)) => {

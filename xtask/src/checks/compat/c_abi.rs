@@ -24,7 +24,7 @@ pub(super) fn check(released: &Path) -> Result<()> {
     // A released program may be compiled again, or only linked again. Both must do the same.
     let (folder, parts) = (tempfile::tempdir()?, &Part::ALL);
     let package = folder.path().join("package");
-    c::package(parts, false, &package)?;
+    c::package(parts, false, None, &package)?;
     let recompiled = run_tours(released, &package, &folder.path().join("recompiled"))?;
     fs::write(package.join("furfiend.h"), header::with_only(&then, parts))?;
     let relinked = run_tours(released, &package, &folder.path().join("relinked"))?;

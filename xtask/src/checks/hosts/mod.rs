@@ -5,6 +5,7 @@ mod firmware;
 mod hashes;
 mod running;
 mod web;
+mod windows;
 
 use anyhow::{Result, bail, ensure};
 
@@ -36,6 +37,10 @@ const HOSTS: &[Host] = &[
     Host { name: "wasm", needs: tools::FOR_WASM, kind: Kind::Scene(wasm) },
     Host { name: "mcu", needs: tools::FOR_MCU, kind: Kind::Scene(firmware::test) },
 ];
+
+/// It takes Wine and ten minutes, so it runs only when it is named.
+const WINDOWS: Host =
+    Host { name: "windows", needs: tools::FOR_WINDOWS, kind: Kind::Scene(windows::test) };
 
 /// Builds and runs the hosts that `filter` picks. One that fails does not stop the rest.
 pub fn run(filter: Option<&str>) -> Result<()> {
@@ -80,14 +85,14 @@ pub fn lint() -> Result<()> {
 /// The host with this name, or else those whose names contain it.
 fn pick(filter: &str) -> Result<Vec<&'static Host>> {
     let plays_scene = |host: &&Host| matches!(host.kind, Kind::Scene(_));
-    let hosts: Vec<_> = match HOSTS.iter().find(|host| host.name == filter) {
+    let hosts: Vec<_> = match HOSTS.iter().chain([&WINDOWS]).find(|host| host.name == filter) {
         Some(host) => vec![host],
         None if filter == "determinism" => HOSTS.iter().filter(plays_scene).collect(),
         None => HOSTS.iter().filter(|host| host.name.contains(filter)).collect(),
     };
     if hosts.is_empty() {
         let names: Vec<_> = HOSTS.iter().map(|host| host.name).collect();
-        bail!("no host matches `{filter}`; try {} or determinism", names.join(", "));
+        bail!("no host matches `{filter}`; try {}, windows or determinism", names.join(", "));
     }
     Ok(hosts)
 }
