@@ -11,6 +11,7 @@ pub mod inspect;
 mod lint;
 mod matching;
 pub mod model_flags;
+mod pictures;
 mod preview;
 pub mod render;
 mod retarget;
@@ -34,6 +35,8 @@ enum Command {
     Preview(preview::Args),
     /// Draw the README's looping pictures again
     Gif(gif::Args),
+    /// Draw the tutorial's pictures again
+    Pictures(pictures::Args),
     /// Write the grooms as Alembic and baked files, and the cat as glTF
     Export(export::Args),
     /// Build the C libraries, their header and a CMake package
@@ -66,6 +69,7 @@ pub fn run() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Preview(args) => preview::run(&args),
         Command::Gif(args) => gif::run(&args),
+        Command::Pictures(args) => pictures::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Capi(args) => capi::run(&args),
         Command::Web(args) => web::run(&args),

@@ -18,6 +18,7 @@ mod grooming;
 mod idle;
 mod idle_loop;
 mod limbs;
+mod manual;
 mod matching;
 mod mesh;
 mod physical;
