@@ -1,7 +1,6 @@
 //! Files past the limits, awkward names, and writes that fail.
 
-use std::fs::{self, File};
-use std::path::Path;
+use std::fs;
 use std::process::Command;
 
 use ff_mesh::{GltfImage, GltfMesh};
@@ -12,8 +11,8 @@ use furfiend_kit::{GroomFile, RigFile};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use xtask::demo::ik::Scenario;
-use xtask::output::write_atomically;
-use xtask::support::output::Staged;
+#[cfg(unix)]
+use xtask::{output::write_atomically, support::output::Staged};
 
 const GROOM: &str = "version = 1\n[[groom]]\nname = 'coat'\nguide_count = 8\nstrand_count = 20\n";
 const EXPORT: &str = "export --model model.gltf --groom groom.toml";
@@ -43,7 +42,7 @@ impl Folder {
     /// A file of zeros, which takes no room on the disk.
     #[cfg(unix)]
     fn put_hollow(&self, name: &str, length: u64) -> &Self {
-        File::create(self.0.path().join(name)).unwrap().set_len(length).unwrap();
+        fs::File::create(self.0.path().join(name)).unwrap().set_len(length).unwrap();
         self
     }
 
@@ -282,7 +281,8 @@ fn a_name_in_a_file_leads_nowhere_outside_its_folder() {
     }
 }
 
-fn names_in(folder: &Path) -> Vec<String> {
+#[cfg(unix)]
+fn names_in(folder: &std::path::Path) -> Vec<String> {
     let name = |entry: std::io::Result<fs::DirEntry>| entry.unwrap().file_name().into_string();
     let mut names: Vec<_> = folder.read_dir().unwrap().flat_map(name).collect();
     names.sort();

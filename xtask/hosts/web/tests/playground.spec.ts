@@ -5,7 +5,10 @@ import { basename } from "node:path";
 import type { Page } from "@playwright/test";
 import { CAT, expect, picture, real, SITE, test, xtask } from "./support.js";
 
-test.beforeEach(async ({ page, serve }) => {
+test.beforeEach(async ({ page, serve }, { tags }) => {
+  // With no GPU, the cat's own coat takes seconds to draw.
+  if (!tags.includes("@furred"))
+    await page.route("**/*.ffgroom", (route) => route.fulfill({ path: `${SITE}/cat/whiskers.ffgroom` }));
   // From a folder of the host, and not its root.
   await page.goto(`${await serve(`${SITE}/..`)}${basename(SITE)}/index.html`);
   await expect(page.locator("#name")).toHaveText("Monster cat");
@@ -55,12 +58,13 @@ async function saved(page: Page, button: string, path: string) {
   return download.suggestedFilename();
 }
 
-test("it opens on the cat, whose coat is groomed and saved", async ({ page }, info) => {
+test("it opens on the cat, whose coat is groomed and saved", { tag: "@furred" }, async ({ page }, info) => {
   await expect(reading(page, "Strands")).toHaveText(/of 117,\d+/);
   await expect(page.locator("#body")).toHaveText("4 legs, a tail");
   await expect(page.locator("#loading dt")).toContainText(["Fetching the cat", "Finding its anatomy", "Growing fur"]);
   await expect(reading(page, "Moving the fur")).toHaveText(/[1-9].* ms/);
   await picture(page, "playground");
+  await page.getByLabel("Wears").selectOption("none");
 
   for (const [label, value] of Object.entries({
     Density: "0.2",
@@ -183,7 +187,8 @@ test("GLB, VRM and FBX files come alive, play dropped clips, and are saved with 
     "fbx/rocketbox_Female_01.fbx": "2 legs, 2 arms",
   };
   real("characters");
-  await bare(page);
+  await settled(page);
+  await page.getByLabel("Density").fill("0.1");
   for (const [path, body] of Object.entries(cast)) {
     const [chooser] = await Promise.all([
       page.waitForEvent("filechooser", { timeout: 0 }),
@@ -193,7 +198,7 @@ test("GLB, VRM and FBX files come alive, play dropped clips, and are saved with 
     const name = basename(path).split(".")[0];
     await expect(page.locator("#name")).toHaveText(name);
     await expect(page.locator("#body")).toHaveText(body);
-    await expect(reading(page, "Strands")).toHaveText(path.startsWith("animals") ? /of 100,000/ : "0 of 0");
+    await expect(reading(page, "Strands")).toHaveText(path.startsWith("animals") ? /of 10,000/ : "0 of 0");
     await settled(page);
     await picture(page, `playground-${name}`);
   }
@@ -218,9 +223,8 @@ test.describe("on a phone", () => {
   test.use({ viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true });
 
   test("everything fits, and the stick steers", async ({ page }) => {
-    await expect(reading(page, "Strands")).toHaveText(/of 117,\d+/);
-    await picture(page, "playground-phone");
     await bare(page);
+    await picture(page, "playground-phone");
     const overflows = (node) => node.scrollWidth > node.clientWidth;
     expect([await page.locator("html").evaluate(overflows), await page.locator("aside").evaluate(overflows)]).toEqual([
       false,

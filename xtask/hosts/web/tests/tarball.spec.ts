@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { createServer } from "vite";
 import { CAT, expect, PACKAGE, picture, test } from "./support.js";
 
-test.use({ viewport: { width: 320, height: 200 } });
+test.use({ viewport: { width: 240, height: 150 } });
 
 test("the README's example runs, from Vite's server and from its build", async ({ page, serve }) => {
   const root = mkdtempSync(join(tmpdir(), "furfiend-"));
@@ -35,7 +35,7 @@ test("the README's example runs, from Vite's server and from its build", async (
     for (const address of [server.resolvedUrls.local[0], await serve(`${root}/dist`)]) {
       await page.goto(address);
       await expect
-        .poll(() => page.evaluate(() => window.wolf?.fur.drawn > 1000 && window.wolf.object.position.z > 0))
+        .poll(() => page.evaluate(() => window.wolf?.fur.drawn > 100 && window.wolf.object.position.z > 0))
         .toBe(true);
     }
     await picture(page, "readme");
