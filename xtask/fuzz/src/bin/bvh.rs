@@ -15,7 +15,12 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 fuzz_target!(|bytes: &[u8]| {
     let converted = BvhSettings::default().with_unit(0.01).with_file_up(Vec3::Z);
     let settings = if bytes.len().is_multiple_of(4) { converted } else { BvhSettings::default() };
-    let Some(bvh) = fuzz::read(8, || Bvh::from_bytes_with(bytes, &settings)) else { return };
+    let text = str::from_utf8(bytes).ok().filter(|_| bytes.len().is_multiple_of(3));
+    let read = || match text {
+        Some(text) => Bvh::from_text(text, &settings),
+        None => Bvh::from_bytes_with(bytes, &settings),
+    };
+    let Some(bvh) = fuzz::read(8, read) else { return };
     bvh.warnings.iter().for_each(|warning| fuzz::assert_printable(warning));
     sample(&bvh, Duration::MAX, Playback::Loop);
     let times = [Duration::ZERO, bvh.frame_time / 3, bvh.clip.duration()];

@@ -2,8 +2,9 @@
 
 #![no_main]
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 
+use ff_mesh::GltfImage;
 use furfiend_kit::{GroomFile, Growth, Model};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 
@@ -17,13 +18,18 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 
 fuzz_target!(|bytes: &[u8]| {
     let pieces: Vec<_> = bytes.splitn(FILES.len(), |&byte| byte == DIVIDER).collect();
-    let load = |name: &str| {
+    let load = |name: &str| -> io::Result<_> {
         let index = FILES.iter().position(|&file| file == name).ok_or(ErrorKind::NotFound)?;
         Ok(pieces.get(index).copied().unwrap_or_default().to_vec())
     };
-    let Some(file) = fuzz::read(64, || GroomFile::from_bytes_with_loader(pieces[0], load)) else {
-        return;
+    let curves = |name: &str| String::from_utf8(load(name)?).map_err(io::Error::other);
+    let image = |name: &str| GltfImage::from_bytes(&load(name)?).map_err(io::Error::other);
+    let text = str::from_utf8(pieces[0]).ok().filter(|_| bytes.len().is_multiple_of(2));
+    let read = || match text {
+        Some(text) => GroomFile::from_text(text, curves, image),
+        None => GroomFile::from_bytes_with_loader(pieces[0], load),
     };
+    let Some(file) = fuzz::read(64, read) else { return };
     if file.strand_count() <= 200 {
         grow(&file);
     }
