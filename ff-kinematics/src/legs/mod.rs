@@ -69,6 +69,19 @@ impl LegsSettings {
 }
 
 /// A skeleton's legs with their soles, and its spine. Characters can share one.
+///
+/// ```
+/// # use ff_kinematics::{glam::*, *};
+/// # fn example(parents: &[i16], rest: &[Affine3A], pose: &mut IkPose<'_>, pelvis: usize, left: Limb, right: Limb) -> Result<(), Error> {
+/// // Each sole runs from the heel to the tip of the toes, as it stands at rest.
+/// let sole = |x| [vec3(x, 0.0, -0.05), vec3(x, 0.0, 0.2)];
+/// let both = [Leg::new(left, sole(0.1), None), Leg::new(right, sole(-0.1), None)];
+/// let legs = Legs::new(parents, rest, pelvis, &both, &[], &LegsSettings::default())?;
+///
+/// // Each frame, for a character that moves a fifth further than its clip does:
+/// legs.scale_strides(1.2, Vec3::Z, pose)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Legs {
     pelvis: usize,
@@ -154,6 +167,8 @@ impl Legs {
         check::length("goals", goals.len(), self.soles.len())?;
         goals.iter().try_for_each(|&goal| check::point("goals", goal))?;
         self.check(pose.parents, pose.model)?;
+        // The solve would refuse this too, but only after the toes have been turned.
+        pose.space_of(&[self.pelvis])?;
         let mut reaches = [Reach::default(); MAX_LEGS];
         for ((sole, &goal), reach) in self.soles.iter().zip(goals).zip(&mut reaches) {
             let (tip, length) = (sole.limb.tip(), sole.limb.length(pose.model));
@@ -188,7 +203,8 @@ impl Legs {
         // A leg may be as straight as it is animated.
         let easy = (hip.distance(pose.position(sole.limb.tip())) / length)
             .clamp(1.0 - 2.0 * SOFTNESS, 1.0);
-        let offset = (hip - reach.target) / length;
+        // Bounded, for a leg that is scaled to nothing.
+        let offset = ((hip - reach.target) / length).clamp(Vec3::splat(-1e3), Vec3::splat(1e3));
         let room = crate::float::sqrt(
             (easy * easy - self.settings.level(offset).length_squared()).max(0.1),
         );

@@ -1,6 +1,6 @@
 //! What a leg stands on: a heel, a ball and a toe, of which the lowest is its pivot.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 
 use super::LegsSettings;
 use super::tread::Tread;
@@ -88,10 +88,10 @@ impl Sole {
     pub(super) fn check(&self, parents: &[i16], model: &[Affine3A]) -> Result<(), Error> {
         check::chain(parents, model, self.limb.joints())?;
         if self.has_toe() {
-            check::chain(parents, model, &[self.limb.tip(), self.toe])
-        } else {
-            Ok(())
+            check::chain(parents, model, &[self.limb.tip(), self.toe])?;
         }
+        let mut joints = self.limb.joints().iter().chain([&self.toe]);
+        check::input(joints.all(|&joint| is_moderate(&model[joint])), "legs", "posed within 1e9")
     }
 
     fn has_toe(&self) -> bool {
@@ -125,7 +125,7 @@ impl Sole {
     /// The shin in the ankle's space.
     pub(super) fn shin(&self, pose: &IkPose<'_>) -> Option<Affine3A> {
         let [ankle, _, shin] = self.joints().map(|joint| pose.model[joint]);
-        Some(ankle.inverse() * shin).filter(Affine3A::is_finite)
+        Some(ankle.inverse() * shin).filter(is_moderate)
     }
 
     /// Those of its joints. The leg is yet to be solved, so the `shin` is taken as it last was.
@@ -218,4 +218,12 @@ impl Sole {
             pose.refresh(self.toe);
         }
     }
+}
+
+/// The pelvis sinks by a soft maximum of fourth powers, which must stay within an `f32`.
+fn is_moderate(joint: &Affine3A) -> bool {
+    let Affine3A { matrix3: axes, translation } = joint;
+    (axes.x_axis.abs() + axes.y_axis.abs() + axes.z_axis.abs() + translation.abs())
+        .cmple(Vec3A::splat(1e9))
+        .all()
 }

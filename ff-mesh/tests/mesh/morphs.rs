@@ -2,6 +2,7 @@
 
 use ff_mesh::glam::{Affine3A, Quat, Vec3, vec3};
 use ff_mesh::{Error, Mesh, MorphDelta, Morphs, MorphsView, Skin, SkinnedSurface};
+use proptest::prelude::*;
 
 fn noise(seed: usize) -> Vec3 {
     vec3(1.0, 2.3, 3.7).map(|rate| (rate * 12.9898 * (seed + 1) as f32).sin())
@@ -81,4 +82,33 @@ fn weights_at_rest_and_bad_input_change_nothing() {
     assert!(MorphsView::new(&beyond, &[2, 1], &[0.0; 2]).is_err());
     let wild = Morphs::default().push("", 0.0, &[MorphDelta::new(4, Vec3::NAN, Vec3::ZERO)]);
     assert_eq!(wild, Err(Error::InvalidVertex { vertex: 4, name: "morph delta" }));
+}
+
+fn wild() -> impl Strategy<Value = f32> {
+    let awkward = &[f32::NAN, f32::INFINITY, f32::MIN, 1e20, 1e12, 1e6, 1e-20, 1e-40, 0.0][..];
+    prop_oneof![2 => -1.0_f32..1.0, 1 => prop::sample::select(awkward)]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(2_000)
+    })]
+
+    #[test]
+    fn any_input_gives_a_finite_surface_or_an_error_that_changes_nothing(
+        weights in prop::collection::vec(wild(), 3..5),
+        [offset, normal, rest_weight, scale] in prop::array::uniform4(wild()),
+    ) {
+        let (mesh, mut morphs) = cloud();
+        let (skin, mut surface) = posed(mesh);
+        morphs.push("", rest_weight, &[MorphDelta::new(6, Vec3::splat(offset), Vec3::X * normal)]).ok();
+        surface.update(&skin, &[Affine3A::from_scale(Vec3::splat(scale)); 3]).ok();
+        let before = surface.clone();
+        match surface.morph(&skin, &morphs, &weights) {
+            Ok(()) => prop_assert!(surface.positions().iter().chain(surface.normals()).all(|it| it.is_finite())),
+            Err(_) => prop_assert!(surface == before),
+        }
+    }
 }

@@ -12,17 +12,17 @@ use proptest::prelude::*;
 use crate::walker::*;
 use crate::{seconds, seeded};
 
-fn wild() -> impl Strategy<Value = f32> {
+pub(crate) fn wild() -> impl Strategy<Value = f32> {
     let awkward = &[f32::NAN, f32::INFINITY, f32::MIN, 1e12, 1e6, 1e-40, 0.0, -0.0, -1.0][..];
     prop_oneof![5 => 0.0_f32..1.0, 1 => prop::sample::select(awkward)]
 }
 
-fn time() -> impl Strategy<Value = Duration> {
+pub(crate) fn time() -> impl Strategy<Value = Duration> {
     let seconds = [0.0, 1e-9, 0.02, 1.0, 1e5].map(seconds);
     prop::sample::select([&seconds[..], &[Duration::from_secs(1_000_000), Duration::MAX]].concat())
 }
 
-fn is_finite(root: Root) -> bool {
+pub(crate) fn is_finite(root: Root) -> bool {
     root.position.is_finite() && root.rotation.is_finite()
 }
 

@@ -2,8 +2,10 @@
 
 use ff_motionmatch::glam::Vec3;
 use ff_motionmatch::{GaitController, GaitInput, GaitSettings, GaitStep, GaitTiming};
+use proptest::prelude::*;
 
-use crate::seconds;
+use crate::extremes::{is_finite, time, wild};
+use crate::{seconds, seeded};
 
 fn gaits() -> [GaitTiming; 2] {
     [
@@ -65,4 +67,47 @@ fn bad_input_is_refused_and_changes_nothing() {
         );
         assert_eq!(controller, GaitController::default());
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn any_input_gives_a_finite_step_or_an_error_that_changes_nothing_and_none_allocates(
+        [speed, period, middle, share] in prop::array::uniform4(wild()),
+        [half_life, radius, turn_rate, top_speed] in prop::array::uniform4(wild()),
+        [x, z, facing, strain] in prop::array::uniform4(wild()),
+        time_step in time(),
+    ) {
+        let odd = [GaitTiming::new(speed, period, [(middle, share), (0.2, 0.6)]), gaits()[1].clone()];
+        let mut settings = GaitSettings::default();
+        (settings.velocity_half_life, settings.radius) = (half_life, radius);
+        (settings.max_turn_rate, settings.top_speed) = (turn_rate, top_speed + 1.0);
+        let (mut input, strains) = (GaitInput::new(Vec3::new(x, 0.0, z)), [strain, 0.0]);
+        (input.facing, input.strains) = (Some(Vec3::new(facing, 0.0, 1.0)), &strains);
+
+        let (mut controller, usual) = (GaitController::default(), gaits());
+        let allocations = allocation_counter::measure(|| {
+            for gaits in [&usual, &odd, &odd] {
+                let before = controller.clone();
+                match controller.step(gaits, &settings, &input, time_step) {
+                    Ok(step) => assert!(is_whole(&step), "{step:?}"),
+                    Err(_) => assert_eq!(controller, before),
+                }
+            }
+            controller.push(Vec3::X * x, share).ok();
+            let step = controller.step(&usual, &GaitSettings::default(), &GaitInput::new(Vec3::Z), seconds(0.02));
+            assert!(is_whole(&step.unwrap()));
+        });
+        prop_assert_eq!(allocations.count_total, 0);
+    }
+}
+
+fn is_whole(step: &GaitStep) -> bool {
+    let feet = step.feet.iter().flat_map(|foot| [foot.lead, foot.swing.unwrap_or(0.0)]);
+    let numbers =
+        [step.turn_rate, step.twist, step.phase, step.stride, step.velocity.element_sum()];
+    is_finite(step.root)
+        && is_finite(step.motion)
+        && feet.chain(numbers).chain(step.weights.iter().copied()).all(f32::is_finite)
 }

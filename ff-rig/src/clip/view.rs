@@ -184,19 +184,27 @@ impl<'a> ClipView<'a> {
         self.sample_at(&skeleton.into(), seconds, &mut pose.into())
     }
 
-    pub(crate) fn sample_at(
+    #[inline]
+    pub(crate) fn check_fits(
         &self,
         skeleton: &SkeletonView<'_>,
-        seconds: f32,
-        pose: &mut PoseMut<'_>,
+        pose: &PoseMut<'_>,
     ) -> Result<(), Error> {
         let joint_count = skeleton.joint_count();
         pose.view().check_lengths(joint_count)?;
         if let Some(joint) = self.summary.last_joint.filter(|&joint| joint >= joint_count) {
             return Err(Error::JointOutOfRange { joint, joint_count });
         }
-        pose.check_room_for_scale(|| self.summary.scaled_joint.or(skeleton.rest().first_scaled()))?;
+        pose.check_room_for_scale(|| self.summary.scaled_joint.or(skeleton.rest().first_scaled()))
+    }
 
+    pub(crate) fn sample_at(
+        &self,
+        skeleton: &SkeletonView<'_>,
+        seconds: f32,
+        pose: &mut PoseMut<'_>,
+    ) -> Result<(), Error> {
+        self.check_fits(skeleton, pose)?;
         pose.copy_from(skeleton.rest());
         match self.tracks {
             Tracks::Borrowed(tracks) => {

@@ -32,6 +32,18 @@ pub struct Gait {
 }
 
 /// An idle and some gaits, from the slowest, in phase with each other.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_rig::{glam::*, *};
+/// # fn example(rig: &SolverRig, clips: &[Clip], weights: &[f32], time: Duration, pose: &mut Pose, spare: &mut Pose) -> Result<(), Error> {
+/// let gaits = Gaits::pick(rig, clips)?;
+/// println!("{}", gaits.describe());
+///
+/// // Each frame, with a weight for each gait, and a phase in strides:
+/// gaits.sample(weights, 0.25, time, pose, spare)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gaits {
     skeleton: Skeleton,
@@ -170,6 +182,10 @@ impl Gaits {
                 name: "phase",
                 expected: "finite, and not negative",
             });
+        }
+        for gait in &self.gaits {
+            gait.clip.view().check_fits(&self.skeleton.view(), &pose)?;
+            gait.clip.view().check_fits(&self.skeleton.view(), &(&mut *spare).into())?;
         }
         self.idle.sample(&self.skeleton, time, Playback::Loop, &mut pose)?;
         let mut total = (1.0 - weights.iter().sum::<f32>()).max(0.0);

@@ -76,11 +76,14 @@ impl Retarget {
     ///
     /// # Errors
     ///
-    /// If there is not one transform for each joint and one goal for each leg, or a foot is not finite.
+    /// If there is not one transform for each joint and one goal for each leg, or a foot is out of range.
     pub fn goals(&self, source: &[Affine3A], goals: &mut [Vec3]) -> Result<(), Error> {
         check::length("model transforms", source.len(), self.source.joint_count())?;
         check::length("goals", goals.len(), self.feet.len())?;
-        if let Some(foot) = self.feet.iter().find(|foot| !source[foot.ankle].is_finite()) {
+        let is_usable = |ankle: &Affine3A| {
+            ankle.to_cols_array_2d().map(Vec3::from).into_iter().all(check::in_range)
+        };
+        if let Some(foot) = self.feet.iter().find(|foot| !is_usable(&source[foot.ankle])) {
             return Err(Error::InvalidTranslation { joint: foot.ankle });
         }
         for (foot, goal) in self.feet.iter().zip(goals) {

@@ -9,7 +9,7 @@ use ff_rig::{Skeleton, Track, add_layer, blend, blend_many, make_additive};
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::common::{JOINTS, assert_close, config, poses, skeleton};
+use crate::common::{JOINTS, assert_close, config, poses, poses_of, skeleton};
 
 const FRAME: Duration = Duration::from_millis(16);
 
@@ -19,18 +19,22 @@ fn extreme() -> impl Strategy<Value = f32> {
     select(VALUES)
 }
 
-fn number() -> impl Strategy<Value = f32> {
+pub(crate) fn number() -> impl Strategy<Value = f32> {
     prop_oneof![0.0_f32..1.0, extreme()]
 }
 
-fn time() -> impl Strategy<Value = Duration> {
+pub(crate) fn time() -> impl Strategy<Value = Duration> {
     let nanoseconds = [0, 1, 16_000_000, 1 << 50, u64::MAX].map(Duration::from_nanos);
     select([&nanoseconds[..], &[Duration::MAX]].concat())
 }
 
-/// A good pose with up to three faults, each an extreme value or a wrong length.
 fn pose() -> impl Strategy<Value = Pose> {
-    let faults = prop::collection::vec((0..9, 0..JOINTS, extreme()), 0..4);
+    pose_of(JOINTS)
+}
+
+/// A good pose with up to three faults, each an extreme value or a wrong length.
+pub(crate) fn pose_of(joints: usize) -> impl Strategy<Value = Pose> {
+    let faults = prop::collection::vec((0..9, 0..joints, extreme()), 0..4);
     fn spoil((mut pose, mut faults): (Pose, Vec<(i32, usize, f32)>)) -> Pose {
         faults.sort_by_key(|fault| fault.0);
         for (kind, joint, value) in faults {
@@ -46,7 +50,7 @@ fn pose() -> impl Strategy<Value = Pose> {
         }
         pose
     }
-    (poses(), faults).prop_map(spoil)
+    (poses_of(joints), faults).prop_map(spoil)
 }
 
 fn mask() -> impl Strategy<Value = Vec<f32>> {
@@ -57,7 +61,7 @@ fn mask() -> impl Strategy<Value = Vec<f32>> {
 
 /// The call leaves a finite pose, or fails and leaves the pose as it was.
 #[track_caller]
-fn finite_or_untouched<T>(
+pub(crate) fn finite_or_untouched<T>(
     pose: &Pose,
     call: impl FnOnce(&mut Pose) -> Result<T, Error>,
 ) -> Option<T> {
@@ -153,6 +157,25 @@ proptest! {
             Ok(()) => prop_assert!(model.iter().all(Affine3A::is_finite)),
             Err(_) => prop_assert_eq!(model, vec![Affine3A::ZERO; room]),
         }
+    }
+
+    #[test]
+    fn carrying_the_body_and_cutting_on_the_move(
+        [rest, old, new] in [pose(), pose(), pose()],
+        (value, hips, span) in (number(), 0..=JOINTS, time()),
+        good in poses(),
+    ) {
+        let (skeleton, mut state) = (with_rest(rest), Inertializer::new(JOINTS));
+        let motions = [Affine3A::from_translation(Vec3::X * value), Affine3A::from_rotation_y(value)];
+        for motion in motions {
+            finite_or_untouched(&old, |pose| skeleton.carry_body(hips, motion, pose));
+        }
+        let mut sides = [good.clone(), old, new.clone(), new];
+        let allocations = allocation_counter::measure(|| {
+            state.transition_moving(&skeleton, hips, sides.each_mut(), motions, span).ok();
+        });
+        prop_assert_eq!(allocations.count_total, 0);
+        prop_assert!(finite_or_untouched(&good, |pose| state.step(0.1, FRAME, pose)).is_some());
     }
 
     #[test]

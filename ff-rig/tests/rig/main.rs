@@ -7,6 +7,8 @@ mod blend;
 mod bvh;
 mod clip;
 mod common;
+#[cfg(feature = "alloc")]
+mod creature;
 mod extremes;
 #[cfg(feature = "gltf")]
 mod gltf;
@@ -14,6 +16,8 @@ mod inertia;
 mod mirror;
 mod packed;
 mod resample;
+#[cfg(feature = "alloc")]
+mod retarget;
 mod root_motion;
 mod rules;
 mod skeleton;

@@ -2,6 +2,7 @@
 //! next good frames then recover. Set `PROPTEST_CASES` above 256 for a longer search.
 
 mod chains;
+mod legs;
 mod physical;
 mod poses;
 mod reactions;
