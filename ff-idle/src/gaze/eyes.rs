@@ -56,6 +56,14 @@ impl Eyes {
         Ok(Self { joint_count, head, axes: Mat3::from_cols(left, up, forward), joints: eyes })
     }
 
+    /// The same eyes in a left-handed space, where the head's left is `forward × up`.
+    #[must_use]
+    pub fn left_handed(mut self) -> Self {
+        self.axes.x_axis = -self.axes.x_axis;
+        self.joints.iter_mut().flatten().for_each(|(_, yaw, _)| *yaw = -*yaw);
+        self
+    }
+
     /// Whether it turns any joint.
     pub fn has_joints(&self) -> bool {
         self.joints != [None; 2]

@@ -3,7 +3,10 @@
 use core::time::Duration;
 
 use ff_idle::glam::{Affine3A, Quat, Vec2, Vec3, vec3};
-use ff_idle::{Error, Eyes, Gaze, GazeFrame, GazeSettings};
+use ff_idle::{Error, EyeMotion, Eyes, Frame, Gaze, GazeFrame, GazeSettings, MorphBinding};
+use proptest::prelude::*;
+
+use crate::common::seeded;
 
 fn gaze(seed: u64) -> Gaze {
     Gaze::new(seed, &GazeSettings::default()).unwrap()
@@ -73,6 +76,10 @@ fn each_eye_points_at_the_target_whatever_its_axes() {
         let looks = turns[eye] * added[eye] * turns[eye].inverse() * forward;
         assert!(looks.abs_diff_eq((target - places[eye]).normalize(), 1e-4));
     }
+    // In a left-handed space that target is on its right, and the joints turn just as they did.
+    let mut mirrored = [Quat::IDENTITY; 3];
+    let seen = eyes.left_handed().aim(&frame, &rest, &mut mirrored).unwrap();
+    assert!(seen == angles.with_x(-angles.x) && mirrored[1].abs_diff_eq(added[1], 1e-6));
     assert!(eyes.aim(&frame, &rest[..2], &mut added).is_err());
     assert!(Eyes::new(&rest, 3, [None; 2], Vec3::Y, forward).is_err());
 }
@@ -81,7 +88,6 @@ fn each_eye_points_at_the_target_whatever_its_axes() {
 #[test]
 fn blinks_and_looks_are_found_under_the_usual_names() {
     use ff_idle::EyeMotion::*;
-    use ff_idle::MorphBinding;
 
     let sided = [(BlinkLeft, 1), (BlinkRight, 2)];
     for (names, expected) in [
@@ -107,7 +113,7 @@ fn blinks_and_looks_are_found_under_the_usual_names() {
 
 #[test]
 fn a_blink_does_not_overshoot_an_eye_that_is_half_shut() {
-    use ff_idle::{Channel, EyeMotion, Frame, MorphBinding};
+    use ff_idle::Channel;
 
     let bindings = [
         MorphBinding::new(EyeMotion::Blink, 0, 0.8),
@@ -119,4 +125,45 @@ fn a_blink_does_not_overshoot_an_eye_that_is_half_shut() {
     MorphBinding::look(&bindings, Vec2::new(0.1, -0.25), &mut weights).unwrap();
     assert_eq!(weights, [0.8, 0.5]);
     assert!(MorphBinding::blink(&bindings, &frame, &mut weights[..1]).is_err());
+}
+
+fn wild() -> impl Strategy<Value = f32> {
+    let awkward = &[f32::NAN, f32::INFINITY, f32::MIN, 1e20, 1e12, 1e6, 1e-20, 1e-40, 0.0][..];
+    prop_oneof![4 => -1.0_f32..1.0, 1 => prop::sample::select(awkward)]
+}
+
+proptest! {
+    #![proptest_config(seeded(3_000))]
+
+    #[test]
+    fn any_input_gives_finite_eyes_or_an_error_that_changes_nothing(
+        targets in prop::array::uniform2(prop::array::uniform3(wild())),
+        [scale, place, weight] in prop::array::uniform3(wild()),
+        time_step in prop::sample::select([0, 1, 16_000_000, 1 << 40].map(Duration::from_nanos).to_vec()),
+    ) {
+        let rest = [Vec3::Y, vec3(0.03, 1.0, 0.1), vec3(-0.03, 1.0, 0.1)].map(Affine3A::from_translation);
+        let eyes = Eyes::new(&rest, 0, [Some(1), Some(2)], Vec3::Y, Vec3::Z)?;
+        let model = rest.map(|joint| Affine3A::from_scale(Vec3::splat(scale)) * joint * Affine3A::from_translation(Vec3::X * place));
+        let bindings = [EyeMotion::Blink, EyeMotion::LookLeft].map(|motion| MorphBinding::new(motion, 0, 1.0));
+        let mut state = gaze(1);
+        let allocations = allocation_counter::measure(|| for target in targets.map(Vec3::from) {
+            let before = state.clone();
+            let Ok(frame) = state.step(Some(target), time_step) else {
+                assert!(state == before);
+                continue;
+            };
+            assert!(frame.saccade.is_finite() && frame.head.point.is_finite() && frame.eyes.point.is_finite());
+            let (mut rotations, mut weights) = ([Quat::IDENTITY; 3], [0.5]);
+            match eyes.aim(&frame, &model, &mut rotations) {
+                Ok(angles) => assert!(angles.is_finite() && rotations.iter().all(|it| it.is_finite())),
+                Err(_) => assert_eq!(rotations, [Quat::IDENTITY; 3]),
+            }
+            MorphBinding::blink(&bindings, &Frame::default(), &mut weights).unwrap();
+            MorphBinding::look(&bindings, Vec2::splat(weight), &mut weights).ok();
+            assert!(weights[0].is_finite());
+        });
+        prop_assert_eq!(allocations.count_total, 0);
+        prop_assert_eq!(state.step(None, Duration::from_secs(10)).map(|_| ()), Ok(()));
+        prop_assert_eq!(state.step(None, Duration::ZERO)?.head.weight, 0.0);
+    }
 }

@@ -22,6 +22,16 @@ const NOMINAL_SIZE: f32 = 1.97;
 /// Everything about a character that never changes. Y is up, in any unit, and it may face any way.
 ///
 /// Set its fields as you like before the first [`Character`](crate::Character) is made of it.
+///
+/// ```no_run
+/// # use furfiend_kit::{glam::*, *};
+/// let mut model = Model::open("Wolf.glb")?;
+/// model.grow_fur(Growth::FULL)?;
+/// model.pick_loops()?;
+/// model.fit_balance()?;
+/// let pack = [Character::new(&model, 1)?, Character::new(&model, 2)?];
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Model {

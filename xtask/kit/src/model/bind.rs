@@ -68,8 +68,19 @@ pub(super) fn idle(
 ) -> Result<(BindingTable, Option<Eyes>)> {
     let (rest, forward) = (unhidden_rest(skeleton)?, anatomy.forward);
     let proportions = BindingSettings::default().with_size(size).with_forward(forward);
-    let eyes = anatomy.head.map(|head| Eyes::new(&rest, head, anatomy.eyes, Vec3::Y, forward));
+    let eyes = anatomy.head.map(|head| eyes(&rest, anatomy, head, anatomy.eyes));
     Ok((BindingTable::for_rig(skeleton.parents(), &rest, roles, &proportions)?, eyes.transpose()?))
+}
+
+pub(super) fn eyes(
+    rest: &[Affine3A],
+    anatomy: &Anatomy,
+    head: usize,
+    joints: [Option<usize>; 2],
+) -> Result<Eyes> {
+    let eyes = Eyes::new(rest, head, joints, Vec3::Y, anatomy.forward)?;
+    let is_left_handed = Vec3::Y.cross(anatomy.forward).dot(anatomy.left) < 0.0;
+    Ok(if is_left_handed { eyes.left_handed() } else { eyes })
 }
 
 /// The morph targets that blink and look: those that a VRM lists, or else those so named.

@@ -1,11 +1,10 @@
 //! Sets up the solvers from a model's anatomy.
 
-use ff_idle::{Binding, BindingTable, Eyes, MorphBinding};
+use ff_idle::{Binding, BindingTable, MorphBinding};
 use ff_kinematics::physical::{BoneKind, PhysicalSettings, Ragdoll, RagdollSettings, RagdollSkin};
 use ff_kinematics::{Feet, FeetSettings, Leg, Legs, LegsSettings, Limb};
-use ff_mesh::SkinnedSurface;
+use ff_mesh::{Morphs, SkinnedSurface};
 use ff_rig::SegmentKind;
-use glam::Vec3;
 
 use super::{Footing, Model, bind};
 use crate::error::{require, unsuitable};
@@ -102,7 +101,7 @@ impl Model {
     }
 
     /// Those [`legs`](Self::legs) with their soles, for retargeting and for gaits, unless one is missing.
-    pub fn stepping_legs(&self) -> Result<Option<Box<Legs>>> {
+    pub(crate) fn stepping_legs(&self) -> Result<Option<Box<Legs>>> {
         let (anatomy, limbs) = (self.anatomy(), self.legs()?);
         if limbs.is_empty() || limbs.len() != anatomy.legs.len() {
             return Ok(None);
@@ -163,6 +162,14 @@ impl Model {
         Ok(())
     }
 
+    /// Sets [`morphs`](Self::morphs), for a model that was made from a skeleton and a skin. It then blinks and
+    /// looks by those whose names say so.
+    pub fn use_morphs(&mut self, morphs: Morphs) -> Result<()> {
+        self.bind_face(bind::face(morphs.names(), None, self.anatomy()))?;
+        self.morphs = morphs;
+        Ok(())
+    }
+
     /// Sets [`face`](Self::face), and leaves still the lids' or the eyes' joints whose work it does.
     pub fn bind_face(&mut self, face: Vec<MorphBinding>) -> Result<()> {
         let (lids, head) = (self.anatomy().lids, self.anatomy().head);
@@ -173,7 +180,7 @@ impl Model {
         }
         if let Some(head) = head.filter(|_| face.iter().any(|binding| !binding.motion.is_blink())) {
             let rest = bind::unhidden_rest(&self.skeleton)?;
-            self.eyes = Some(Eyes::new(&rest, head, [None; 2], Vec3::Y, self.anatomy().forward)?);
+            self.eyes = Some(bind::eyes(&rest, self.anatomy(), head, [None; 2])?);
         }
         self.face = face;
         Ok(())
