@@ -78,6 +78,7 @@ struct FurVertex {
 };
 
 // How the strands shine: the fields of `ff_raster::HairMaterial`, in order.
+// Its defaults are 1, 1, 1, 0.3, 0.06, 0.5, 0.6 and 1.
 struct FurShine {
     float specular;
     float secondary;

@@ -37,6 +37,20 @@ const POINTS_PER_JOB: usize = 16_000;
 ///
 /// Each stage fails if its input is not finite, or the character was made for another model. Its
 /// outputs are then not to be drawn, but the next frame with sound input is right again.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use furfiend_kit::{glam::*, *};
+/// # fn example(model: &Model) -> Result<(), Error> {
+/// let mut wolf = Character::new(model, 1)?;
+/// wolf.start_steering(model)?;
+///
+/// // Each frame:
+/// let controls = Controls::default().with_velocity(Vec3::Z).with_wind(Vec3::X);
+/// wolf.step(model, &controls, Duration::from_millis(16))?;
+/// let (place, vertices) = (wolf.root(), wolf.surface.positions());
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Character {

@@ -34,12 +34,13 @@ pub use {ff_idle, ff_kinematics, ff_mesh, ff_motionmatch, ff_raster, ff_rig, ff_
 
 pub use balancer::Balancer;
 pub use character::Character;
-pub use clip_file::{ClipFile, read_bvh};
+pub use clip_file::ClipFile;
 pub use controls::Controls;
 pub use error::{Error, Result};
 pub use groom_file::GroomFile;
-pub use hosted::{GroundRay, Hosted, HostedEvent, HostedFur, HostedInput};
-pub use jobs::run_jobs;
+pub use hosted::{
+    GroundRay, Hosted, HostedEvent, HostedFur, HostedInput, OwnClip, PlaySettings, Player,
+};
 pub use locomotion::Locomotion;
 pub use loops::Loops;
 pub use model::{
@@ -50,3 +51,7 @@ pub use physics::Physics;
 pub use rig_file::RigFile;
 pub use strider::Strider;
 pub use walker::Walker;
+
+// `xtask` shares these, and they are no API.
+#[doc(hidden)]
+pub use {clip_file::read_bvh, jobs::run_jobs};

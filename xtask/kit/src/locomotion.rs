@@ -69,7 +69,7 @@ impl Locomotion {
     }
 
     /// The same for a person, with the usual schema and locked feet, in the clips' own space.
-    pub fn for_person(
+    pub(crate) fn for_person(
         skeleton: Skeleton,
         body: &Body,
         space: &Space,

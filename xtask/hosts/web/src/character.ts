@@ -89,6 +89,8 @@ export class Character extends EventDispatcher<CharacterEvents> {
   /** The layers whose setting up has been asked for. */
   #fitted = 0;
   #hits: unknown[] = [];
+  /** Whether its last frame balanced, in the place where it still is. */
+  #balances = false;
   /** Whether its own clips replace the whole of the object's pose, which then need not be read. */
   #isCovered = false;
 
@@ -225,6 +227,7 @@ export class Character extends EventDispatcher<CharacterEvents> {
   /** Keeps the fur and the tail from feeling a jump that you have made the object take. */
   teleport(): void {
     this.#exchange.tell("teleport");
+    this.#balances = false;
   }
 
   /** Makes a frame of so many seconds. Call it after any `AnimationMixer`, and before you render. */
@@ -235,8 +238,8 @@ export class Character extends EventDispatcher<CharacterEvents> {
     if (this.limp) this.#fit(Layer.balance);
     if (this.#hits.length > 0) {
       const hits = this.#hits.splice(0);
-      // Its bodies must be in place to be hit, and it may not have balanced before.
-      this.#step(0);
+      // Its bodies must be in place to be hit.
+      if (!this.#balances) this.#step(0);
       for (const hit of hits) this.#exchange.tell({ hit });
     }
     this.#step(seconds);
@@ -290,6 +293,7 @@ export class Character extends EventDispatcher<CharacterEvents> {
     if (ground) exchange.castRays(rays, ground);
     const outcome = module.checked(module.exports.finish(id));
     this.#isCovered = (outcome & 2) !== 0;
+    this.#balances = (layers & Layer.balance) !== 0;
     exchange.writeObject();
     if (outcome & 1) for (const event of exchange.tell<EventData[]>("events").value) this.#tell(event);
   }

@@ -219,6 +219,11 @@ test("a BVH take is retargeted alike from its text and from BVHLoader, and a mix
   own.velocity = new Vector3(own.speeds()[0], 0, 0);
   run(own, 4);
   expect(own.object.position.x).toBeGreaterThan(2);
+  own.limp = true;
+  run(own, 4);
+  own.addClips({ bvh: text, name: "again" });
+  own.update(1 / 60);
+  expect(own.phase).toBe("down");
 });
 
 test("errors name their cause, and leave the character as it was", async () => {

@@ -29,6 +29,13 @@ const BYTES_PER_POINT: usize = 40;
 const BYTES_PER_STRAND: usize = 200;
 
 /// A groom file that has been read and checked, with the textures and curves that it names.
+///
+/// ```no_run
+/// # use furfiend_kit::{glam::*, *};
+/// let mut model = Model::open("Wolf.glb")?;
+/// model.grow_groom_file(&GroomFile::open("wolf.toml")?, Growth::FULL)?;
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug)]
 pub struct GroomFile {
     unit: Unit,

@@ -45,6 +45,21 @@ pub enum HostedEvent {
 /// 3. Call [`finish`](Self::finish), move the character as it says, and copy `pose` back.
 ///
 /// It allocates only in a frame in which a layer is turned on. A clone is a snapshot.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use furfiend_kit::{glam::*, *};
+/// # fn example(model: &Model, animated: &ff_rig::Pose, time_step: Duration, cast: fn(Vec3, Vec3, f32) -> Option<(Vec3, Vec3)>) -> Result<(), Error> {
+/// let (mut wolf, mut input) = (Hosted::new(model, 1)?, HostedInput::default());
+/// (input.idle, input.feet, input.springs) = (true, true, true);
+///
+/// // Each frame:
+/// wolf.pose.clone_from(animated);
+/// wolf.animate(model, &input, time_step)?;
+/// wolf.rays.iter_mut().for_each(|ray| ray.hit = cast(ray.origin, ray.direction, ray.length));
+/// input.to_world *= wolf.finish(model, &input, time_step)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Hosted {

@@ -137,7 +137,7 @@ impl Body {
 }
 
 /// The point between a pair of joints.
-pub fn middle(model: &[Affine3A], [left, right]: [usize; 2]) -> Vec3 {
+pub(crate) fn middle(model: &[Affine3A], [left, right]: [usize; 2]) -> Vec3 {
     model[left].translation.midpoint(model[right].translation).into()
 }
 

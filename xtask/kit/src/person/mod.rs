@@ -3,5 +3,9 @@
 mod body;
 mod space;
 
-pub use body::{Body, JointNames, lineage, middle};
-pub use space::{Axis, Space, quantile};
+#[doc(hidden)]
+pub use body::lineage;
+pub(crate) use body::middle;
+pub use body::{Body, JointNames};
+pub(crate) use space::quantile;
+pub use space::{Axis, Space};

@@ -80,7 +80,7 @@ impl Space {
     }
 
     /// How far the floor under `poses` is above this space's own.
-    pub fn floor_height(&self, body: &Body, poses: &[Vec<Affine3A>]) -> f32 {
+    pub(crate) fn floor_height(&self, body: &Body, poses: &[Vec<Affine3A>]) -> f32 {
         floor_under(body, poses, self.up) - self.floor
     }
 
@@ -102,7 +102,7 @@ fn floor_under(body: &Body, poses: &[Vec<Affine3A>], up: Vec3) -> f32 {
 }
 
 /// The value that a `share` of the values are below, or zero if there are none.
-pub fn quantile(values: impl Iterator<Item = f32>, share: f32) -> f32 {
+pub(crate) fn quantile(values: impl Iterator<Item = f32>, share: f32) -> f32 {
     let mut values: Vec<f32> = values.collect();
     values.sort_by(f32::total_cmp);
     values.get((values.len() as f32 * share) as usize).copied().unwrap_or(0.0)

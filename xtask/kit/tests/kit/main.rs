@@ -2,4 +2,5 @@
 
 mod export;
 mod frame;
+mod player;
 mod worm;

@@ -1,4 +1,4 @@
-//! The npm package's checks: types, lints, and tests in Node.js and in Chromium.
+//! The npm package's tests in Node.js and in Chromium, and its types and lints.
 
 use anyhow::Result;
 
@@ -8,7 +8,6 @@ use crate::support::{npm, tools, workspace};
 
 pub(super) fn test() -> Result<()> {
     let (site, folder) = (playground::build()?, workspace::target().join("web"));
-    check_typescript()?;
     let mut tests = npm::tool("playwright test --config tests");
     tests.env("FF_SITE", site).env("FF_TARBALL", npm::pack(&folder)?).env("FF_OUT", &folder);
     tests
@@ -26,10 +25,6 @@ pub(super) fn lint() -> Result<()> {
     workspace::run(npm::cargo("clippy --release").args(["--", "-D", "warnings"]))?;
     // The playground takes the package's types from here.
     workspace::run(&mut npm::tool("tsc"))?;
-    check_typescript()
-}
-
-fn check_typescript() -> Result<()> {
     for tool in
         ["tsc --project playground", "tsc --project bench --noEmit", "biome ci --error-on-warnings"]
     {

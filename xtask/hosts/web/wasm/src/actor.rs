@@ -7,14 +7,13 @@ use std::time::Duration;
 use furfiend_kit::ff_kinematics::physical::BalancePhase;
 use furfiend_kit::ff_rig::Pose;
 use furfiend_kit::glam::{Affine3A, Quat, Vec3};
-use furfiend_kit::{Hosted, HostedEvent, HostedInput};
+use furfiend_kit::{Hosted, HostedEvent, HostedInput, Player};
 use serde_json::{Value, json};
 
 use crate::Result;
 use crate::asset::Asset;
 use crate::exchange::{Exchange, Header, Ray, read_pose, write_pose};
 use crate::fur::Pelt;
-use crate::player::Player;
 
 /// The layers run for this long after the last is turned off, so that the head can turn back.
 const LINGER: Duration = Duration::from_secs(2);
@@ -74,7 +73,7 @@ impl Actor {
             asset: shared.clone(),
             exchange: Exchange::new(rest.0.rotations.len(), rest.1.len()),
             hosted: Hosted::new(&asset.model, seed.into())?,
-            player: Player::new(&asset),
+            player: Player::new(&asset.model),
             pelt: None,
             beneath: rest.clone(),
             written: rest,
@@ -91,7 +90,7 @@ impl Actor {
         let (asset, hosted, (header, nodes, weights, _)) =
             (self.asset.borrow(), &mut self.hosted, self.exchange.parts());
         if std::mem::replace(&mut self.generation, asset.generation) != asset.generation {
-            (hosted.character.strider, hosted.character.balancer) = (None, None);
+            hosted.character.strider = None;
         }
         let (pose, own_weights) = (&mut hosted.pose, &mut hosted.character.morph_weights);
         if layers & UNREAD == 0 {
@@ -110,7 +109,7 @@ impl Actor {
             unlayer(&mut pose.scales, &mut self.beneath.0.scales, &mut self.written.0.scales);
             unlayer(own_weights, &mut self.beneath.1, &mut self.written.1);
         }
-        self.travel = self.player.step(&asset, time_step.as_secs_f32(), pose, own_weights)?;
+        self.travel = self.player.step(&asset.model, &asset.clips, time_step, pose, own_weights)?;
 
         let is_needed = layers & !UNREAD != 0 || hosted.phase() != BalancePhase::Steady;
         self.lingers = if is_needed { LINGER } else { self.lingers.saturating_sub(time_step) };
@@ -144,7 +143,7 @@ impl Actor {
         write_pose(&hosted.pose, &mut self.written.0, nodes, changes);
         weights.copy_from_slice(&hosted.character.morph_weights);
         self.written.1.copy_from_slice(weights);
-        let has_events = self.layer_events().len() + self.player.ended.len() > 0;
+        let has_events = self.layer_events().len() + self.player.ended().len() > 0;
         Ok(usize::from(has_events)
             | usize::from(self.lingers.is_zero() && self.player.covers()) << 1)
     }
@@ -165,7 +164,9 @@ impl Actor {
             _ => None,
         });
         layers
-            .chain(self.player.ended.iter().map(|clip| json!({ "type": "finished", "clip": clip })))
+            .chain(
+                self.player.ended().iter().map(|clip| json!({ "type": "finished", "clip": clip })),
+            )
             .collect()
     }
 

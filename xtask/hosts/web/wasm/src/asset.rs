@@ -1,19 +1,16 @@
 //! What a character shares with its clones: its model, its clips, and what has been fitted to those.
 
-use std::time::Duration;
-
-use furfiend_kit::ff_rig::{Clip, Limb, Playback};
+use furfiend_kit::ff_rig::{Clip, Limb};
 use furfiend_kit::glam::Vec3;
-use furfiend_kit::{ClipFile, Model};
+use furfiend_kit::{ClipFile, Model, OwnClip};
 use serde_json::{Value, json};
 
 use crate::Result;
 
 pub(crate) struct Asset {
     pub(crate) model: Model,
-    /// On the object's own nodes, with how far each takes the hips over the ground.
-    pub(crate) clips: Vec<(Clip, Vec3)>,
-    /// Counts the times that the loops and the balance were fitted again, which outdates their states.
+    pub(crate) clips: Vec<OwnClip>,
+    /// Counts the times that the loops were picked again, which outdates a strider.
     pub(crate) generation: u32,
 }
 
@@ -27,8 +24,7 @@ impl Asset {
         let mut asset = Self { model, clips: Vec::new(), generation: 0 };
         for clip in clips {
             asset.model.clips.push(asset.model.rig.clip(&clip.clone().without_lead_in())?);
-            let travel = asset.travel(&clip)?;
-            asset.clips.push((clip, travel));
+            asset.clips.push(OwnClip::new(&asset.model, clip)?);
         }
         Ok(asset)
     }
@@ -36,12 +32,8 @@ impl Asset {
     /// Takes all of a file's clips or none, and returns the index of the first.
     pub(crate) fn adopt(&mut self, file: &ClipFile) -> Result<usize> {
         let (first, adopted) = (self.clips.len(), self.model.adopt(file)?);
-        let own = |clip| -> Result<_> {
-            let clip = self.model.own_clip(clip)?;
-            let travel = self.travel(&clip)?;
-            Ok((clip, travel))
-        };
-        let own = adopted.iter().map(own).collect::<Result<Vec<_>>>()?;
+        let own = |clip| OwnClip::new(&self.model, self.model.own_clip(clip)?);
+        let own = adopted.iter().map(own).collect::<furfiend_kit::Result<Vec<_>>>()?;
         self.clips.extend(own);
         self.model.clips.extend(adopted);
         self.model.warnings.extend_from_slice(&file.warnings);
@@ -55,19 +47,6 @@ impl Asset {
             model.warnings.push(format!("the new clips are only played: {error}"));
         }
         Ok(first)
-    }
-
-    fn travel(&self, clip: &Clip) -> Result<Vec3> {
-        let (rig, own) = (&self.model.rig, self.model.rig.own_skeleton());
-        let Some(hips) = self.node(self.model.anatomy().hips) else { return Ok(Vec3::ZERO) };
-        let (mut pose, mut model_pose) = (own.rest().clone(), own.model_rest()?);
-        let mut hips_at = |time| -> Result<Vec3> {
-            clip.sample(own, time, Playback::Clamp, &mut pose)?;
-            own.to_model(&pose, &mut model_pose)?;
-            Ok(model_pose[hips].translation.into())
-        };
-        let travel = hips_at(clip.duration())? - hips_at(Duration::ZERO)?;
-        Ok(travel.reject_from_normalized(rig.turn().conjugate() * Vec3::Y))
     }
 
     /// The speed of each gait, in the object's units a second.

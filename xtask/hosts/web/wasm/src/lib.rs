@@ -11,7 +11,6 @@ mod clips;
 mod exchange;
 mod exports;
 mod fur;
-mod player;
 mod request;
 mod scene;
 

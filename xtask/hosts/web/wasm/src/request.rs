@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ff_idle::IdleSettings;
-use furfiend_kit::ClipFile;
 use furfiend_kit::ff_rig::{Clip, Corrections};
+use furfiend_kit::{ClipFile, PlaySettings};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -16,7 +16,6 @@ use crate::asset::Asset;
 use crate::blobs::{Blob, Blobs};
 use crate::clips::ClipData;
 use crate::fur::{CoatData, Look, Order, Pelt};
-use crate::player::PlayOptions;
 use crate::scene::Scene;
 
 /// The bytes that are made free before clips are retargeted.
@@ -60,6 +59,24 @@ pub(crate) enum Command {
 pub(crate) struct Cast {
     actors: BTreeMap<u32, Box<Actor>>,
     last: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PlayOptions {
+    fade: f32,
+    speed: f32,
+    r#loop: bool,
+    root_motion: bool,
+}
+
+impl PlayOptions {
+    fn settings(&self) -> PlaySettings {
+        let mut settings = PlaySettings::default();
+        (settings.fade, settings.speed) = (self.fade, self.speed);
+        (settings.looping, settings.root_motion) = (self.r#loop, self.root_motion);
+        settings
+    }
 }
 
 fn read_clips(clips: &[ClipData], blobs: &Blobs) -> Result<Vec<Clip>> {
@@ -132,7 +149,9 @@ fn obey(actor: &mut Actor, command: Command, input: &Blobs, output: &mut Blobs) 
         Command::Events => return Ok(actor.events()),
         Command::Phase => return Ok(actor.phase().into()),
         Command::Warnings => return Ok(std::mem::take(&mut asset.model.warnings).into()),
-        Command::Play(weights, options) => actor.player.play(&asset, &weights, options)?,
+        Command::Play(weights, options) => {
+            actor.player.play(&asset.clips, &weights, &options.settings())?
+        }
         Command::TuneIdle(settings) => actor.hosted.character.director.retune(&settings)?,
         Command::FitBalance => asset.fit_balance()?,
         Command::Hit(through, velocity) => {
@@ -156,6 +175,6 @@ fn adopt(asset: &mut Asset, file: &ClipFile, output: &mut Blobs) -> Result<Value
     std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(ROOM).ok();
     let (first, rest) = (asset.adopt(file)?, asset.model.rig.own_skeleton().rest());
     Ok(json!(Vec::from_iter(
-        asset.clips[first..].iter().map(|it| ClipData::write(&it.0, rest, output))
+        asset.clips[first..].iter().map(|it| ClipData::write(&it.clip, rest, output))
     )))
 }
