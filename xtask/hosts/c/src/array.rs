@@ -77,6 +77,9 @@ fn wrong_length(name: &str, found: usize, needed: usize) -> Failure {
 }
 
 impl FfInput {
+    pub(crate) const EMPTY: Self =
+        Self { data: std::ptr::null(), count: 0, stride: 0, number_type: FF_F32 };
+
     pub(crate) fn len(&self) -> usize {
         self.count
     }
@@ -271,4 +274,49 @@ pub(crate) unsafe fn list<'a, T>(name: &str, data: *const T, count: usize) -> Re
         // SAFETY: the caller vouches for the memory, and the rest was checked just above.
         Ok(unsafe { slice::from_raw_parts(data, count) })
     }
+}
+
+/// A C array of pointers to objects, as for [`list`]. Each must be null or valid.
+pub(crate) unsafe fn objects<'a, T>(
+    name: &str,
+    data: *const Option<&'a T>,
+    count: usize,
+) -> Result<Vec<&'a T>> {
+    // SAFETY: the caller vouches for the memory.
+    let pointers = unsafe { list(name, data, count) }?.iter().enumerate();
+    pointers
+        .map(|(at, object)| object.ok_or_else(|| Failure::null(&format!("{name}[{at}]"))))
+        .collect()
+}
+
+/// Room that C lends for `needed` values to be written, of which it has `count`. `data` must be null, or
+/// point to that many which nothing else uses for `'a`. They may be uninitialised, so never read them.
+pub(crate) unsafe fn room<'a, T>(
+    name: &str,
+    data: *mut T,
+    [count, needed]: [usize; 2],
+    unit: &str,
+) -> Result<&'a mut [T]> {
+    if needed == 0 {
+        Ok(&mut [])
+    } else if data.is_null() {
+        Err(Failure::null(name))
+    } else if count < needed || needed > isize::MAX as usize / size_of::<T>() {
+        Err(Failure::new(
+            FF_ERROR_LENGTH,
+            format!("`{name}` has {count} {unit}, but needs {needed}"),
+        ))
+    } else if !data.is_aligned() {
+        Err(Failure::invalid(format!("`{name}` is misaligned")))
+    } else {
+        // SAFETY: the caller vouches for the memory, and the rest was checked just above.
+        Ok(unsafe { slice::from_raw_parts_mut(data, needed) })
+    }
+}
+
+/// One of an object's own things, by an index from C.
+pub(crate) fn nth<'a, T>(what: &str, items: &'a [T], index: u32) -> Result<&'a T> {
+    let missing =
+        || Failure::invalid(format!("there is no {what} {index}: there are {}", items.len()));
+    items.get(index as usize).ok_or_else(missing)
 }

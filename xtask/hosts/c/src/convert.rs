@@ -63,6 +63,13 @@ pub(crate) fn duration(name: &str, seconds: f64) -> Result<Duration> {
     })
 }
 
+pub(crate) fn check_finite(name: &str, numbers: &[f32]) -> Result {
+    match numbers.iter().position(|number| !number.is_finite()) {
+        Some(at) => Err(Failure::invalid(format!("`{name}[{at}]` is not finite"))),
+        None => Ok(()),
+    }
+}
+
 /// Later versions turn reserved room into fields, for which zero means what happens now. Refusing
 /// anything else keeps that open, and stops a new program from being half obeyed by an old library.
 pub(crate) fn check_reserved(name: &str, reserved: &[u32]) -> Result {

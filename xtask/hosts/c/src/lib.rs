@@ -5,16 +5,7 @@
 //! every type that C fills in is valid for any bits: there is no `bool` or `enum` among them.
 
 // Each subset of the libraries leaves different shared helpers unused.
-#![cfg_attr(
-    not(all(
-        feature = "idle",
-        feature = "kinematics",
-        feature = "mesh",
-        feature = "motionmatch",
-        feature = "strands"
-    )),
-    allow(dead_code, unused_imports, unused_macros)
-)]
+#![cfg_attr(not(feature = "kit"), allow(dead_code, unused_imports, unused_macros))]
 // The header states the callers' obligations once, for every function.
 #![allow(clippy::missing_safety_doc)]
 
@@ -24,9 +15,12 @@ compile_error!("panics are caught at the boundary, which needs `panic = \"unwind
 mod status;
 
 mod array;
+mod bone;
 mod convert;
 mod jobs;
 mod object;
+mod resting_skin;
+mod text;
 mod values;
 
 #[cfg(feature = "idle")]
@@ -37,5 +31,10 @@ mod kinematics;
 mod mesh;
 #[cfg(feature = "motionmatch")]
 mod motionmatch;
+#[cfg(feature = "rig")]
+mod rig;
 #[cfg(feature = "strands")]
 mod strands;
+
+#[cfg(feature = "kit")]
+mod kit;

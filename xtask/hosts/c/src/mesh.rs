@@ -1,18 +1,21 @@
-//! Skinning, and the capsules that ride on a skin.
+//! Skinning, morph targets, and the capsules that ride on a skin.
 
-use std::mem::MaybeUninit;
+use std::ffi::c_char;
+use std::mem::{MaybeUninit, swap};
 use std::sync::Arc;
 
 use ff_mesh::{
-    CapsuleSettings, JointCapsule, Mesh, Skin, SkinJob, SkinnedSurface, fit_capsules, pose_capsules,
+    CapsuleSettings, JointCapsule, Mesh, MorphDelta, Morphs, Skin, SkinJob, SkinnedSurface,
+    fit_capsules, pose_capsules,
 };
 use glam::{Affine3A, Vec3};
 
 use crate::array::{FfInput, FfOutput};
-use crate::convert::{Mirror, check_reserved, mirror};
+use crate::convert::{Mirror, check_finite, check_reserved, mirror};
 use crate::jobs::{FfScheduler, Threads};
 use crate::object::{Object, create};
 use crate::status::{FF_ERROR_LENGTH, Failure, FfStatus, Result, guard, require};
+use crate::text;
 
 /// A mesh in its bind pose, and its joints.
 #[repr(C)]
@@ -34,6 +37,22 @@ pub struct FfSkinMesh {
     pub reserved: [u32; 32],
 }
 
+/// How one morph target, at a weight of 1, changes a mesh in its bind pose.
+#[repr(C)]
+pub struct FfMorph {
+    /// It may be null. A model blinks and looks by the targets whose names say so.
+    pub name: *const c_char,
+    /// The indices of the vertices that it moves, or empty for all of them.
+    pub vertices: FfInput,
+    /// An FfVec3 to add to each of those.
+    pub positions: FfInput,
+    /// The same for their normals, or empty.
+    pub normals: FfInput,
+    /// How much of it the mesh already shows. Usually 0.
+    pub rest_weight: f32,
+    pub reserved: [u32; 7],
+}
+
 /// How capsules are fitted to a skin.
 #[repr(C)]
 pub struct FfCapsuleSettings {
@@ -51,7 +70,10 @@ mirror!(FfCapsuleSettings, CapsuleSettings: max_capsules, min_share, coverage);
 /// A mesh bound to joints, with room to skin it. Clone it for each thread or character.
 #[derive(Clone)]
 pub struct FfSkin {
-    skin: Arc<Skin>,
+    pub(crate) skin: Arc<Skin>,
+    pub(crate) morphs: Arc<Morphs>,
+    morph_weights: Vec<f32>,
+    next_weights: Vec<f32>,
     surface: SkinnedSurface,
     capsules: Vec<JointCapsule>,
     model: Vec<Affine3A>,
@@ -97,8 +119,66 @@ pub extern "C" fn ff_skin_create(
             };
             let skin = Arc::new(Skin::new(copy, inverse_binds, pose_indices)?);
             let surface = SkinnedSurface::new(&skin);
-            Ok(FfSkin { skin, surface, capsules: vec![], model: vec![], posed: vec![] })
+            Ok(FfSkin {
+                skin,
+                morphs: Arc::default(),
+                morph_weights: vec![],
+                next_weights: vec![],
+                surface,
+                capsules: vec![],
+                model: vec![],
+                posed: vec![],
+            })
         })
+    })
+}
+
+/// Adds a morph target, at its rest weight. They are numbered in the order that they are added.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ff_skin_add_morph(
+    skin: Option<&mut FfSkin>,
+    morph: Option<&FfMorph>,
+) -> FfStatus {
+    guard(|| {
+        require!(skin, morph);
+        check_reserved("morph", &morph.reserved)?;
+        let count = skin.skin.mesh().positions.len() as u32;
+        let vertices: Vec<u32> = match morph.vertices.len() {
+            0 => (0..count).collect(),
+            _ => morph.vertices.to_vec("vertices")?,
+        };
+        if let Some(vertex) = vertices.iter().find(|&&vertex| vertex >= count) {
+            return Err(Failure::invalid(format!(
+                "there is no vertex {vertex}: there are {count}"
+            )));
+        }
+        let positions = morph.positions.to_exact_vec("positions", vertices.len())?;
+        let mut normals = morph.normals.to_optional_vec("normals", vertices.len())?;
+        normals.resize(vertices.len(), Vec3::ZERO);
+        let deltas =
+            (0..vertices.len()).map(|at| MorphDelta::new(vertices[at], positions[at], normals[at]));
+        let deltas =
+            Vec::from_iter(deltas.filter(|it| [it.position, it.normal] != [Vec3::ZERO; 2]));
+        // SAFETY: C promises a string or null.
+        let name = unsafe { text::optional(morph.name) }.unwrap_or_default();
+        Arc::make_mut(&mut skin.morphs).push(name, morph.rest_weight, &deltas)?;
+        skin.morph_weights.push(morph.rest_weight);
+        Ok(())
+    })
+}
+
+/// Sets a number per morph target, for ff_skin_apply from now on.
+#[unsafe(no_mangle)]
+pub extern "C" fn ff_skin_set_morph_weights(
+    skin: Option<&mut FfSkin>,
+    weights: FfInput,
+) -> FfStatus {
+    guard(|| {
+        require!(skin);
+        weights.read_exactly("weights", skin.morph_weights.len(), &mut skin.next_weights)?;
+        check_finite("weights", &skin.next_weights)?;
+        swap(&mut skin.morph_weights, &mut skin.next_weights);
+        Ok(())
     })
 }
 
@@ -123,6 +203,7 @@ pub extern "C" fn ff_skin_apply(
         skin.read_model(&model)?;
         let job = skin.surface.prepare(&skin.skin, &skin.model)?;
         threads.run(job.split(threads.job_count()), SkinJob::run)?;
+        skin.surface.morph(&skin.skin, &*skin.morphs, &skin.morph_weights)?;
         positions.copy(skin.surface.positions());
         normals.copy(skin.surface.normals());
         Ok(())

@@ -108,8 +108,8 @@ pub unsafe extern "C" fn ff_reset(object: *mut c_void) -> FfStatus {
     })
 }
 
-/// Tells feet, a ragdoll or fur that the character has been put somewhere else, so that they go
-/// along with it. Leave the jump out of the next `motion`. Other objects take no notice.
+/// Tells feet, legs, springs, a ragdoll, a balance, fur or a whole character that it has been put
+/// somewhere else. Leave the jump out of the next `motion`. Other objects take no notice.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ff_teleport(object: *mut c_void) -> FfStatus {
     guard(|| {

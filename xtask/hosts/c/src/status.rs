@@ -8,7 +8,7 @@ use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// This header's version. It rises whenever the interface gains something; nothing is taken away.
-pub const FF_VERSION: u32 = 1;
+pub const FF_VERSION: u32 = 2;
 
 /// FF_OK, or an FF_ERROR_*. Later versions may add errors.
 pub type FfStatus = i32;
@@ -69,6 +69,11 @@ impl Failure {
     /// For a number that should be one of a family of constants.
     pub(crate) fn unknown(name: &str, value: u32, family: &str) -> Self {
         Self::invalid(format_args!("`{name}` is {value}, which is no {family} constant"))
+    }
+
+    /// Says what was being done, or to which of several things.
+    pub(crate) fn within(self, what: impl Display) -> Self {
+        Self::new(self.status, format_args!("{what}: {}", self.message))
     }
 
     pub(crate) fn panic(payload: &(dyn Any + Send)) -> Self {

@@ -42,6 +42,16 @@ pub struct FfCapsule {
     pub radius: f32,
 }
 
+/// Where a character stands and which way it faces, or the move from one such place to the next.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct FfRoot {
+    /// The point on the ground under the character.
+    pub position: FfVec3,
+    /// Turns the forward axis to the character's facing.
+    pub rotation: FfQuat,
+}
+
 /// Your model space, from which defaults take their directions and their lengths. The directions
 /// are unit vectors at right angles, of either handedness.
 #[repr(C)]
@@ -122,6 +132,31 @@ impl From<&FfMatrix> for Affine3A {
         let [x, y, z, translation] = [0, 4, 8, 12].map(|at| Vec3::from_slice(&m[at..]).into());
         Self { matrix3: Mat3A::from_cols(x, y, z), translation }
     }
+}
+
+impl From<FfRoot> for Affine3A {
+    fn from(root: FfRoot) -> Self {
+        Self::from_rotation_translation(root.rotation.into(), root.position.into())
+    }
+}
+
+/// For a transform that is rigid.
+impl From<Affine3A> for FfRoot {
+    fn from(transform: Affine3A) -> Self {
+        let rotation = Quat::from_mat3a(&transform.matrix3).normalize();
+        Self { position: Vec3::from(transform.translation).into(), rotation: rotation.into() }
+    }
+}
+
+impl From<Affine3A> for FfMatrix {
+    fn from(transform: Affine3A) -> Self {
+        Self { m: glam::Mat4::from(transform).to_cols_array() }
+    }
+}
+
+/// A joint that may be missing, as C has it.
+pub(crate) fn index_or_none(joint: Option<usize>) -> i32 {
+    joint.map_or(-1, |joint| joint as i32)
 }
 
 /// A null motion is none.
@@ -211,10 +246,10 @@ pub(crate) use float_element;
 
 float_element!(Vec3, 3, Vec3::from_array, Vec3::to_array);
 float_element!(Quat, 4, Quat::from_array, |rotation| rotation.to_array());
-float_element!(Affine3A, 16, |m| Affine3A::from(&FfMatrix { m }), |&transform| glam::Mat4::from(
+float_element!(Affine3A, 16, |m| Affine3A::from(&FfMatrix { m }), |&transform| FfMatrix::from(
     transform
 )
-.to_cols_array());
+.m);
 float_element!(
     (Vec3, Vec3, f32),
     7,

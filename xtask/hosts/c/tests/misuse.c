@@ -1,25 +1,7 @@
 // Mistakes that a host can make: each must give its status, name its cause, and lose nothing.
-#include <math.h>
+#include "misuse.h"
 
-#include "creature.h"
-
-static int failures;
-
-static void expect(int line, FfStatus status, FfStatus wanted, const char *cause) {
-    if (status != wanted || !strstr(ff_error_message(), cause)) {
-        fprintf(stderr, "line %d gave %d: %s\n", line, (int)status, ff_error_message());
-        failures++;
-    }
-}
-
-#define REFUSED(status, cause, call) expect(__LINE__, call, FF_ERROR_##status, cause)
-#define HOLDS(claim) (failures += !(claim) && fprintf(stderr, "line %d: not %s\n", __LINE__, #claim))
-#define IN(data, count) ((FfInput){data, count, 0, FF_F32})
-#define OUT(data, count) ((FfOutput){data, count, 0, FF_F32})
-#define INDICES(data, count) ((FfInput){data, count, 0, FF_I32})
-#define PARENTS ((FfInput){&skeleton[0].parent, JOINTS, sizeof(Joint), FF_I32})
-#define OFFSETS ((FfInput){&skeleton[0].offset, JOINTS, sizeof(Joint), FF_F32})
-#define NONE ((FfInput){0})
+int failures;
 
 static FfQuat unturned[JOINTS];
 static FfMatrix rest[JOINTS];
@@ -29,7 +11,6 @@ static uint16_t indices[3 * TRIANGLES];
 // A field that is added must come out of `reserved`, or programs that are already built would break.
 static void sizes_are_kept_for_good(void) {
     if (sizeof(void *) != 8) return;
-#define SIZE(Type, bytes) HOLDS(sizeof(Type) == bytes)
     SIZE(FfAdjustSettings, 60); SIZE(FfBlinkSettings, 44); SIZE(FfBreathSettings, 40);
     SIZE(FfCapsule, 28); SIZE(FfCapsuleSettings, 44); SIZE(FfChainSettings, 52); SIZE(FfClip, 72);
     SIZE(FfCollider, 112); SIZE(FfDatabaseInfo, 120); SIZE(FfDatabaseSettings, 88);
@@ -177,6 +158,50 @@ static void solvers(FfPose *pose) {
     ff_destroy(ragdoll), ff_destroy(tiny), ff_destroy(limb);
 }
 
+// It rises like a plank, by a clip, and must be given that clip's poses.
+static void getting_up(FfPose *standing) {
+    const FfSpace space = ff_space_gltf();
+    const int32_t bones[] = {HIPS, CHEST, LEFT_THIGH, LEFT_SHIN, RIGHT_THIGH, RIGHT_SHIN};
+    FfCapsule capsules[6];
+    for (int at = 0; at < 6; at++) capsules[at] = (FfCapsule){rest_position(bones[at]), rest_position(bones[at] + 1), 0.08f};
+    const FfRagdollSettings build = ff_ragdoll_settings_default();
+    const FfBalanceSettings settings = ff_balance_settings_default(space);
+    FfBalanceRig rig = {.chest = 99, .head = -1, .up = space.up, .forward = space.forward};
+    FfRagdoll *ragdoll;
+    FfBalance *balance;
+    must(ff_ragdoll_create(standing, INDICES(bones, 6), IN(capsules, 6), &build, &ragdoll));
+    REFUSED(INVALID, "99", ff_balance_create(ragdoll, standing, &rig, &balance));
+    rig.chest = CHEST;
+    must(ff_balance_create(ragdoll, standing, &rig, &balance));
+
+    FfPose *lying = ff_clone(standing), *pose = ff_clone(standing);
+    FfVec3 translations[JOINTS];
+    FfQuat rotations[JOINTS];
+    must(ff_pose_get_local(standing, OUT(translations, JOINTS), OUT(rotations, JOINTS), OUT(0, 0)));
+    translations[HIPS].y = 0.1f, rotations[HIPS] = (FfQuat){-0.7071f, 0, 0, 0.7071f};
+    must(ff_pose_set_local(lying, IN(translations, JOINTS), IN(rotations, JOINTS), NONE));
+    int32_t get_up;
+    must(ff_balance_add_get_up(balance, lying, standing, 1, &get_up));
+    HOLDS(get_up == 0);
+
+    must(ff_balance_shove(balance, &settings, standing, (FfVec3){0, 0, -4}));
+    FfBalanceStep step;
+    int sampled = 0;
+    for (int frame = 0; frame < 300; frame++) {
+        double time;
+        must(ff_balance_wanted_clip(balance, &settings, 0.03, &get_up, &time));
+        must(ff_pose_set_model(pose, IN(rest, JOINTS)));
+        const FfPhysicalInput input = {0};
+        if (get_up == 0 && sampled++ == 5) {
+            REFUSED(INVALID, "clip_pose", ff_balance_step(balance, &settings, &input, NULL, 0.03, pose, &step));
+        }
+        const FfPose *clip_pose = get_up < 0 ? NULL : time < 0.5 ? lying : standing;
+        must(ff_balance_step(balance, &settings, &input, clip_pose, 0.03, pose, &step));
+    }
+    HOLDS(sampled > 30 && step.phase == FF_PHASE_STEADY);
+    ff_destroy(ragdoll), ff_destroy(balance), ff_destroy(lying), ff_destroy(pose);
+}
+
 static int32_t sample(FfPlayhead at, FfMatrix *model, float *custom, void *fails) {
     memcpy(model, rest, sizeof rest);
     *custom = (float)at.time;
@@ -288,8 +313,10 @@ int main(void) {
     arrays(pose);
     idle();
     solvers(pose);
+    getting_up(pose);
     motion_matching();
     skin_and_fur();
+    misuse_characters();
     ff_destroy(pose);
     return failures > 0;
 }

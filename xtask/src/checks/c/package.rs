@@ -19,6 +19,7 @@ pub fn package(
     out: &Path,
 ) -> Result<Vec<PathBuf>> {
     fs::create_dir_all(out).with_context(|| format!("cannot make the folder {}", out.display()))?;
+    let parts = if parts.contains(&Part::KIT) { &Part::ALL } else { parts };
     let libraries = build(parts, deterministic, target)?;
     let names: Vec<_> = libraries.iter().map(|library| file_name(library)).collect();
     let texts = [

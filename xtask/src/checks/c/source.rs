@@ -5,26 +5,35 @@ use std::process::Command;
 
 use crate::support::workspace;
 
-/// A library that has a C interface.
+/// A library that has a C interface: its cargo feature there, and its crate's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Part(&'static str);
+pub struct Part(&'static str, &'static str);
 
 impl Part {
     /// Every one, in order.
-    pub const ALL: [Self; 5] =
-        [Self::IDLE, Self("ff-kinematics"), Self::MESH, Self("ff-motionmatch"), Self::STRANDS];
-    pub(super) const IDLE: Self = Self("ff-idle");
-    pub(super) const MESH: Self = Self("ff-mesh");
-    pub(super) const STRANDS: Self = Self("ff-strands");
+    pub const ALL: [Self; 7] = [
+        Self::IDLE,
+        Self("kinematics", "ff-kinematics"),
+        Self::MESH,
+        Self("motionmatch", "ff-motionmatch"),
+        Self("rig", "ff-rig"),
+        Self::STRANDS,
+        Self::KIT,
+    ];
+    pub(super) const IDLE: Self = Self("idle", "ff-idle");
+    pub(super) const MESH: Self = Self("mesh", "ff-mesh");
+    pub(super) const STRANDS: Self = Self("strands", "ff-strands");
+    /// It is made of all the others, so it brings them along.
+    pub(super) const KIT: Self = Self("kit", workspace::KIT);
 
-    /// Its cargo feature, which is its crate's name without `ff-`.
+    /// Its cargo feature.
     pub fn name(self) -> &'static str {
-        &self.0["ff-".len()..]
+        self.0
     }
 
     /// Its crate's name.
     pub fn crate_name(self) -> &'static str {
-        self.0
+        self.1
     }
 }
 

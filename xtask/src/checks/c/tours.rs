@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::source::cargo;
 use super::{Part, header, host, package};
-use crate::support::workspace;
+use crate::support::{data, workspace};
 
 /// Each program, and the Debian package that has it.
 const TOOLS: [(&str, &str); 6] = [
@@ -20,6 +20,7 @@ const TOOLS: [(&str, &str); 6] = [
     ("cmake", "cmake"),
     ("valgrind", "valgrind"),
 ];
+const CAST: [&str; 2] = ["characters/animals/q_Wolf.glb", "characters/fbx/Robot.fbx"];
 const CBINDGEN: &str = "cbindgen --quiet src/lib.rs --config cbindgen.toml";
 
 /// Builds and runs the C and C++ programs.
@@ -31,7 +32,8 @@ pub(crate) fn test() -> Result<()> {
         .map(|space| text_of(cargo("run --quiet --release --example reference").arg(space)));
     let (gltf, unreal) = (gltf?, unreal?);
 
-    let whole = Build::new(&Part::ALL, &["tour_c", "tour_unreal", "misuse", "nulls"])?;
+    let programs = ["tour_c", "tour_unreal", "misuse", "nulls", "character", "manual"];
+    let whole = Build::new(&Part::ALL, &programs)?;
     for (program, expected) in [("tour_c", &gltf), ("tour_unreal", &unreal)] {
         compare(program, &text_of(&mut whole.program(program))?, expected)?;
         whole.check_every_function_runs(program)?;
@@ -47,6 +49,7 @@ pub(crate) fn test() -> Result<()> {
          bits and are clean under valgrind. Later frames allocate nothing, and misuse is refused.",
         whole.functions.len()
     );
+    whole.check_characters()?;
 
     let parts = [Part::IDLE, Part::STRANDS];
     let subset = Build::new(&parts, &["tour_c", "nulls"])?;
@@ -110,6 +113,7 @@ impl Build {
 
         fs::create_dir(&build)?;
         fs::write(build.join("null_calls.h"), null_calls(&prototypes))?;
+        fs::write(build.join("manual.c"), manuals_program()?)?;
         cmake_build(&host().join("tests"), &moved, &build, programs)?;
         Ok(Self { folder, functions })
     }
@@ -135,6 +139,18 @@ impl Build {
         Ok(usage.context("valgrind counted no allocations")?.0.into())
     }
 
+    /// The easy case, on the tours' creature and on files as people download them.
+    fn check_characters(&self) -> Result<()> {
+        let downloaded = data::folder().into_iter().flat_map(|data| CAST.map(|it| data.join(it)));
+        for file in downloaded.chain([host().join("examples/creature.glb")]) {
+            text_of(self.program("manual").arg(&file))?;
+            let story = text_of(self.program("character").arg(&file))?;
+            compare(&file.display().to_string(), &story, "It fell.\nIt got up.")?;
+        }
+        println!("The manual's program runs, and a character from a file falls and gets up.");
+        Ok(())
+    }
+
     /// By a trace of the run, since a call that is merely linked proves nothing.
     fn check_every_function_runs(&self, tour: &str) -> Result<()> {
         let trace = self.path("trace");
@@ -149,6 +165,12 @@ impl Build {
         ensure!(unused.is_empty(), "{tour} never calls {unused:?}");
         Ok(())
     }
+}
+
+fn manuals_program() -> Result<String> {
+    let page = fs::read_to_string(workspace::root().join("docs/c.md"))?;
+    let block = page.split_once("```c\n").and_then(|(_, rest)| rest.split_once("```"));
+    Ok(block.context("docs/c.md shows no program")?.0.into())
 }
 
 /// Builds `programs` of the CMake project in `sources` against a package, in the folder `build`.

@@ -58,7 +58,10 @@ fn tour(folder: &Path) -> Result<()> {
     text_of(Command::new("cmake").arg("--build").arg(&build).args(["--target", "tour_c"]))?;
     // The same program again, on the shared library.
     let mut link = Command::new(COMPILER);
-    link.arg(c::host().join("examples/tour.c")).arg("-ffp-contract=off").arg("-I").arg(&package);
+    let examples = c::host().join("examples");
+    link.args(["tour.c", "tour_clips.c"].map(|file| examples.join(file)));
+    link.arg(format!("-DCREATURE_FILE={:?}", examples.join("creature.glb")));
+    link.arg("-ffp-contract=off").arg("-I").arg(&package);
     workspace::run(
         link.arg(package.join("libfurfiend.dll.a")).arg("-o").arg(package.join("tour.exe")),
     )?;

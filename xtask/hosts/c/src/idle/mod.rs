@@ -1,6 +1,6 @@
 //! The idle director.
 
-mod settings;
+pub(crate) mod settings;
 
 mod rig;
 

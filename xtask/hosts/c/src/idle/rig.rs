@@ -1,15 +1,16 @@
 //! Putting the idle on a skeleton.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use ff_idle::{BindingSettings, BindingTable, Channel, Roles};
 
 use super::{FfIdle, FfIdleFrame};
-use crate::array::{FfInput, FfOutput, list};
+use crate::array::{FfInput, FfOutput};
 use crate::convert::{Mirror, mirror};
 use crate::object::{Object, create};
-use crate::status::{Failure, FfStatus, Result, guard, require};
+use crate::status::{Failure, FfStatus, guard, require};
+use crate::text;
 use crate::values::{FfSpace, FfVec3};
 
 /// The part that joints play in the idle.
@@ -78,13 +79,8 @@ pub unsafe extern "C" fn ff_idle_rig_create(
             let parents = parents.to_vec("parents")?;
             let rest = rest.to_exact_vec("rest", parents.len())?;
             // SAFETY: C promises a name for each joint.
-            let names = unsafe { list("names", names, parents.len()) }?;
-            let names = names.iter().enumerate().map(|(joint, &name)| match name.is_null() {
-                true => Err(Failure::null(&format!("names[{joint}]"))),
-                // SAFETY: C promises that a name ends in a zero byte.
-                false => Ok(unsafe { CStr::from_ptr(name) }.to_string_lossy()),
-            });
-            let roles = Roles::guess(names.collect::<Result<Vec<_>>>()?, &parents)?;
+            let names = unsafe { text::several("names", names, parents.len()) }?;
+            let roles = Roles::guess(names, &parents)?;
             let settings = settings.to_rust("settings")?;
             Ok(FfIdleRig {
                 table: BindingTable::for_rig(&parents, &rest, &roles, &settings)?,

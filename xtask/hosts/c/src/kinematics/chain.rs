@@ -1,11 +1,13 @@
 //! FABRIK on a skeleton's joints.
 
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 use ff_kinematics::fabrik::{FabrikSettings, Joint, SkeletonChains, SkeletonState};
 use glam::Vec3;
 
 use super::FfSolveReport;
+use super::lines::{FfDrawLine, pen};
 use super::pose::FfPose;
 use crate::array::{FfInput, list};
 use crate::convert::{Mirror, check_reserved, duration, mirror};
@@ -13,7 +15,7 @@ use crate::object::{Object, create};
 use crate::status::{Failure, FfStatus, Result, guard, put, require};
 use crate::values::{FfBool, FfSpace, FfVec3};
 
-const MAX_BONES: usize = 64;
+pub(super) const MAX_BONES: usize = 64;
 
 /// The bone may point anywhere.
 pub const FF_LIMIT_FREE: u32 = 0;
@@ -41,7 +43,7 @@ pub struct FfJointLimit {
 }
 
 impl FfJointLimit {
-    fn to_joint(&self) -> Result<Joint> {
+    pub(super) fn to_joint(&self) -> Result<Joint> {
         check_reserved("limits", &self.reserved)?;
         let (axis, reference) = (self.axis.into(), self.reference.into());
         let joint = match self.kind {
@@ -81,10 +83,34 @@ mirror!(FfChainSettings, FabrikSettings:
 pub struct FfChain {
     chains: SkeletonChains<MAX_BONES>,
     state: SkeletonState<MAX_BONES>,
-    tip_count: usize,
+    targets: Targets,
+}
+
+/// A point for each of some tips, or none.
+#[derive(Clone)]
+pub(super) struct Targets {
     points: Vec<Vec3>,
     active: Vec<bool>,
-    targets: Vec<Option<Vec3>>,
+    wanted: Vec<Option<Vec3>>,
+}
+
+impl Targets {
+    pub(super) fn new(count: usize) -> Self {
+        Self {
+            points: vec![Vec3::ZERO; count],
+            active: vec![true; count],
+            wanted: vec![None; count],
+        }
+    }
+
+    pub(super) fn read(&mut self, targets: &FfInput, active: &FfInput) -> Result<&[Option<Vec3>]> {
+        targets.copy_to("targets", &mut self.points)?;
+        active.read_optional("active", self.points.len(), &mut self.active)?;
+        for (tip, wanted) in self.wanted.iter_mut().enumerate() {
+            *wanted = (self.active.get(tip) != Some(&false)).then_some(self.points[tip]);
+        }
+        Ok(&self.wanted)
+    }
 }
 
 impl Object for FfChain {
@@ -122,10 +148,7 @@ pub unsafe extern "C" fn ff_chain_create(
             Ok(FfChain {
                 chains,
                 state: SkeletonState::default(),
-                tip_count: tips.len(),
-                points: Vec::new(),
-                active: Vec::with_capacity(tips.len()),
-                targets: Vec::new(),
+                targets: Targets::new(tips.len()),
             })
         })
     })
@@ -146,15 +169,28 @@ pub extern "C" fn ff_chain_step(
 ) -> FfStatus {
     guard(|| {
         require!(chain, settings, pose);
-        targets.read_exactly("targets", chain.tip_count, &mut chain.points)?;
-        active.read_optional("active", chain.tip_count, &mut chain.active)?;
-        let FfChain { chains, state, points, active, targets, .. } = chain;
-        active.resize(points.len(), true);
-        targets.clear();
-        targets.extend(points.iter().zip(active).map(|(&point, active)| active.then_some(point)));
+        let FfChain { chains, state, targets: room } = chain;
+        let targets = room.read(&targets, &active)?;
         let settings = settings.to_rust("settings")?;
         let (time_step, mut pose) = (duration("seconds", seconds)?, pose.solvable()?);
         put(report, state.step(chains, targets, weight, &settings, time_step, &mut pose)?.into());
         Ok(())
+    })
+}
+
+/// Draws the chain's bones in white as they lie in `pose`, with its cones in orange and its hinges'
+/// arcs in blue.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ff_chain_draw(
+    chain: Option<&FfChain>,
+    pose: Option<&mut FfPose>,
+    draw: FfDrawLine,
+    user: *mut c_void,
+) -> FfStatus {
+    guard(|| {
+        require!(chain, pose);
+        // SAFETY: C promises a function for its own `user`.
+        let pen = unsafe { pen(draw, user) }?;
+        Ok(chain.chains.debug_lines(&pose.solvable()?, pen)?)
     })
 }

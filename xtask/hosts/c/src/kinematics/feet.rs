@@ -6,12 +6,12 @@ use ff_kinematics::{Feet, FeetInput, FeetSettings, FeetState};
 use glam::Vec3;
 
 use super::FfSolveReport;
-use super::limb::FfLimb;
+use super::limb::{FfLimb, limbs};
 use super::pose::FfPose;
-use crate::array::{FfInput, FfOutput, list};
+use crate::array::{FfInput, FfOutput};
 use crate::convert::{Mirror, check_reserved, duration, mirror};
 use crate::object::{Object, create};
-use crate::status::{Failure, FfStatus, Result, guard, put, require};
+use crate::status::{FfStatus, guard, put, require};
 use crate::values::{FfMatrix, FfSpace, FfVec3, motion_from};
 
 /// How feet meet the ground. Distances are in leg lengths, so that the defaults suit any character.
@@ -104,12 +104,8 @@ pub unsafe extern "C" fn ff_feet_create(
         create(result, || {
             require!(rest, settings);
             // SAFETY: C promises this many pointers, each null or valid.
-            let legs = unsafe { list("legs", legs, leg_count) }?.iter().enumerate();
-            let legs = legs.map(|(index, leg)| {
-                leg.map(|leg| leg.limb).ok_or_else(|| Failure::null(&format!("legs[{index}]")))
-            });
-            let (legs, settings) =
-                (legs.collect::<Result<Vec<_>>>()?, settings.to_rust("settings")?);
+            let legs = unsafe { limbs("legs", legs, leg_count) }?;
+            let settings = settings.to_rust("settings")?;
             let mut feet =
                 Feet::new(&rest.parents, &rest.now.model, pelvis as usize, &legs, &settings)?;
             let toes = toes.to_optional_vec("toes", leg_count)?;

@@ -6,10 +6,10 @@ use ff_kinematics::{Limb, LimbGoal, two_bone_elbow};
 
 use super::FfSolveReport;
 use super::pose::FfPose;
-use crate::array::FfInput;
+use crate::array::{FfInput, objects};
 use crate::convert::check_reserved;
 use crate::object::{Object, create};
-use crate::status::{FF_ERROR_LENGTH, Failure, FfStatus, guard, put, require};
+use crate::status::{FF_ERROR_LENGTH, Failure, FfStatus, Result, guard, put, require};
 use crate::values::{FfQuat, FfVec3};
 
 /// An arm or a leg. Characters can share one.
@@ -19,6 +19,16 @@ pub struct FfLimb {
 }
 
 impl Object for FfLimb {}
+
+/// A C array of limbs, which must be as for [`objects`].
+pub(super) unsafe fn limbs(
+    name: &str,
+    limbs: *const Option<&FfLimb>,
+    count: usize,
+) -> Result<Vec<Limb>> {
+    // SAFETY: the caller's promise is the same.
+    Ok(unsafe { objects(name, limbs, count) }?.into_iter().map(|it| it.limb).collect())
+}
 
 /// What a limb is asked to do in one frame.
 #[repr(C)]

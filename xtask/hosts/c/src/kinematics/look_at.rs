@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use ff_kinematics::{LookAt, LookAtSettings};
+use ff_kinematics::{LookAt, LookAtSettings, rotate_toward};
 
 use super::FfSolveReport;
 use super::pose::FfPose;
@@ -85,6 +85,22 @@ pub extern "C" fn ff_look_at_solve(
         require!(look_at, pose);
         let solved = look_at.look_at.solve(Some(target.into()), weight, &mut pose.solvable()?)?;
         put(report, solved.into());
+        Ok(())
+    })
+}
+
+/// Turns `from` toward the direction of `to` by at most `max_angle` radians, and keeps its length. It
+/// never overshoots, and repeated calls arrive even from the opposite direction.
+#[unsafe(no_mangle)]
+pub extern "C" fn ff_rotate_toward(
+    from: FfVec3,
+    to: FfVec3,
+    max_angle: f32,
+    turned: Option<&mut MaybeUninit<FfVec3>>,
+) -> FfStatus {
+    guard(|| {
+        require!(turned);
+        turned.write(rotate_toward(from.into(), to.into(), max_angle)?.into());
         Ok(())
     })
 }

@@ -1,17 +1,24 @@
-//! Poses, forward and inverse kinematics, and physical animation.
+//! Poses, forward and inverse kinematics, springs, and physical animation.
 
 mod pose;
 
+mod lines;
+
 mod chain;
 mod feet;
+mod legs;
 mod limb;
 mod look_at;
-mod ragdoll;
+mod posture;
+pub(crate) mod ragdoll;
+mod springs;
 mod upper_body;
 
 use ff_kinematics::SolveReport;
+use ff_kinematics::physical::RagdollSkin;
 use glam::Vec3;
 
+use crate::resting_skin::RestingSkin;
 use crate::values::{FfBool, FfVec3, float_element};
 
 /// What a solver achieved. Wherever a call takes one, it may be null.
@@ -34,10 +41,28 @@ impl From<SolveReport> for FfSolveReport {
 
 /// A point on the ground, and its normal. A zero normal means that there is no ground.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct FfGroundHit {
     pub point: FfVec3,
     pub normal: FfVec3,
+}
+
+impl FfGroundHit {
+    pub(crate) fn plane(self) -> Option<(Vec3, Vec3)> {
+        ground(self.point.into(), self.normal.into())
+    }
+}
+
+impl RestingSkin {
+    fn for_solvers(&self) -> RagdollSkin<'_> {
+        RagdollSkin::new(
+            &self.positions,
+            &self.triangles,
+            &self.joints,
+            &self.weights,
+            &self.pose_indices,
+        )
+    }
 }
 
 fn ground(point: Vec3, normal: Vec3) -> Option<(Vec3, Vec3)> {

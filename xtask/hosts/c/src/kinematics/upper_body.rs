@@ -1,10 +1,14 @@
 //! An upper body from a head and two hands.
 
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use ff_kinematics::{Tracking, UpperBodyJoints, UpperBodyRig, UpperBodySettings, UpperBodyState};
+use ff_kinematics::{
+    Arm, Tracking, UpperBody, UpperBodyJoints, UpperBodyRig, UpperBodySettings, UpperBodyState,
+};
 
 use super::FfSolveReport;
+use super::lines::{FfDrawLine, pen};
 use super::pose::FfPose;
 use crate::array::FfInput;
 use crate::convert::{Mirror, check_reserved, duration, mirror};
@@ -70,17 +74,80 @@ pub struct FfTracker {
     pub rotation: FfQuat,
 }
 
+/// One of the player's arms, as it was solved.
+#[repr(C)]
+pub struct FfArmInfo {
+    pub shoulder: FfVec3,
+    pub elbow: FfVec3,
+    /// At the tracked hand, unless that is out of reach.
+    pub wrist: FfVec3,
+    /// The unit direction in which the elbow points. A straight arm has one too.
+    pub elbow_direction: FfVec3,
+    /// Radians by which the elbow is bent: 0 for a straight arm.
+    pub elbow_bend: f32,
+    /// Radians about the line from shoulder to wrist: 0 with the elbow down, and positive outward.
+    pub elbow_swivel: f32,
+    /// Radians by which the clavicle has followed the hand.
+    pub clavicle_angle: f32,
+    pub reserved: [u32; 5],
+}
+
+impl From<&Arm> for FfArmInfo {
+    fn from(arm: &Arm) -> Self {
+        let Arm { elbow_bend, elbow_swivel, clavicle_angle, .. } = *arm;
+        let [shoulder, elbow, wrist, elbow_direction] =
+            [arm.shoulder, arm.elbow, arm.wrist, arm.elbow_direction].map(FfVec3::from);
+        let reserved = [0; 5];
+        Self {
+            shoulder,
+            elbow,
+            wrist,
+            elbow_direction,
+            elbow_bend,
+            elbow_swivel,
+            clavicle_angle,
+            reserved,
+        }
+    }
+}
+
+/// The player's upper body, as it was solved.
+#[repr(C)]
+pub struct FfUpperBodyInfo {
+    /// Midway between the shoulders.
+    pub chest: FfVec3,
+    /// The torso's yaw and lean, from upright and facing forward.
+    pub chest_rotation: FfQuat,
+    /// The height of `chest` along up.
+    pub shoulder_height: f32,
+    /// Radians by which the shoulders have turned to the left.
+    pub shoulder_yaw: f32,
+    pub left: FfArmInfo,
+    pub right: FfArmInfo,
+    pub reserved: [u32; 7],
+}
+
 /// One character's torso, head and arms, following three trackers.
 #[derive(Clone)]
 pub struct FfUpperBody {
     rig: UpperBodyRig,
     settings: UpperBodySettings,
     state: UpperBodyState,
+    solved: Option<UpperBody>,
 }
 
 impl Object for FfUpperBody {
     fn reset(&mut self) {
         self.state.reset();
+        self.solved = None;
+    }
+}
+
+impl FfUpperBody {
+    fn solved(&self) -> Result<&UpperBody> {
+        self.solved
+            .as_ref()
+            .ok_or_else(|| Failure::invalid("the upper body has not been stepped yet"))
     }
 }
 
@@ -124,7 +191,7 @@ pub extern "C" fn ff_upper_body_create(
             if let [left, right] = joints.neutral_hands.to_optional_vec("neutral_hands", 2)?[..] {
                 rig = rig.with_neutral_hands(left, right)?;
             }
-            Ok(FfUpperBody { rig, settings, state: UpperBodyState::default() })
+            Ok(FfUpperBody { rig, settings, state: UpperBodyState::default(), solved: None })
         })
     })
 }
@@ -153,7 +220,47 @@ pub extern "C" fn ff_upper_body_step(
         let mut state = body.state.clone();
         let solved = state.step(&body.settings, &tracking, duration("seconds", seconds)?)?;
         put(report, body.rig.solve(&solved, weight, &mut pose.solvable()?)?.into());
-        body.state = state;
+        (body.state, body.solved) = (state, Some(solved));
+        Ok(())
+    })
+}
+
+/// Describes what the last step solved.
+#[unsafe(no_mangle)]
+pub extern "C" fn ff_upper_body_info(
+    body: Option<&FfUpperBody>,
+    info: Option<&mut MaybeUninit<FfUpperBodyInfo>>,
+) -> FfStatus {
+    guard(|| {
+        require!(body, info);
+        let UpperBody { chest, chest_rotation, shoulder_height, shoulder_yaw, left, right, .. } =
+            body.solved()?;
+        info.write(FfUpperBodyInfo {
+            chest: (*chest).into(),
+            chest_rotation: (*chest_rotation).into(),
+            shoulder_height: *shoulder_height,
+            shoulder_yaw: *shoulder_yaw,
+            left: left.into(),
+            right: right.into(),
+            reserved: [0; 7],
+        });
+        Ok(())
+    })
+}
+
+/// Draws what the last step solved: the neck and shoulders in white, clavicles in yellow, the left arm
+/// in blue, the right in red, and hands in green.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ff_upper_body_draw(
+    body: Option<&FfUpperBody>,
+    draw: FfDrawLine,
+    user: *mut c_void,
+) -> FfStatus {
+    guard(|| {
+        require!(body);
+        // SAFETY: C promises a function for its own `user`.
+        let pen = unsafe { pen(draw, user) }?;
+        body.solved()?.debug_lines(pen);
         Ok(())
     })
 }

@@ -10,7 +10,7 @@ use super::{FfPlayhead, FfTagFilter};
 use crate::array::{FfInput, FfOutput, list};
 use crate::object::{Object, create};
 use crate::status::{FfStatus, guard, require};
-use crate::values::FfBool;
+use crate::values::{FfBool, FfRoot};
 
 const MAX_COLUMNS: usize = 256;
 
@@ -131,6 +131,20 @@ pub extern "C" fn ff_database_search(
                 None => FfFound::default(),
             },
         );
+        Ok(())
+    })
+}
+
+/// Writes the root at any `playhead`, in its clip's model space, as an FfMatch has for its own.
+#[unsafe(no_mangle)]
+pub extern "C" fn ff_database_clip_root(
+    database: Option<&FfDatabase>,
+    playhead: FfPlayhead,
+    root: Option<&mut MaybeUninit<FfRoot>>,
+) -> FfStatus {
+    guard(|| {
+        require!(database, root);
+        root.write(database.database.view().root_at(playhead.to_playhead()?)?.into());
         Ok(())
     })
 }

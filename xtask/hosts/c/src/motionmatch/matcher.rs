@@ -3,15 +3,15 @@
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use ff_motionmatch::{Database, Goal, Matcher, MatcherSettings, Root};
+use ff_motionmatch::{Database, Goal, Matcher, MatcherSettings, Root, Step};
 
 use super::database::FfDatabase;
-use super::{FfPlayhead, FfRoot, FfTagFilter};
+use super::{FfPlayhead, FfTagFilter};
 use crate::array::FfInput;
 use crate::convert::{Mirror, check_reserved, duration, mirror};
 use crate::object::{Object, create};
-use crate::status::{FfStatus, guard, require};
-use crate::values::FfBool;
+use crate::status::{Failure, FfStatus, guard, require};
+use crate::values::{FfBool, FfRoot};
 
 /// How eagerly a matcher searches and jumps.
 #[repr(C)]
@@ -71,6 +71,19 @@ pub struct FfMatch {
     pub reserved: [u32; 8],
 }
 
+/// Both sides of a jump, for ff_inertializer_transition.
+#[repr(C)]
+pub struct FfJump {
+    /// What to sample: the old clip `span` before the jump and at it, then the new one at it and
+    /// `span` after.
+    pub playheads: [FfPlayhead; 4],
+    /// The root at each of those, in its clip's model space.
+    pub clip_roots: [FfRoot; 4],
+    /// How the root moves from the first to the second, and from the third to the fourth.
+    pub motions: [FfRoot; 2],
+    pub reserved: [u32; 8],
+}
+
 /// One character's place in a database.
 #[derive(Clone)]
 pub struct FfMatcher {
@@ -78,11 +91,13 @@ pub struct FfMatcher {
     database: Arc<Database>,
     trajectory: Vec<Root>,
     custom: Vec<f32>,
+    last_step: Option<Step>,
 }
 
 impl Object for FfMatcher {
     fn reset(&mut self) {
         self.matcher.reset();
+        self.last_step = None;
     }
 }
 
@@ -101,7 +116,13 @@ pub extern "C" fn ff_matcher_create(
         create(result, || {
             require!(database);
             let (matcher, database) = (Matcher::default(), database.database.clone());
-            Ok(FfMatcher { matcher, database, trajectory: Vec::new(), custom: Vec::new() })
+            Ok(FfMatcher {
+                matcher,
+                database,
+                trajectory: Vec::new(),
+                custom: Vec::new(),
+                last_step: None,
+            })
         })
     })
 }
@@ -134,7 +155,7 @@ pub extern "C" fn ff_matcher_step(
     guard(|| {
         require!(matcher, settings, goal, result);
         check_reserved("goal", &goal.reserved)?;
-        let FfMatcher { matcher, database, trajectory, custom } = matcher;
+        let FfMatcher { matcher, database, trajectory, custom, last_step } = matcher;
         let view = database.view();
         goal.trajectory.read_exactly("trajectory", view.trajectory_times().len(), trajectory)?;
         goal.custom.read("custom", custom)?;
@@ -142,6 +163,7 @@ pub extern "C" fn ff_matcher_step(
         let wanted = wanted.with_filter(goal.filter.into());
         let settings = settings.to_rust("settings")?;
         let step = matcher.step(view, &settings, &wanted, duration("seconds", seconds)?)?;
+        *last_step = Some(step);
         result.write(FfMatch {
             playhead: step.playhead.into(),
             jumped_from: step.jumped_from.unwrap_or(step.playhead).into(),
@@ -151,6 +173,31 @@ pub extern "C" fn ff_matcher_step(
             clip_root: step.clip_root.into(),
             contacts: step.contacts.0.into(),
             cost: step.cost,
+            reserved: [0; 8],
+        });
+        Ok(())
+    })
+}
+
+/// Describes the jump of a last step that `jumped`. FF_TRANSITION_SPAN is a good `span`, in seconds.
+#[unsafe(no_mangle)]
+pub extern "C" fn ff_matcher_last_jump(
+    matcher: Option<&FfMatcher>,
+    span: f64,
+    jump: Option<&mut MaybeUninit<FfJump>>,
+) -> FfStatus {
+    guard(|| {
+        require!(matcher, jump);
+        let (view, span) = (matcher.database.view(), duration("span", span)?);
+        let moments = matcher.last_step.map(|step| step.around_jump(view, span)).transpose()?;
+        let moments =
+            moments.flatten().ok_or_else(|| Failure::invalid("the last step did not jump"))?;
+        let [before, old, new, after] = moments.map(|at| view.root_at(at).map(FfRoot::from));
+        let [from, to] = [moments[0], moments[2]].map(|at| view.motion(at, span).map(FfRoot::from));
+        jump.write(FfJump {
+            playheads: moments.map(FfPlayhead::from),
+            clip_roots: [before?, old?, new?, after?],
+            motions: [from?, to?],
             reserved: [0; 8],
         });
         Ok(())

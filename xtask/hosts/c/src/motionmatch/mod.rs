@@ -12,7 +12,7 @@ use glam::{Quat, Vec3};
 
 use crate::convert::duration;
 use crate::status::Result;
-use crate::values::{FfBool, FfQuat, FfVec3, float_element};
+use crate::values::{FfBool, FfRoot, float_element};
 
 /// A moment of a clip.
 #[repr(C)]
@@ -37,16 +37,6 @@ impl FfPlayhead {
         let time = duration("playhead.time", self.time)?;
         Ok(Playhead { clip: self.clip as usize, time, mirrored: self.mirrored != 0 })
     }
-}
-
-/// Where a character stands and which way it faces, or the move from one such place to the next.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct FfRoot {
-    /// The point on the ground under the character.
-    pub position: FfVec3,
-    /// Turns the forward axis to the character's facing.
-    pub rotation: FfQuat,
 }
 
 impl From<Root> for FfRoot {

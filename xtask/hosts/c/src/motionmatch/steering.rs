@@ -4,11 +4,11 @@ use std::mem::MaybeUninit;
 
 use ff_motionmatch::{AdjustSettings, Root, Steering, SteeringSettings, adjust_root, clamp_root};
 
-use super::FfRoot;
 use crate::array::{FfInput, FfOutput};
 use crate::convert::{Mirror, duration, mirror};
 use crate::object::{Object, create};
 use crate::status::{FF_ERROR_LENGTH, Failure, FfStatus, guard, require};
+use crate::values::FfRoot;
 use crate::values::{FfSpace, FfVec3};
 
 const MAX_TIMES: usize = 16;

@@ -2,7 +2,6 @@
 
 use std::ffi::c_void;
 use std::mem::{MaybeUninit, swap};
-use std::slice;
 use std::sync::Arc;
 
 use ff_strands::{
@@ -11,11 +10,11 @@ use ff_strands::{
 use glam::Vec3;
 
 use super::groom::FfGroom;
-use crate::array::{FfInput, FfOutput};
+use crate::array::{FfInput, FfOutput, room};
 use crate::convert::{Mirror, check_reserved, duration, mirror};
 use crate::jobs::{FfScheduler, Threads};
 use crate::object::{Object, create};
-use crate::status::{FF_ERROR_LENGTH, Failure, FfStatus, Result, guard, put, require};
+use crate::status::{Failure, FfStatus, Result, guard, put, require};
 use crate::values::{FfBool, FfMatrix, FfSpace, FfVec3, motion_from};
 
 /// How fur moves, and the air and gravity that it moves in. They may change from step to step.
@@ -103,10 +102,11 @@ impl FfVertexLayout {
 pub struct FfFur {
     fur: Fur,
     groom: Arc<Groom>,
-    /// Those of the last step that succeeded, which the strands are built on.
+    /// These two are those of the last step that succeeded, which the strands are built on.
     positions: Vec<Vec3>,
-    next_positions: Vec<Vec3>,
     normals: Vec<Vec3>,
+    next_positions: Vec<Vec3>,
+    next_normals: Vec<Vec3>,
     capsules: Vec<(Vec3, Vec3, f32)>,
 }
 
@@ -121,11 +121,40 @@ impl Object for FfFur {
 }
 
 impl FfFur {
-    fn check_stepped(&self) -> Result {
-        match self.positions.is_empty() {
+    pub(super) fn stepped(&self) -> Result<SteppedFur<'_>> {
+        let Self { fur, groom, positions, normals, .. } = self;
+        match positions.is_empty() {
             true => Err(Failure::invalid("the fur has not been stepped yet; 0 seconds will do")),
-            false => Ok(()),
+            false => Ok(SteppedFur { fur, groom, positions, normals }),
         }
+    }
+}
+
+/// Fur, and the skin that it was last stepped on.
+pub(crate) struct SteppedFur<'a> {
+    pub(crate) fur: &'a Fur,
+    pub(crate) groom: &'a Groom,
+    pub(crate) positions: &'a [Vec3],
+    pub(crate) normals: &'a [Vec3],
+}
+
+impl SteppedFur<'_> {
+    /// Returns the number of strands. `vertices` must be null, or `byte_count` bytes that C lends.
+    pub(crate) unsafe fn write_strands(
+        &self,
+        layout: &FfVertexLayout,
+        scheduler: Option<&FfScheduler>,
+        vertices: *mut c_void,
+        byte_count: usize,
+    ) -> Result<usize> {
+        let (layout, threads) = (layout.to_layout()?, Threads::new(scheduler)?);
+        let drawn = self.groom.view().with_detail(self.fur.detail())?;
+        let needed = drawn.strand_point_count().saturating_mul(layout.stride);
+        // SAFETY: the caller vouches for the memory, and the job only ever writes to it.
+        let bytes = unsafe { room("vertices", vertices.cast(), [byte_count, needed], "bytes") }?;
+        let job = self.fur.prepare_vertices(self.groom, self.positions, layout, bytes)?;
+        threads.run(job.split(threads.job_count()), InterpolationJob::run)?;
+        Ok(drawn.strand_count())
     }
 }
 
@@ -152,11 +181,13 @@ pub extern "C" fn ff_fur_create(
         create(result, || {
             require!(groom);
             Ok(FfFur {
-                fur: Fur::new(&groom.groom),
+                // The strands are built in the host's memory, so it needs no room for them.
+                fur: Fur::for_gpu(&groom.groom, Detail::default())?,
                 groom: groom.groom.clone(),
                 positions: Vec::with_capacity(groom.groom.view().vertex_count()),
+                normals: Vec::with_capacity(groom.groom.view().vertex_count()),
                 next_positions: Vec::new(),
-                normals: Vec::new(),
+                next_normals: Vec::new(),
                 capsules: Vec::new(),
             })
         })
@@ -207,16 +238,17 @@ pub extern "C" fn ff_fur_step(
         check_reserved("body", &body.reserved)?;
         let (settings, time_step) = (settings.to_rust("settings")?, duration("seconds", seconds)?);
         let threads = Threads::new(scheduler)?;
-        let FfFur { fur, groom, positions, next_positions, normals, capsules } = fur;
+        let FfFur { fur, groom, positions, normals, next_positions, next_normals, capsules } = fur;
         let vertex_count = groom.view().vertex_count();
         body.positions.read_exactly("positions", vertex_count, next_positions)?;
-        body.normals.read_exactly("normals", vertex_count, normals)?;
+        body.normals.read_exactly("normals", vertex_count, next_normals)?;
         body.capsules.read("capsules", capsules)?;
-        let posed = FurInput::new(next_positions, normals).with_capsules(capsules);
+        let posed = FurInput::new(next_positions, next_normals).with_capsules(capsules);
         let posed = posed.with_motion(motion_from(body.motion));
         let job = fur.prepare_simulation(groom.view(), &settings, &posed, time_step)?;
         threads.run(job.split(threads.job_count()), SimulationJob::run)?;
         swap(positions, next_positions);
+        swap(normals, next_normals);
         Ok(())
     })
 }
@@ -234,24 +266,8 @@ pub unsafe extern "C" fn ff_fur_write_strands(
 ) -> FfStatus {
     guard(|| {
         require!(fur, layout);
-        let (layout, threads) = (layout.to_layout()?, Threads::new(scheduler)?);
-        fur.check_stepped()?;
-        let points = fur.groom.view().with_detail(fur.fur.detail())?.strand_point_count();
-        let needed = points.saturating_mul(layout.stride);
-        if vertices.is_null() && points > 0 {
-            return Err(Failure::null("vertices"));
-        } else if byte_count < needed || needed > isize::MAX as usize {
-            let message = format!("`vertices` has {byte_count} bytes, but needs {needed}");
-            return Err(Failure::new(FF_ERROR_LENGTH, message));
-        }
-        let bytes = match needed {
-            0 => &mut [],
-            // SAFETY: C lends `byte_count` bytes, which is at least `needed`, to this call alone.
-            // They may be uninitialised, and the job only ever writes to them.
-            _ => unsafe { slice::from_raw_parts_mut(vertices.cast::<u8>(), needed) },
-        };
-        let job = fur.fur.prepare_vertices(&fur.groom, &fur.positions, layout, bytes)?;
-        threads.run(job.split(threads.job_count()), InterpolationJob::run)
+        // SAFETY: C lends this many bytes to this call alone.
+        unsafe { fur.stepped()?.write_strands(layout, scheduler, vertices, byte_count) }.map(drop)
     })
 }
 
@@ -261,8 +277,38 @@ pub unsafe extern "C" fn ff_fur_write_strands(
 pub extern "C" fn ff_fur_read_guides(fur: Option<&FfFur>, points: FfOutput) -> FfStatus {
     guard(|| {
         require!(fur);
-        fur.check_stepped()?;
-        points.writer("points", fur.fur.guide_points().len())?.copy(fur.fur.guide_points());
+        let guides = fur.stepped()?.fur.guide_points();
+        points.writer("points", guides.len())?.copy(guides);
+        Ok(())
+    })
+}
+
+/// Writes two FfVec3 for each guide, as one element: the directions across it along which its strands
+/// stray and kink.
+#[unsafe(no_mangle)]
+pub extern "C" fn ff_fur_read_guide_axes(fur: Option<&FfFur>, axes: FfOutput) -> FfStatus {
+    guard(|| {
+        require!(fur);
+        let own = fur.stepped()?.fur.guide_axes();
+        axes.writer("axes", own.len())?.copy(own);
+        Ok(())
+    })
+}
+
+/// Writes the guides' points and axes as they were one step earlier, in that step's model space, for
+/// motion vectors. After a teleport or a reset they are this step's. Either array may be empty.
+#[unsafe(no_mangle)]
+pub extern "C" fn ff_fur_read_previous_guides(
+    fur: Option<&FfFur>,
+    points: FfOutput,
+    axes: FfOutput,
+) -> FfStatus {
+    guard(|| {
+        require!(fur);
+        let fur = fur.stepped()?.fur;
+        let points = points.optional("points", fur.previous_guide_points().len())?;
+        axes.optional("axes", fur.previous_guide_axes().len())?.copy(fur.previous_guide_axes());
+        points.copy(fur.previous_guide_points());
         Ok(())
     })
 }

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use ff_strands::{Groom, GroomSettings, GroomSkin};
+use ff_strands::{FurInput, Groom, GroomSettings, GroomSkin};
 
 use crate::array::{FfInput, list};
 use crate::convert::{Mirror, check_reserved, mirror};
@@ -88,7 +88,7 @@ pub struct FfGroomSurface {
 /// Fur as grown on one skin. Characters can share one.
 #[derive(Clone)]
 pub struct FfGroom {
-    pub(super) groom: Arc<Groom>,
+    pub(crate) groom: Arc<Groom>,
 }
 
 impl Object for FfGroom {}
@@ -163,6 +163,31 @@ pub unsafe extern "C" fn ff_groom_load(
             // SAFETY: C promises this many bytes.
             let bytes = unsafe { list("bytes", bytes.cast(), byte_count) }?;
             Ok(FfGroom { groom: Arc::new(Groom::from_bytes(bytes)?) })
+        })
+    })
+}
+
+/// Gives the same fur on the same surface as another importer has it: with vertices split, welded or in
+/// another order. Every strand keeps its number, place and look. It reads only the `positions`,
+/// `normals`, `triangles` and `capsules` of `surface`, which is in the pose of the groom's
+/// `rest_positions`. Those capsules take the place of the ones that it was grown with.
+#[unsafe(no_mangle)]
+pub extern "C" fn ff_groom_rebind(
+    groom: Option<&FfGroom>,
+    surface: Option<&FfGroomSurface>,
+    result: Option<&mut MaybeUninit<*mut FfGroom>>,
+) -> FfStatus {
+    guard(|| {
+        create(result, || {
+            require!(groom, surface);
+            check_reserved("surface", &surface.reserved)?;
+            let positions = surface.positions.to_vec("positions")?;
+            let normals = surface.normals.to_exact_vec("normals", positions.len())?;
+            let capsules = surface.capsules.to_vec("capsules")?;
+            let rebound =
+                groom.groom.rebind(&positions, &surface.triangles.to_vec("triangles")?)?;
+            let body = FurInput::new(&positions, &normals).with_capsules(&capsules);
+            Ok(FfGroom { groom: Arc::new(rebound.with_capsules(&body)?) })
         })
     })
 }

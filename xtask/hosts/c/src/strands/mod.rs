@@ -1,5 +1,6 @@
 //! Fur.
 
-mod groom;
+pub(crate) mod groom;
 
-mod fur;
+pub(crate) mod fur;
+pub(crate) mod gpu;

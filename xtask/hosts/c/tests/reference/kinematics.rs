@@ -1,9 +1,10 @@
-//! The tour's inverse kinematics and physical animation.
+//! The tour's inverse kinematics, springs and physical animation.
 
 use std::time::Duration;
 
-use ff_kinematics::fabrik::{FabrikSettings, Joint, SkeletonChains, SkeletonState};
+use ff_kinematics::fabrik::*;
 use ff_kinematics::physical::*;
+use ff_kinematics::springs::*;
 use ff_kinematics::*;
 use glam::{Affine3A, Quat, Vec3};
 
@@ -32,6 +33,7 @@ pub fn inverse_kinematics(tour: &mut Tour) -> Result {
     let tail = SkeletonChains::<2>::new(&PARENTS, &rest, TAIL[0], &[TAIL[2]])?;
     let (tail, mut curl) = (tail.with_limits(TAIL[1], Joint::cone(1.2))?, SkeletonState::default());
 
+    let mut lines = 0;
     for frame in 0..FRAMES {
         let time = frame as f32 / 60.0;
         let ((mut translations, mut rotations), mut model) = (tour.animate(0.01 * time), rest);
@@ -62,6 +64,8 @@ pub fn inverse_kinematics(tour: &mut Tour) -> Result {
         let effort = FabrikSettings::default().scaled(unit);
         let report = curl.step(&tail, &[Some(tip)], 1.0, &effort, DT, &mut pose)?;
         if frame + 1 == FRAMES {
+            skeleton_lines(&PARENTS, pose.model(), Vec3::ONE, |_, _, _| lines += 1)?;
+            tail.debug_lines(&pose, |_, _, _| lines += 1)?;
             assert!(report.arrived && toy.distance(model[RIGHT_ARM[2]].translation.into()) < 1e-3);
             tour.show_pose("kinematics.ik", &model, &rotations);
             tour.say("kinematics.arrived 1".into());
@@ -69,6 +73,67 @@ pub fn inverse_kinematics(tour: &mut Tour) -> Result {
     }
     let elbow = two_bone_elbow(Vec3::ZERO, 3.0 * unit, 4.0 * unit, Vec3::X * 5.0 * unit, up)?;
     tour.show_places("kinematics.elbow", &[elbow]);
+    tour.say(format!("kinematics.lines {lines}"));
+    Ok(())
+}
+
+pub fn posture(tour: &mut Tour) -> Result {
+    let bone = |from: [f32; 3], to: [f32; 3], joint| {
+        let (from, to) = (tour.place(from), tour.place(to));
+        Bone::new(to - from, from.distance(to), joint)
+    };
+    let (middle, top, mut tree) = ([0.0, 0.3, 0.0], [0.0, 0.6, 0.0], Structure::<64>::new());
+    tree.add_chain(
+        Base::Fixed(Vec3::ZERO),
+        &[bone([0.0; 3], middle, Joint::FREE), bone(middle, top, Joint::cone(1.0))],
+    )?;
+    for side in [0.3, -0.3] {
+        tree.add_chain(
+            Base::Branch(Socket::End { chain: 0, bone: 1 }),
+            &[bone(top, [side, 0.6, 0.0], Joint::FREE)],
+        )?;
+    }
+    let (mut posture, mut aim) = (Posture::new(&tree), tour.place(Vec3::X));
+    posture.set_base(&tree, 0, tour.place([0.0, 0.1, 0.0]), Quat::IDENTITY)?;
+    posture.set_target(1, Target::Own(tour.place([0.3, 0.6, 0.2])))?;
+    posture.set_target(2, Target::Own(tour.place([-0.2, 0.7, 0.3])))?;
+    for _ in 0..FRAMES {
+        posture.step(&tree, None, &FabrikSettings::default().scaled(tour.unit()), DT)?;
+        aim = rotate_toward(aim, tour.up(), 0.01)?;
+    }
+    let mut lines = 0;
+    posture.debug_lines(&tree, |_, _, _| lines += 1)?;
+    tour.show_places(
+        "kinematics.posture",
+        &Vec::from_iter(posture.segments(&tree).map(|bone| bone.end)),
+    );
+    tour.show_places("kinematics.aim", &[aim]);
+    tour.say(format!("kinematics.lines {lines}"));
+    Ok(())
+}
+
+pub fn springs(tour: &mut Tour) -> Result {
+    let (rest, centre) = (rest_pose(tour), tour.place([0.2, 0.9, -0.6]));
+    let joint = |at: usize, spring| {
+        SpringJoint::new(TAIL[at], tour.place(rest_position(TAIL[at + 1])), spring)
+    };
+    let joints = vec![joint(0, Spring::default()), joint(1, Spring::default().with_drag(0.5))];
+    let ball = SpringCollider::new(HIPS, (centre, centre, 0.15 * tour.unit()));
+    let tail = Springs::new(&PARENTS, &rest, joints, vec![ball])?;
+    let (mut state, mut model) = (SpringState::new(&tail), rest);
+    for _ in 0..FRAMES {
+        model = rest;
+        state.step(
+            &tail,
+            &SpringInput::default().with_wind(tour.place([3.0, 0.0, 0.0])),
+            DT,
+            &mut model,
+        )?;
+    }
+    assert!(model[TAIL[2]].translation.x > 0.01 * tour.unit(), "the wind should show");
+    let (mut translations, mut rotations) = tour.animate(0.0);
+    model_to_local(&PARENTS, &model, &mut translations, &mut rotations, &mut [Vec3::ONE; JOINTS])?;
+    tour.show_pose("kinematics.springs", &model, &rotations);
     Ok(())
 }
 
@@ -93,9 +158,16 @@ pub fn upper_body(tour: &mut Tour) -> Result {
         };
         let (mut translations, mut rotations) = tour.animate(0.0);
         let mut pose = IkPose::new(&PARENTS, &mut translations, &mut rotations, &[], &mut model)?;
-        rig.solve(&state.step(&player, &tracking, DT)?, 1.0, &mut pose)?;
+        let (solved, mut lines) = (state.step(&player, &tracking, DT)?, 0);
+        rig.solve(&solved, 1.0, &mut pose)?;
         if frame + 1 == FRAMES {
             tour.show_pose("kinematics.upper_body", &model, &rotations);
+            solved.debug_lines(|_, _, _| lines += 1);
+            tour.show(
+                "kinematics.shoulders",
+                &[solved.shoulder_height, solved.left.elbow_bend, solved.left.elbow_swivel],
+            );
+            tour.say(format!("kinematics.lines {lines}"));
         }
     }
     Ok(())

@@ -1,9 +1,13 @@
 //! The tours of `examples/`, done through the Rust API alone. It prints what they must print.
 //!
 //! Usage: `reference gltf|unreal`. It also checks that the two spaces tell the same story.
+//! `reference glb` writes `examples/creature.glb` again.
 
+mod bodies;
+mod clips;
 mod creature;
 mod kinematics;
+mod kit;
 mod others;
 
 use std::fmt::Write;
@@ -14,7 +18,7 @@ use glam::{Affine3A, Mat4, Quat, Vec3};
 const FRAMES: usize = 120;
 const DT: Duration = Duration::from_nanos(16_666_667);
 
-type Result = std::result::Result<(), Box<dyn std::error::Error>>;
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 struct Tour {
     is_unreal: bool,
@@ -24,16 +28,25 @@ struct Tour {
 }
 
 impl Tour {
-    fn run(is_unreal: bool) -> std::result::Result<Self, Box<dyn std::error::Error>> {
+    fn run(is_unreal: bool) -> Result<Self> {
         let text = "units per metre: 1, 100\na mistake: ff_reset: `object` is null\n".into();
         let mut tour = Self { is_unreal, text, landmarks: Vec::new() };
         others::idle(&mut tour)?;
         kinematics::inverse_kinematics(&mut tour)?;
+        kinematics::posture(&mut tour)?;
+        kinematics::springs(&mut tour)?;
         kinematics::upper_body(&mut tour)?;
         kinematics::physical_animation(&mut tour)?;
         others::motion_matching(&mut tour)?;
         others::skinning(&mut tour)?;
         others::fur(&mut tour)?;
+        clips::blending(&mut tour)?;
+        clips::matched(&mut tour)?;
+        bodies::anatomy(&mut tour)?;
+        bodies::retargeting(&mut tour)?;
+        bodies::balancing(&mut tour)?;
+        kit::whole_character(&mut tour)?;
+        kit::from_file(&mut tour)?;
         Ok(tour)
     }
 
@@ -63,11 +76,12 @@ impl Tour {
         _ = writeln!(self.text, "{line}");
     }
 
+    fn show_bytes(&mut self, name: &str, bytes: &[u8]) {
+        self.say(format!("{name:<22} {:08x} of {} bytes", hash_of(bytes), bytes.len()));
+    }
+
     fn show(&mut self, name: &str, floats: &[f32]) {
-        let bytes = floats.iter().flat_map(|float| float.to_ne_bytes());
-        let hash = bytes.fold(2_166_136_261, |hash: u32, byte| {
-            (hash ^ u32::from(byte)).wrapping_mul(16_777_619)
-        });
+        let hash = hash_of(bytemuck::cast_slice(floats));
         let [x, y, z] = floats.last_chunk().expect("three floats or more");
         self.say(format!("{name:<22} {hash:08x} {x:9.3} {y:9.3} {z:9.3}"));
     }
@@ -77,15 +91,41 @@ impl Tour {
         self.landmarks.extend(places.iter().map(|&place| (name, place)));
     }
 
-    fn show_pose(&mut self, name: &'static str, model: &[Affine3A], rotations: &[Quat]) {
+    /// For a pose that chaos or a tolerance lets differ between the spaces.
+    fn show_matrices(&mut self, name: &str, model: &[Affine3A]) {
         let matrices: Vec<_> = model.iter().map(|&joint| Mat4::from(joint)).collect();
         self.show(name, &bytemuck::cast_slice(&matrices)[..16 * model.len() - 1]);
-        self.show(name, bytemuck::cast_slice(rotations));
+    }
+
+    fn note(&mut self, name: &'static str, model: &[Affine3A]) {
         self.landmarks.extend(model.iter().map(|joint| (name, joint.translation.into())));
+    }
+
+    fn show_model(&mut self, name: &'static str, model: &[Affine3A]) {
+        self.show_matrices(name, model);
+        self.note(name, model);
+    }
+
+    fn show_pose(&mut self, name: &'static str, model: &[Affine3A], rotations: &[Quat]) {
+        self.show_model(name, model);
+        self.show(name, bytemuck::cast_slice(rotations));
     }
 }
 
+fn hash_of(bytes: &[u8]) -> u32 {
+    bytes
+        .iter()
+        .fold(2_166_136_261, |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619))
+}
+
 fn main() -> Result {
+    if std::env::args().nth(1).as_deref() == Some("glb") {
+        return kit::write_file(&Tour {
+            is_unreal: false,
+            text: String::new(),
+            landmarks: Vec::new(),
+        });
+    }
     let (gltf, unreal) = (Tour::run(false)?, Tour::run(true)?);
     for (&(name, metres), &(_, centimetres)) in gltf.landmarks.iter().zip(&unreal.landmarks) {
         let gap = unreal.place(metres).distance(centimetres);
@@ -94,7 +134,7 @@ fn main() -> Result {
     match std::env::args().nth(1).as_deref() {
         Some("gltf") => print!("{}", gltf.text),
         Some("unreal") => print!("{}", unreal.text),
-        _ => return Err("say `gltf` or `unreal`".into()),
+        _ => return Err("say `gltf`, `unreal` or `glb`".into()),
     }
     Ok(())
 }

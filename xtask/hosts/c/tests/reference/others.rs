@@ -46,10 +46,7 @@ pub fn motion_matching(tour: &mut Tour) -> Result {
     let schema = Schema::biped(JOINTS, HIPS, feet, hands).with_root(hips);
     tour.say(format!("motionmatch.features {} {}", crawling.channels.len(), schema.channels.len()));
     let clip = ClipSettings::new(Duration::from_secs(1)).with_looping(true);
-    let sampling = DatabaseSettings::default().scaled(unit).with_up(up).with_forward(forward);
-    let handedness = if tour.is_unreal { Handedness::Left } else { Handedness::Right };
-    let (clips, sampling) =
-        ([clip.clone(), clip.with_tags(1)], sampling.with_handedness(handedness));
+    let (clips, sampling) = ([clip.clone(), clip.with_tags(1)], tour.sampling());
     let database = Database::build::<Error>(&schema, &clips, &sampling, |at, model| {
         for (joint, transform) in model.iter_mut().enumerate() {
             *transform = Affine3A::from_translation(tour.place(clip_position(at, joint)));
@@ -89,7 +86,7 @@ pub fn motion_matching(tour: &mut Tour) -> Result {
 }
 
 pub fn skinning(tour: &mut Tour) -> Result {
-    use ff_mesh::{CapsuleSettings, Skin, SkinnedSurface, fit_capsules, pose_capsules};
+    use ff_mesh::*;
 
     let unbind =
         |joint| Affine3A::from_translation(tour.place([0.0, -rest_position(joint).y, 0.0]));
@@ -98,7 +95,14 @@ pub fn skinning(tour: &mut Tour) -> Result {
     let mut model = tour.rest_model();
     model[CHEST].translation.x = 0.001 * (FRAMES - 1) as f32 * tour.unit();
     let mut surface = SkinnedSurface::new(&skin);
+    let mut morphs = Morphs::default();
+    morphs.push(
+        "",
+        0.0,
+        &[MorphDelta::new(3 * SIDES as u32, tour.place([0.0, 0.0, 0.1]), Vec3::ZERO)],
+    )?;
     surface.update(&skin, &model)?;
+    surface.morph(&skin, &morphs, &[0.5])?;
     let mut posed = vec![Default::default(); capsules.len()];
     pose_capsules(&capsules, &model, &mut posed)?;
     tour.show_places("mesh.positions", surface.positions());
@@ -118,6 +122,7 @@ pub fn fur(tour: &mut Tour) -> Result {
     let look = GroomSettings::default().scaled(unit);
     let look = look.with_comb(tour.direction(look.comb)).with_points_per_guide(6);
     let groom = Groom::grow(&skin, &look.with_guide_count(40).with_strand_count(300))?;
+    let groom = groom.rebind(&torso.positions, &torso.triangles)?;
     let mut fur = Fur::new(&groom);
     fur.set_detail(&groom, Detail::default().with_strands(0.5))?;
     fur.trim(&groom)?;
@@ -144,5 +149,17 @@ pub fn fur(tour: &mut Tour) -> Result {
         fur.prepare_vertices(&groom, &torso.positions, layout, bytes)?.run();
         tour.show("strands.vertices", &vertices);
     }
+    tour.show("strands.axes", cast_slice(fur.guide_axes()));
+    tour.show("strands.previous", cast_slice(fur.previous_guide_points()));
+
+    let (layout, drawn) = (gpu::Layout::Storage, groom.view().with_detail(fur.detail())?);
+    let mut room = vec![[0; 4]; layout.frame_len(&groom)];
+    tour.show_bytes("strands.shader", [layout.wgsl(), gpu::WGSL].concat().as_bytes());
+    tour.show_bytes("strands.table", cast_slice(&gpu::strand_tables([&groom], layout, &body)?[0]));
+    tour.show_bytes(
+        "strands.frame",
+        cast_slice(fur.write_frame_table(&groom, layout, &body, &mut room)?),
+    );
+    tour.say(format!("strands.drawn {}", gpu::vertex_count(drawn, 1.0)));
     Ok(())
 }

@@ -79,6 +79,15 @@ pub struct FfHit {
     pub reserved: [u32; 4],
 }
 
+impl FfHit {
+    pub(super) fn to_hit(&self) -> Result<Hit> {
+        check_reserved("hit", &self.reserved)?;
+        let mut hit = Hit::new(self.joint as usize, self.point.into(), self.impulse.into());
+        (hit.weakening, hit.radius, hit.half_life) = (self.weakening, self.radius, self.half_life);
+        Ok(hit)
+    }
+}
+
 /// A limp drive.
 #[unsafe(no_mangle)]
 pub extern "C" fn ff_drive_default() -> FfDrive {
@@ -162,9 +171,6 @@ pub extern "C" fn ff_ragdoll_set_strength(
 pub extern "C" fn ff_ragdoll_hit(ragdoll: Option<&mut FfRagdoll>, hit: Option<&FfHit>) -> FfStatus {
     guard(|| {
         require!(ragdoll, hit);
-        check_reserved("hit", &hit.reserved)?;
-        let mut blow = Hit::new(hit.joint as usize, hit.point.into(), hit.impulse.into());
-        (blow.weakening, blow.radius, blow.half_life) = (hit.weakening, hit.radius, hit.half_life);
-        Ok(ragdoll.state.hit(ragdoll.ragdoll.view(), &blow)?)
+        Ok(ragdoll.state.hit(ragdoll.ragdoll.view(), &hit.to_hit()?)?)
     })
 }

@@ -1,19 +1,23 @@
 //! Physical animation: making a ragdoll, and stepping it.
 
+pub(crate) mod balance;
 mod control;
 
 use std::mem::MaybeUninit;
 
 use ff_kinematics::physical::{
-    BodyScratch, Collider, PhysicalInput, PhysicalSettings, PhysicalState, Ragdoll, RagdollSettings,
+    BodyScratch, BoneKind, Collider, PhysicalInput, PhysicalSettings, PhysicalState, Ragdoll,
+    RagdollSettings,
 };
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
+use super::FfGroundHit;
 use super::pose::FfPose;
-use super::{FfGroundHit, ground};
 use crate::array::{FfInput, list};
+use crate::bone::*;
 use crate::convert::{Mirror, check_reserved, duration, mirror};
 use crate::object::{Object, create};
+use crate::resting_skin::FfRestingSkin;
 use crate::status::{Failure, FfStatus, Result, guard, require};
 use crate::values::{FfBool, FfCapsule, FfMatrix, FfQuat, FfSpace, FfVec3, motion_from};
 
@@ -109,15 +113,54 @@ pub struct FfPhysicalInput<'a> {
     pub reserved: [u32; 16],
 }
 
+/// The arrays of an `FfPhysicalInput`, as the library takes them.
+#[derive(Clone, Default)]
+struct Surroundings {
+    colliders: Vec<Collider>,
+    joint_hits: Vec<Option<(Vec3, Vec3)>>,
+    body_hits: Vec<Option<(Vec3, Vec3)>>,
+}
+
+impl Surroundings {
+    fn read<'a>(
+        &'a mut self,
+        input: &FfPhysicalInput<'_>,
+        ragdoll: &Ragdoll,
+        animated: &'a [Affine3A],
+    ) -> Result<PhysicalInput<'a>> {
+        check_reserved("input", &input.reserved)?;
+        let Self { colliders, joint_hits, body_hits } = self;
+        colliders.clear();
+        // SAFETY: only C makes an `FfPhysicalInput`, and it promises this many colliders.
+        for collider in unsafe { list("colliders", input.colliders, input.collider_count) }? {
+            colliders.push(collider.to_collider()?);
+        }
+        input.ground_hits.read_optional("ground_hits", animated.len(), joint_hits)?;
+        body_hits.clear();
+        body_hits
+            .extend(ragdoll.view().bodies().iter().filter_map(|body| joint_hits.get(body.joint)));
+        let world = PhysicalInput::new(animated).with_motion(motion_from(input.motion));
+        Ok(world
+            .with_ground(input.ground.plane())
+            .with_ground_hits(body_hits)
+            .with_colliders(colliders))
+    }
+}
+
 /// One character's physical animation. It starts with FF_PROFILE_ANIMATED.
 #[derive(Clone)]
 pub struct FfRagdoll {
     ragdoll: Ragdoll,
     state: PhysicalState,
     scratch: Vec<BodyScratch>,
-    colliders: Vec<Collider>,
-    joint_hits: Vec<Option<(Vec3, Vec3)>>,
-    body_hits: Vec<Option<(Vec3, Vec3)>>,
+    surroundings: Surroundings,
+}
+
+impl From<Ragdoll> for FfRagdoll {
+    fn from(ragdoll: Ragdoll) -> Self {
+        let (state, scratch) = (PhysicalState::new(ragdoll.view()), ragdoll.scratch());
+        Self { ragdoll, state, scratch, surroundings: Surroundings::default() }
+    }
 }
 
 impl Object for FfRagdoll {
@@ -159,17 +202,50 @@ pub extern "C" fn ff_ragdoll_create(
             let capsules = capsules.to_exact_vec("capsules", joints.len())?;
             let bodies = joints.to_vec("joints")?.into_iter().zip(capsules);
             let settings = settings.to_rust("settings")?;
-            let ragdoll = Ragdoll::new(&rest.parents, &rest.now.model, bodies, &settings)?;
-            Ok(FfRagdoll {
-                state: PhysicalState::new(ragdoll.view()),
-                scratch: ragdoll.scratch(),
-                ragdoll,
-                colliders: Vec::new(),
-                joint_hits: Vec::new(),
-                body_hits: Vec::new(),
-            })
+            Ok(Ragdoll::new(&rest.parents, &rest.now.model, bodies, &settings)?.into())
         })
     })
+}
+
+/// Makes a body for each of `bones`, as an FfAnatomyInfo lists them, with the shape of its skin. Knees
+/// and elbows are hinges even if they are straight at rest, and no joint turns so far as to tear the
+/// skin.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ff_ragdoll_fit(
+    rest: Option<&FfPose>,
+    bones: *const FfBone,
+    bone_count: usize,
+    skin: Option<&FfRestingSkin>,
+    settings: Option<&FfRagdollSettings>,
+    result: Option<&mut MaybeUninit<*mut FfRagdoll>>,
+) -> FfStatus {
+    guard(|| {
+        create(result, || {
+            require!(rest, skin, settings);
+            // SAFETY: C promises this many bones.
+            let bones = unsafe { list("bones", bones, bone_count) }?;
+            let bones = bones.iter().map(bone_kind).collect::<Result<Vec<_>>>()?;
+            let (parents, settings) = (&rest.parents, settings.to_rust("settings")?);
+            let skin = skin.read(parents.len())?;
+            Ok(Ragdoll::for_skin(parents, &rest.now.model, bones, &skin.for_solvers(), &settings)?
+                .into())
+        })
+    })
+}
+
+fn bone_kind(bone: &FfBone) -> Result<(usize, BoneKind)> {
+    let kind = match bone.kind {
+        FF_BONE_TRUNK => BoneKind::Trunk,
+        FF_BONE_NECK => BoneKind::Neck,
+        FF_BONE_TAIL => BoneKind::Tail,
+        FF_BONE_HIP => BoneKind::Hip,
+        FF_BONE_SHOULDER => BoneKind::Shoulder,
+        FF_BONE_HINGE => BoneKind::Hinge(bone.bend.into()),
+        FF_BONE_EXTREMITY => BoneKind::Extremity,
+        FF_BONE_PROP => BoneKind::Prop,
+        other => return Err(Failure::unknown("bones.kind", other, "FF_BONE_*")),
+    };
+    Ok((bone.joint as usize, kind))
 }
 
 /// Simulates one frame, and mixes the bodies into `pose`, which is fresh from the animation. Call
@@ -184,27 +260,12 @@ pub unsafe extern "C" fn ff_ragdoll_step(
 ) -> FfStatus {
     guard(|| {
         require!(ragdoll, settings, input, pose);
-        check_reserved("input", &input.reserved)?;
         let (settings, time_step) = (settings.to_rust("settings")?, duration("seconds", seconds)?);
-        let FfRagdoll { ragdoll, state, scratch, colliders, joint_hits, body_hits } = ragdoll;
-        colliders.clear();
-        // SAFETY: C promises this many colliders.
-        for collider in unsafe { list("colliders", input.colliders, input.collider_count) }? {
-            colliders.push(collider.to_collider()?);
-        }
-        input.ground_hits.read_optional("ground_hits", pose.parents.len(), joint_hits)?;
-        body_hits.clear();
-        let bodies = ragdoll.view().bodies().iter();
-        body_hits.extend(bodies.filter_map(|body| joint_hits.get(body.joint)));
-
+        let FfRagdoll { ragdoll, state, scratch, surroundings } = ragdoll;
         // A pose with no local form must be refused now, before the state has moved on.
         pose.check_reversible()?;
         pose.replace_model(|animated, simulated| {
-            let world = PhysicalInput::new(animated)
-                .with_motion(motion_from(input.motion))
-                .with_ground(ground(input.ground.point.into(), input.ground.normal.into()))
-                .with_ground_hits(body_hits)
-                .with_colliders(colliders);
+            let world = surroundings.read(input, ragdoll, animated)?;
             Ok(state.step(ragdoll.view(), &settings, &world, time_step, simulated, scratch)?)
         })
     })

@@ -1,0 +1,8 @@
+//! The kit's whole character.
+
+mod model;
+
+mod parts;
+
+mod character;
+mod output;
