@@ -11,6 +11,19 @@ use crate::{Channel, Error, Event, EventKind, Frame, IdleSettings};
 pub(crate) const CLOCK_LIMIT: Nanos = 250 * 31_557_600 * SECOND;
 
 /// One character's idle. It is plain data: a clone is a snapshot, settings included.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_idle::{glam::*, *};
+/// let mut director = Director::new(7, &IdleSettings::default())?;
+/// let mut blinks = 0;
+/// for _ in 0..600 {
+///     let frame = director.step(Duration::from_millis(50))?;
+///     blinks += frame.events().filter(|event| event.kind == EventKind::Blink).count();
+/// }
+/// assert!(blinks > 0);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(try_from = "Snapshot"))]

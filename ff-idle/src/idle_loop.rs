@@ -12,6 +12,16 @@ use crate::{Error, EventKind, Frame, IdleSettings};
 ///
 /// It steps as a [`Director`](crate::Director) does, and is plain data too. A program that does not
 /// use it links none of it.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_idle::{glam::*, *};
+/// let length = Duration::from_secs(12);
+/// let mut idle = IdleLoop::new(7, &IdleSettings::default(), length)?;
+/// let first = idle.frame().get(Channel::Breath);
+/// assert_eq!(idle.step(length)?.get(Channel::Breath), first);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(into = "Snapshot", try_from = "Snapshot"))]

@@ -85,6 +85,17 @@ impl<'a> BindingTableView<'a> {
 }
 
 /// Owned bindings, checked against a rig's joint count. Any number of characters can share them.
+///
+/// ```
+/// # use ff_idle::{glam::*, *};
+/// # fn example(parents: &[i16], rest: &[Affine3A], frame: &Frame, translations: &mut [Vec3], rotations: &mut [Quat], scales: &mut [Vec3]) -> Result<(), Error> {
+/// let roles = Roles::guess(["Hips", "Chest", "Head"], parents)?;
+/// let table = BindingTable::for_rig(parents, rest, &roles, &BindingSettings::default())?;
+///
+/// // Each frame, on the local pose of your animation:
+/// table.apply(frame, translations, rotations, scales)?;
+/// # Ok(()) }
+/// ```
 #[cfg(feature = "alloc")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct BindingTable {

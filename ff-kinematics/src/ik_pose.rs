@@ -11,6 +11,15 @@ use crate::{Error, local_to_model};
 ///
 /// After every solver, the model pose is bit for bit what [`local_to_model`] gives for the local
 /// pose, so there is no need to run forward kinematics again.
+///
+/// ```
+/// # use ff_kinematics::{glam::*, *};
+/// let (parents, mut model) = ([-1, 0], [Affine3A::IDENTITY; 2]);
+/// let (mut translations, mut rotations) = ([Vec3::Y; 2], [Quat::IDENTITY; 2]);
+/// let pose = IkPose::new(&parents, &mut translations, &mut rotations, &[], &mut model)?;
+/// assert_eq!(pose.model()[1].translation.y, 2.0);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug)]
 pub struct IkPose<'a> {
     pub(crate) parents: &'a [i16],

@@ -111,6 +111,17 @@ struct Link {
 /// A chain of up to 16 joints, such as chest, neck and head, that shares the turn toward a point.
 ///
 /// The turn is a yaw and a pitch, so the head keeps the roll that it has in the incoming pose.
+///
+/// ```
+/// # use ff_kinematics::{glam::*, *};
+/// # fn example(parents: &[i16], rest: &[Affine3A], pose: &mut IkPose<'_>) -> Result<(), Error> {
+/// let (neck, head) = (3, 4);
+/// let look_at = LookAt::new(parents, rest, &[neck, head], &LookAtSettings::default())?;
+///
+/// // Each frame:
+/// look_at.solve(Some(vec3(1.0, 1.5, 2.0)), 1.0, pose)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct LookAt {
     joints: heapless::Vec<usize, MAX_JOINTS>,

@@ -103,6 +103,18 @@ impl<'a> ControllerInput<'a> {
 ///
 /// It works in coordinates centred on the character, and adds up its travel in `f64`, so it moves
 /// the same however far it is from the world's origin.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_motionmatch::{glam::*, *};
+/// # fn example(database: &Database, stick: Vec3) -> Result<(), Error> {
+/// let (mut controller, settings) = (Controller::default(), ControllerSettings::default());
+///
+/// // Each frame:
+/// let step = controller.step(database, &settings, &ControllerInput::new(stick), Duration::from_millis(16))?;
+/// println!("Play clip {} at {:?}.", step.playhead.clip, step.playhead.time);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Controller {

@@ -174,6 +174,21 @@ impl Step {
 /// One character's place in a database. It is plain data: a copy is a snapshot.
 ///
 /// The first step of a new one picks the best row from the whole database.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_motionmatch::{glam::*, *};
+/// # fn example(database: &Database, root: Root, trajectory: &[Root]) -> Result<(), Error> {
+/// let mut matcher = Matcher::default();
+///
+/// // Each frame. `trajectory` has a root for each of the database's trajectory times.
+/// let goal = Goal::new(root, trajectory);
+/// let step = matcher.step(database, &MatcherSettings::default(), &goal, Duration::from_millis(16))?;
+/// if let Some(old) = step.jumped_from {
+///     println!("Blend from clip {} to clip {}.", old.clip, step.playhead.clip);
+/// }
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Matcher {

@@ -77,6 +77,16 @@ impl SteeringSettings {
 
 /// The game's own idea of where the character is, moved by stick input. The springs are solved
 /// exactly, so it goes where it predicted at any frame rate. A new one rests at the origin.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_motionmatch::{glam::*, *};
+/// let mut steering = Steering::default();
+/// steering.step(&SteeringSettings::default(), Vec3::Z * 2.0, None, Duration::from_secs(2))?;
+/// let ahead = steering.predict(&[1.0])?[0].position - steering.root().position;
+/// assert!(ahead.abs_diff_eq(Vec3::Z * 2.0, 0.05));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Steering {

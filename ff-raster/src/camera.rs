@@ -2,7 +2,7 @@
 
 use crate::lanes::{Floats, Vectors};
 use fearless_simd::prelude::*;
-use glam::{Vec2, Vec3};
+use glam::{Mat3, Vec2, Vec3, vec2};
 
 /// Which way the scene's axes turn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,6 +53,31 @@ impl Camera {
             near: 0.01 * eye.distance(target),
             handedness: Handedness::Right,
         }
+    }
+
+    /// Moves it, without turning it, until it shows all of `points` in an image that is `aspect` times as
+    /// wide as it is high. A `margin` of 1 just fits them, and 1.2 leaves a border. With no points it stays.
+    #[must_use]
+    pub fn framing(self, points: &[Vec3], aspect: f32, margin: f32) -> Self {
+        if points.is_empty() {
+            return self;
+        }
+        let back = (self.eye - self.target).normalize();
+        let right = perpendicular_to(self.up, back);
+        let axes = Mat3::from_cols(right, back.cross(right), back);
+        let slope = vec2(aspect, 1.0) * libm::tanf(self.vertical_fov / 2.0) / margin;
+
+        // Slide each side of the view pyramid in until it touches a point; the eye is where they meet.
+        let (mut low, mut high, mut depth) = (Vec2::MAX, Vec2::MIN, 0.0);
+        for point in points.iter().map(|&point| axes.transpose() * point) {
+            low = low.min(point.truncate() - slope * point.z);
+            high = high.max(point.truncate() + slope * point.z);
+            depth += point.z / points.len() as f32;
+        }
+        let (middle, distance) = ((low + high) / 2.0, ((high - low) / (2.0 * slope)).max_element());
+        let Self { eye, target, near, .. } =
+            Self::look_at(axes * middle.extend(distance), axes * middle.extend(depth));
+        Self { eye, target, near, ..self }
     }
 
     /// Multiplies every length by `factor`: 100 turns metres into centimetres.

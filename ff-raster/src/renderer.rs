@@ -5,6 +5,14 @@ use alloc::vec::Vec;
 use core::fmt;
 
 /// Owns an image and its scratch. It allocates only when a scene outgrows every earlier one.
+///
+/// ```
+/// # use ff_raster::{glam::*, *};
+/// let mut renderer = Renderer::new(&RenderSettings::new(64, 36))?;
+/// let rgba = renderer.render(&Scene::default())?;
+/// assert_eq!(rgba.len(), 64 * 36 * 4);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Renderer {
     settings: RenderSettings,

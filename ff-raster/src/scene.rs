@@ -114,6 +114,15 @@ impl Line {
 }
 
 /// Everything in one image.
+///
+/// ```
+/// # use ff_raster::{glam::*, *};
+/// let positions = [vec3(-0.5, 0.0, 0.0), vec3(0.5, 0.0, 0.0), vec3(0.0, 0.8, 0.0)];
+/// let meshes = [MeshView::new(&positions, &[], &[[0, 1, 2]])];
+/// let camera = Camera::look_at(vec3(0.0, 1.0, 3.0), vec3(0.0, 0.4, 0.0));
+/// let scene = Scene::new(camera).with_meshes(&meshes).with_ground(Ground::default());
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Scene<'a> {

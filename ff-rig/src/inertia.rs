@@ -75,6 +75,21 @@ type Offsets = &'static mut [JointOffset];
 
 /// One character's transitions. Only the new animation is sampled while one fades, and another may
 /// begin at any time: position and velocity stay continuous.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_rig::{glam::*, *};
+/// let (mut old, new) = (Pose::identity(1), Pose::identity(1));
+/// old.translations[0] = Vec3::Y;
+/// let mut inertializer = Inertializer::new(1);
+/// inertializer.transition([&old, &old, &new, &new], TRANSITION_SPAN)?;
+///
+/// // After one half-life, half of the jump is left.
+/// let mut pose = new.clone();
+/// inertializer.step(0.1, Duration::from_millis(100), &mut pose)?;
+/// assert!((pose.translations[0].y - 0.5).abs() < 0.01);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Inertializer<S = Offsets> {

@@ -14,6 +14,15 @@ use crate::{Error, check};
 /// Each joint's transform relative to its parent.
 ///
 /// A pose changes every frame, so its fields are public and each call checks what it reads.
+///
+/// ```
+/// # use ff_rig::{glam::*, *};
+/// let (mut pose, mut raised) = (Pose::identity(1), Pose::identity(1));
+/// raised.translations[0] = Vec3::Y;
+/// blend(&mut pose, &raised, 0.25, &[])?;
+/// assert_eq!(pose.translations[0].y, 0.25);
+/// # Ok::<(), Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -14,6 +14,19 @@ use crate::{ClipView, Error, Playback, PoseMut, PoseView, SkeletonView, check, r
 /// The character stands under the joint, on the plane through the origin, and turns with it about
 /// `up`. Height and tilt stay in the pose, and so do rolls, flips and cartwheels: see
 /// [`RootMotion::with_tumble_axis`].
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_rig::{glam::*, *};
+/// # fn example(skeleton: &Skeleton, clip: &Clip, time: Duration, pose: &mut Pose, time_step: Duration, to_world: &mut Affine3A) -> Result<(), Error> {
+/// let root = RootMotion::new(skeleton, skeleton.find("hips")?, Vec3::Y)?;
+///
+/// // Each frame, move the character, and leave its pose on the spot:
+/// *to_world *= root.motion(skeleton, clip, time, Playback::Loop, time_step)?;
+/// clip.sample(skeleton, time + time_step, Playback::Loop, &mut *pose)?;
+/// root.extract(skeleton, pose)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RootMotion {
     joint: usize,

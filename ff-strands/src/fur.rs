@@ -23,6 +23,18 @@ const SETTLING_STEPS: u32 = 30;
 ///
 /// The points are all zero until the first step, which may take no time. A [`GroomView`]'s own level
 /// of detail is ignored, in favour of the fur's.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_strands::{glam::*, *};
+/// # fn example(groom: &Groom, positions: &[Vec3], normals: &[Vec3]) -> Result<(), Error> {
+/// let (mut fur, settings) = (Fur::new(groom), SimulationSettings::default().with_wind(Vec3::X));
+///
+/// // Each frame, with the skinned vertices:
+/// fur.step(groom, &settings, &FurInput::new(positions, normals), Duration::from_millis(16))?;
+/// let (points, widths, colours) = (fur.points(), fur.widths(groom), fur.colours(groom));
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fur {
     state: GuideState<Vec<f32>>,

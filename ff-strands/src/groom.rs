@@ -14,6 +14,15 @@ use crate::{
 
 /// Fur as grown on one skin: guides, render strands, widths and colours. It never changes, and any
 /// number of characters can share it.
+///
+/// ```
+/// # use ff_strands::{glam::*, *};
+/// let (positions, normals) = ([Vec3::ZERO, Vec3::Z, Vec3::X], [Vec3::Y; 3]);
+/// let look = GroomSettings::default().with_guide_count(20).with_strand_count(200);
+/// let groom = Groom::grow(&GroomSkin::new(&positions, &normals, &[[0, 1, 2]]), &look)?;
+/// assert_eq!(Groom::from_bytes(groom.as_bytes())?.view().strand_count(), 200);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, PartialEq)]
 pub struct Groom {
     baked: Baked,

@@ -90,6 +90,14 @@ impl Group {
 
 /// Chains with up to `N` bones in all, in their rest pose. It never changes while solving, so any
 /// number of [`Posture`]s can share it.
+///
+/// ```
+/// # use ff_kinematics::{glam::*, Error, fabrik::*};
+/// let rope = Structure::<2>::from_points(&[Vec3::ZERO, Vec3::Y, Vec3::Y * 2.0], Joint::FREE)?;
+/// let report = Posture::new(&rope).solve(&rope, vec3(1.0, 1.0, 0.0), &FabrikSettings::default())?;
+/// assert!(report.arrived);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Structure<const N: usize> {
     /// Tree by tree, with parents before children.

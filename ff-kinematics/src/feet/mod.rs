@@ -36,6 +36,19 @@ struct Leg {
 }
 
 /// The legs of a skeleton and how they meet the ground. Characters can share one.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_kinematics::{glam::*, *};
+/// # fn example(parents: &[i16], rest: &[Affine3A], pose: &mut IkPose<'_>, pelvis: usize, left: Limb, right: Limb) -> Result<(), Error> {
+/// let feet = Feet::new(parents, rest, pelvis, &[left, right], &FeetSettings::default())?;
+/// let mut state = FeetState::default();
+///
+/// // Each frame. The left foot is over a step 20 cm high.
+/// let hits = [Some((Vec3::Y * 0.2, Vec3::Y)), Some((Vec3::ZERO, Vec3::Y))];
+/// state.step(&feet, &FeetInput::default().with_hits(&hits), 1.0, Duration::from_millis(16), pose)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Feet {
     pelvis: usize,

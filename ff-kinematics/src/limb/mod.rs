@@ -22,6 +22,18 @@ const SEARCH_STEPS: u32 = 20;
 ///
 /// The joints' local axes do not matter. Other joints, such as twist joints, may lie between the
 /// named ones, and are carried along. Lengths are read from each pose that is solved.
+///
+/// ```
+/// # use ff_kinematics::{glam::*, *};
+/// # fn example(parents: &[i16], rest: &[Affine3A], pose: &mut IkPose<'_>) -> Result<(), Error> {
+/// let (shoulder, elbow, wrist) = (4, 5, 6);
+/// let arm = Limb::two_bone(parents, rest, [shoulder, elbow, wrist], Vec3::NEG_Z)?;
+///
+/// // Each frame:
+/// let report = arm.solve(&LimbGoal::at(vec3(0.3, 1.2, 0.4)), 1.0, pose)?;
+/// println!("The hand is {} short of the handle.", report.residual);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limb {
     /// A two-bone limb repeats its tip.

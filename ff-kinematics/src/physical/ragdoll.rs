@@ -111,6 +111,15 @@ impl<'a> RagdollView<'a> {
 }
 
 /// A ragdoll that owns its skeleton and its bodies.
+///
+/// ```
+/// # use ff_kinematics::{glam::*, Error, physical::*};
+/// let rest = [0.1, 0.5].map(|y| Affine3A::from_translation(Vec3::Y * y));
+/// let capsules = [(0, (Vec3::Y * 0.1, Vec3::Y * 0.4, 0.1)), (1, (Vec3::Y * 0.5, Vec3::Y * 0.8, 0.1))];
+/// let ragdoll = Ragdoll::new(&[-1, 0], &rest, capsules, &RagdollSettings::default().with_mass(30.0))?;
+/// assert!((ragdoll.view().mass() - 30.0).abs() < 1e-3);
+/// # Ok::<(), Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ragdoll {

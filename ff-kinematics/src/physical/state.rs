@@ -28,6 +28,19 @@ pub(super) type Owned = [BodyState; 0];
 ///
 /// `S` holds a [`BodyState`] for each body: a `Vec` by default, or an array or a slice of yours.
 /// Every call that takes a ragdoll fails if that has another number of bodies.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_kinematics::{glam::*, Error, physical::*};
+/// # fn example(ragdoll: &Ragdoll, animated: &[Affine3A], pose: &mut [Affine3A]) -> Result<(), Error> {
+/// let (mut state, mut scratch) = (PhysicalState::new(ragdoll), ragdoll.scratch());
+/// state.set_profile(ragdoll, Profile::Ragdoll)?;
+///
+/// // Each frame:
+/// let input = PhysicalInput::new(animated).with_ground(Some((Vec3::ZERO, Vec3::Y)));
+/// state.step(ragdoll, &PhysicalSettings::default(), &input, Duration::from_millis(16), pose, &mut scratch)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PhysicalState<S = Owned> {

@@ -154,6 +154,19 @@ impl<'a> SpringsView<'a> {
 }
 
 /// Springs that own their memory.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_kinematics::{glam::*, Error, springs::*};
+/// # fn example(parents: &[i16], rest: &[Affine3A], pose: &mut [Affine3A]) -> Result<(), Error> {
+/// let tail = [17, 18, 19].map(|joint| (joint, LooseKind::Tail));
+/// let springs = Springs::fit(parents, rest, tail, &[], Vec3::Y)?;
+/// let mut state = SpringState::new(&springs);
+///
+/// // Each frame, on the finished model pose:
+/// state.step(&springs, &SpringInput::default(), Duration::from_millis(16), pose)?;
+/// # Ok(()) }
+/// ```
 #[cfg(feature = "alloc")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Springs {

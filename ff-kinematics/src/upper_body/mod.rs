@@ -115,6 +115,18 @@ impl UpperBody {
 }
 
 /// What the upper-body solver remembers: where each elbow pointed. A copy is a snapshot.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_kinematics::{glam::*, *};
+/// let head = (vec3(0.0, 1.68, 0.0), Quat::IDENTITY);
+/// let hand = (vec3(0.2, 1.2, 0.25), Quat::IDENTITY);
+/// let tracking = Tracking { head, left_hand: Some(hand), right_hand: None };
+/// let settings = UpperBodySettings::default().with_height(1.8);
+/// let body = UpperBodyState::default().step(&settings, &tracking, Duration::from_millis(11))?;
+/// assert!(body.left.elbow.y < body.shoulder_height);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct UpperBodyState {

@@ -23,6 +23,19 @@ pub enum Winding {
 }
 
 /// An indexed triangle mesh. Each attribute has one element per position, or is empty.
+///
+/// ```
+/// # use ff_mesh::{glam::*, *};
+/// let mesh = Mesh {
+///     positions: vec![Vec3::ZERO, Vec3::Z, Vec3::X],
+///     triangles: vec![[0, 1, 2]],
+///     joints: vec![[0; 4]; 3],
+///     weights: vec![[1.0, 0.0, 0.0, 0.0]; 3],
+///     ..Mesh::default()
+/// };
+/// mesh.validate()?;
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// Where each vertex is, in the bind pose.

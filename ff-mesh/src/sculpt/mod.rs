@@ -33,6 +33,15 @@ use crate::{Error, Mesh, Winding};
 const OVERSAMPLING: usize = 3;
 
 /// Shapes that [`fuse`](Self::fuse) into one skinned surface, in the order given.
+///
+/// ```
+/// # use ff_mesh::{glam::*, *};
+/// let mut sculpt = Sculpt::new();
+/// sculpt.add(Shape::tube(&[Knot::new(Vec3::ZERO, 0.1, 0), Knot::new(Vec3::Y * 0.4, 0.05, 1)]));
+/// let mesh = sculpt.fuse(&FuseSettings::default().with_triangles(300))?;
+/// assert!(mesh.triangles.len() > 200);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sculpt {
     steps: Vec<(Operation, Shape)>,

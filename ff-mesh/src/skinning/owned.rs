@@ -11,6 +11,17 @@ use super::{MorphsView, SkinJob, SkinMatrix, SkinSource, SkinView, prepare_skinn
 use crate::{Error, Mesh};
 
 /// A validated mesh bound to joints, shared by any number of characters.
+///
+/// ```
+/// # use ff_mesh::{glam::*, *};
+/// # fn example(mesh: Mesh, rest: &[Affine3A], inverse_binds: Vec<Affine3A>) -> Result<(), Error> {
+/// // If the mesh was modelled in the skeleton's rest pose:
+/// let skin = Skin::bind(mesh.clone(), rest)?;
+///
+/// // Or with your engine's own inverse bind matrices, and each one's place in your pose:
+/// let skin = Skin::new(mesh, inverse_binds, vec![0, 3, 4])?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skin {
     mesh: Mesh,
@@ -88,6 +99,17 @@ impl<'a, P: Deref<Target = Skin>> From<&'a P> for SkinView<'a> {
 }
 
 /// One character's skinned positions and normals, with the scratch that skinning needs.
+///
+/// ```
+/// # use ff_mesh::{glam::*, *};
+/// # fn example(skin: &Skin, model_pose: &[Affine3A]) -> Result<(), Error> {
+/// let mut surface = SkinnedSurface::new(skin);
+///
+/// // Each frame:
+/// surface.update(skin, model_pose)?;
+/// let (positions, normals) = (surface.positions(), surface.normals());
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug)]
 pub struct SkinnedSurface {
     positions: Vec<Vec3>,

@@ -19,6 +19,18 @@ use crate::index::{MAX_ROWS, Rows, Sections};
 use crate::{Error, check};
 
 /// Sampled clips and their search index. It owns its baked bytes, and holds no poses.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_motionmatch::{glam::*, *};
+/// # fn example(sample: fn(Playhead, &mut [Affine3A]) -> Result<(), Error>) -> Result<(), Error> {
+/// // 22 joints, of which 0 is the hips, 4 and 8 are the feet, and 15 and 19 the hands.
+/// let schema = Schema::biped(22, 0, [4, 8], [15, 19]);
+/// let clips = [ClipSettings::new(Duration::from_secs(12))];
+/// let database = Database::build(&schema, &clips, &DatabaseSettings::default(), sample)?;
+/// let file: &[u8] = database.as_bytes();
+/// # Ok(()) }
+/// ```
 #[derive(Clone, PartialEq)]
 pub struct Database(Baked);
 

@@ -84,6 +84,20 @@ pub struct GaitStep {
 }
 
 /// One character, steered through a few loops. It is plain data: a copy is a snapshot.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_motionmatch::{glam::*, *};
+/// // A walk of 1.2 m/s and 1 s, with the middle and the length of each foot's stance in strides.
+/// let gaits = [GaitTiming::new(1.2, 1.0, [(0.7, 0.6), (0.2, 0.6)])];
+/// let (mut controller, stick) = (GaitController::default(), GaitInput::new(Vec3::Z));
+/// for _ in 0..100 {
+///     let step = controller.step(&gaits, &GaitSettings::default(), &stick, Duration::from_millis(20))?;
+///     assert!(step.feet.iter().any(|foot| foot.swing.is_none()));
+/// }
+/// assert!(controller.position()[2] > 1.0);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct GaitController {

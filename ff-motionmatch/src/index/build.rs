@@ -89,6 +89,13 @@ impl<'a> Rows<'a> {
 }
 
 /// An exact search over feature rows of your own. It owns its baked bytes.
+///
+/// ```
+/// # use ff_motionmatch::{glam::*, *};
+/// let index = Index::new(&Rows::new(&[0.0, 0.0, 1.0, 0.0, 4.0, 4.0], 2))?;
+/// assert_eq!(index.view().search(&Query::new(&[3.0, 4.0]))?, Some(Found { row: 2, cost: 1.0 }));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, PartialEq)]
 pub struct Index(Baked);
 

@@ -17,6 +17,20 @@ const KEY_RATE: f32 = 60.0;
 ///
 /// Solve on its [`skeleton`](Self::skeleton), and skin with the model pose that results, or take
 /// [`own_pose`](Self::own_pose) back to your engine. Most rigs need no change, and it is then a copy.
+///
+/// ```
+/// # use ff_rig::{glam::*, *};
+/// # fn example(skeleton: Skeleton, own: &mut Pose) -> Result<(), Error> {
+/// let anatomy = Anatomy::find(&skeleton, &Evidence::default())?;
+/// let rig = SolverRig::new(skeleton, anatomy)?;
+/// let (mut pose, mut model) = (rig.skeleton().rest().clone(), rig.skeleton().model_rest()?);
+///
+/// // Each frame, from your own pose to the solvers' and back:
+/// rig.pose(&*own, &mut pose)?;
+/// rig.skeleton().to_model(&pose, &mut model)?; // Run IK or physics on this.
+/// rig.own_pose(&mut model, own)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct SolverRig {
     own: Skeleton,

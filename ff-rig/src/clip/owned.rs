@@ -115,6 +115,17 @@ impl Track {
 }
 
 /// A named animation: checked once, and shared by any number of characters.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_rig::{glam::*, *};
+/// # let (skeleton, mut pose) = (Skeleton::new(["hips"], [-1], Pose::identity(1))?, Pose::identity(1));
+/// let rise = Track::translation(0, Interpolation::Linear, [0.0, 2.0], [Vec3::ZERO, Vec3::Y]);
+/// let clip = Clip::new("rise", [rise])?;
+/// clip.sample(&skeleton, Duration::from_secs(3), Playback::Loop, &mut pose)?;
+/// assert_eq!(pose.translations[0].y, 0.5);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clip {
     name: String,

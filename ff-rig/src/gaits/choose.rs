@@ -21,8 +21,11 @@ pub(super) fn choose(
     strides: &[Stride],
 ) -> (Option<usize>, Vec<usize>) {
     let names = Vec::from_iter(clips.iter().map(|clip| Name::of(clip.name())));
-    let stands = |stride: &Stride| {
-        stride.is_loop && stride.hover < 0.15 && (0.7..1.25).contains(&stride.stature)
+    let stands = |at: usize| {
+        // A short-legged animal's run can miss the floor by much of a leg, so its name counts too.
+        let (stride, name) = (&strides[at], &names[at]);
+        let hover = if name.is_gait && !name.is_other { 0.3 } else { 0.15 };
+        stride.is_loop && stride.hover < hover && (0.7..1.25).contains(&stride.stature)
     };
     let goes_forward = |stride: &Stride| {
         let ahead = stride.velocity.dot(rig.anatomy().forward);
@@ -30,9 +33,8 @@ pub(super) fn choose(
             && ahead > 0.6 * stride.velocity.length()
             && ahead > 0.05 * rig.hip_height()
     };
-    let mut found = Vec::from_iter(
-        (0..clips.len()).filter(|&at| stands(&strides[at]) && goes_forward(&strides[at])),
-    );
+    let mut found =
+        Vec::from_iter((0..clips.len()).filter(|&at| stands(at) && goes_forward(&strides[at])));
     prefer(&mut found, |at| {
         strides[at].velocity.normalize_or_zero().dot(rig.anatomy().forward) > 0.9
     });
@@ -63,7 +65,7 @@ pub(super) fn choose(
         let is_calm = (1e-3..0.25).contains(&stride.liveliness)
             && stride.stature > 0.85
             && stride.gesture < 0.6;
-        stands(stride)
+        stands(at)
             && stride.foot_range < 0.12
             && (names[at].is_idle || is_calm)
             && !names[at].is_other

@@ -137,6 +137,18 @@ impl<'a> MirrorView<'a> {
 }
 
 /// Swaps the left and right of one skeleton's poses, whatever its joints' local axes.
+///
+/// ```
+/// # use ff_rig::{glam::*, *};
+/// let mut rest = Pose::identity(3);
+/// rest.translations = vec![Vec3::Y, Vec3::X, Vec3::NEG_X];
+/// let skeleton = Skeleton::new(["hips", "hand.L", "hand.R"], [-1, 0, 0], rest)?;
+/// let mut pose = skeleton.rest().clone();
+/// pose.rotations[1] = Quat::from_rotation_z(1.0);
+/// Mirror::new(&skeleton, &MirrorSettings::default())?.apply(&mut pose)?;
+/// assert!(pose.rotations[2].angle_between(Quat::from_rotation_z(-1.0)) < 1e-2);
+/// # Ok::<(), Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mirror {

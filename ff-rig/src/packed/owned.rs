@@ -64,6 +64,16 @@ impl<'a> PackSettings<'a> {
 }
 
 /// A clip, compressed for one skeleton to an error that you state. Any number of characters can share it.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_rig::{glam::*, *};
+/// # fn example(skeleton: &Skeleton, clip: &Clip, time: Duration, pose: &mut Pose) -> Result<(), Error> {
+/// let packed = PackedClip::new(clip, skeleton, &PackSettings::default())?;
+/// let loaded = PackedClip::from_bytes(packed.as_bytes())?;
+/// loaded.sample(skeleton, time, Playback::Loop, pose)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, PartialEq)]
 pub struct PackedClip {
     baked: Baked,

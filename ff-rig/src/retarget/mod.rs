@@ -49,6 +49,17 @@ enum Mix {
 /// From one character's poses to another's. Any number of characters can share one.
 ///
 /// Poses and clips are those of each [`SolverRig::skeleton`], which for most rigs is your own.
+///
+/// ```
+/// # use ff_rig::{glam::*, *};
+/// # fn example(actor: &SolverRig, goblin: &SolverRig, actors_pose: &Pose) -> Result<(), Error> {
+/// let retarget = Retarget::new(actor, goblin)?;
+/// let (mut pose, mut scratch) = (goblin.skeleton().rest().clone(), retarget.scratch());
+///
+/// // Each frame:
+/// retarget.pose(actors_pose, &mut pose, &mut scratch)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Retarget {
     source: crate::Skeleton,

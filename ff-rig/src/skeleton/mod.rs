@@ -177,6 +177,15 @@ fn check_skeleton(name_count: usize, parents: &[i16], rest: PoseView<'_>) -> Res
 }
 
 /// Names, parents and a rest pose: checked once, and shared by any number of characters.
+///
+/// ```
+/// # use ff_rig::{glam::*, *};
+/// let mut rest = Pose::identity(2);
+/// rest.translations = vec![Vec3::Y, Vec3::Y * 0.5];
+/// let skeleton = Skeleton::new(["hips", "chest"], [-1, 0], rest)?;
+/// assert_eq!(skeleton.model_rest()?[skeleton.find("chest")?].translation.y, 1.5);
+/// # Ok::<(), Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skeleton {

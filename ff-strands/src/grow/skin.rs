@@ -15,6 +15,15 @@ use crate::{Error, StrandRoot, check};
 /// It may have split vertices, several shells, holes and degenerate triangles. Either winding will
 /// do, since the normals say which side is out. A mask has one value per vertex, from 0 to 1,000,
 /// and an empty one means 1 everywhere.
+///
+/// ```
+/// # use ff_strands::{glam::*, *};
+/// # fn example(positions: &[Vec3], normals: &[Vec3]) -> Result<(), Error> {
+/// // The fur is shorter toward the second vertex.
+/// let skin = GroomSkin::new(positions, normals, &[[0, 1, 2]]).with_length(&[1.0, 0.3, 1.0]);
+/// let groom = Groom::grow(&skin, &GroomSettings::default().scaled(skin.size()))?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct GroomSkin<'a> {

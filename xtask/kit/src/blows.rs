@@ -1,6 +1,6 @@
-//! Shoves and strikes a character.
+//! Shoves and strikes a character, and tells what came of it.
 
-use ff_kinematics::physical::Hit;
+use ff_kinematics::physical::{BalanceEvent, Hit};
 use glam::Vec3;
 
 use crate::error::unsuitable;
@@ -31,6 +31,11 @@ impl Character {
             velocity,
         )?;
         Ok(balancer.state.hit(ragdoll, &hit)?)
+    }
+
+    /// What its balancer did in the last step, in order. With none, nothing.
+    pub fn balance_events(&self) -> &[BalanceEvent] {
+        self.balancer.as_ref().map_or(&[], |balancer| balancer.last_step().events())
     }
 
     /// Strikes the body nearest to the line along `velocity` `through` a point, or else the chest. Both are

@@ -41,6 +41,18 @@ struct Member {
 /// The joints' local axes do not matter, and lengths are read from each pose that is solved. Joints
 /// above the root may have any scale. The root and those below it may be scaled evenly, and mirrored
 /// as they are in the rest pose.
+///
+/// ```
+/// # use ff_kinematics::{glam::*, *, fabrik::*};
+/// # fn example(parents: &[i16], rest: &[Affine3A], pose: &mut IkPose<'_>) -> Result<(), Error> {
+/// let (base, tip) = (10, 16);
+/// let tail = SkeletonChains::<6>::new(parents, rest, base, &[tip])?;
+/// let mut state = SkeletonState::default();
+///
+/// // Each frame:
+/// state.solve(&tail, &[Some(vec3(0.3, 1.0, -0.6))], 1.0, &FabrikSettings::default(), pose)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct SkeletonChains<const N: usize> {
     /// Parents come before children, so the root is first.

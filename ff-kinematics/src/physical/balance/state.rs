@@ -16,6 +16,21 @@ use super::{Balance, BalanceEvent, BalancePhase, BalanceSettings, BalanceStep};
 use crate::Error;
 
 /// One character's balance, with its ragdoll's state. A clone is a snapshot.
+///
+/// ```
+/// # use core::time::Duration;
+/// # use ff_kinematics::{glam::*, Error, physical::*};
+/// # fn example(ragdoll: &Ragdoll, balance: &Balance, animated: &[Affine3A], pose: &mut [Affine3A], to_world: &mut Affine3A) -> Result<(), Error> {
+/// let (mut state, settings) = (BalanceState::new(PhysicalState::new(ragdoll)), BalanceSettings::default());
+/// let (mut spare, mut scratch) = (animated.to_vec(), ragdoll.scratch());
+/// state.hit(ragdoll, &balance.shove(ragdoll, &settings, animated, Vec3::Z * 1.5)?)?;
+///
+/// // Each frame:
+/// let (input, time_step) = (BalanceInput::new(PhysicalInput::new(animated)), Duration::from_millis(16));
+/// let step = state.step((ragdoll, balance), &settings, &input, time_step, pose, (&mut spare, &mut scratch))?;
+/// *to_world *= step.motion;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BalanceState<S = Owned> {

@@ -344,7 +344,7 @@ impl Hosted {
             let landed = (0..MAX_LEGS).filter(|leg| self.landed >> leg & 1 == 1);
             self.events.extend(landed.filter_map(footstep));
         }
-        for event in self.character.balancer.iter().flat_map(|it| it.last_step().events()) {
+        for event in self.character.balance_events() {
             self.events.extend(match *event {
                 BalanceEvent::Footstep(leg) => footstep(leg),
                 BalanceEvent::Landed => Some(HostedEvent::Landed),

@@ -176,6 +176,11 @@ impl Model {
             .ok_or_else(|| unsuitable!("the model has nothing to steer by; call `pick_loops`"))
     }
 
+    /// The speeds of its gaits, from the slowest, in its own lengths a second. With no loops there are none.
+    pub fn speeds(&self) -> impl Iterator<Item = f32> {
+        self.loops.iter().flat_map(|loops| loops.gaits().gaits()).map(|gait| gait.speed)
+    }
+
     /// Picks an idle and gaits out of its clips, to be steered by.
     ///
     /// # Errors
