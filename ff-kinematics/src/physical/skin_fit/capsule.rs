@@ -18,19 +18,12 @@ pub(super) fn capsule_around(
     let mean = points.iter().map(|&point| point / points.len() as f32).sum::<Vec3>();
     let scale = box_size(points).max(f32::MIN_POSITIVE);
     let offsets = || points.iter().map(|&point| (point - mean) / scale);
-    let outer = |it: Vec3| Mat3::from_cols(it * it.x, it * it.y, it * it.z);
-    let spread: Mat3 = offsets().map(outer).sum();
-    // Power iteration, from a start that favours no plane of symmetry. A limb is nearly round, so it takes
-    // a high power, by squaring, for the result not to depend on that start and so on the space's axes.
+    let spread: Mat3 = offsets().map(|it| Mat3::from_cols(it * it.x, it * it.y, it * it.z)).sum();
+    // Power iteration, from a start that favours no plane of symmetry.
     let principal = |across: Vec3| {
-        let flatten = Mat3::IDENTITY - outer(across);
-        let square = |it: Mat3| {
-            let trace = it.x_axis.x + it.y_axis.y + it.z_axis.z;
-            if trace > 1e-12 { (it / trace) * (it / trace) } else { Mat3::ZERO }
-        };
-        let power = (0..12).fold(flatten * spread * flatten, |power, _| square(power));
+        let step = |axis: Vec3| (spread * axis).reject_from_normalized(across).try_normalize();
         let start = Vec3::new(0.3, 0.5, 0.81).reject_from_normalized(across).normalize_or(Vec3::X);
-        (power * start).reject_from_normalized(across).normalize_or(start)
+        (0..32).fold(start, |axis, _| step(axis).unwrap_or(axis))
     };
     let along = bone.unwrap_or_else(|| principal(Vec3::ZERO));
     let across = principal(along);

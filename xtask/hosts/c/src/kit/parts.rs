@@ -94,7 +94,6 @@ pub extern "C" fn ff_model_info(
     guard(|| {
         require!(model, info);
         let Assets { model, balance, texts, .. } = &*model.assets;
-        let gaits = model.loops.as_ref().map_or(&[][..], |loops| loops.gaits().gaits());
         info.write(FfModelInfo {
             warnings: texts.warnings.as_ptr(),
             anatomy: texts.anatomy.as_ptr(),
@@ -107,8 +106,8 @@ pub extern "C" fn ff_model_info(
             leg_count: model.anatomy().legs.len(),
             space: space_of(model.anatomy(), model.rig.turn().conjugate()),
             size: model.size,
-            walk_speed: gaits.first().map_or(0.0, |gait| gait.speed),
-            run_speed: gaits.last().map_or(0.0, |gait| gait.speed),
+            walk_speed: model.speeds().next().unwrap_or(0.0),
+            run_speed: model.speeds().last().unwrap_or(0.0),
             balances: balance.is_ok().into(),
             reserved: [0; 16],
         });

@@ -158,10 +158,8 @@ pub fn balancing(tour: &mut Tour) -> Result {
         swing.step(&springs, &SpringInput::default().with_motion(step.motion), DT, &mut model)?;
         footsteps +=
             usize::from(step.events().iter().any(|it| matches!(it, BalanceEvent::Footstep(_))));
-        if frame == 15 {
-            tour.note("rig.staggering", &model);
-        }
     }
+    // No landmark: a fitted ragdoll's masses depend a little on the axes, and a fall is chaotic.
     tour.show_matrices("rig.fallen", &model);
     tour.say(format!("rig.balance {footsteps} footsteps, up 0, get-up -1"));
     Ok(())
