@@ -9,8 +9,8 @@ use super::scenes::{self, SceneSpec};
 use super::stage::Shot;
 use crate::support::output::write_atomically;
 
-/// A README picture must have fewer bytes than this.
-pub const LIMIT: usize = 8_000_000;
+/// A README picture must have fewer bytes than this, since every git dependency downloads it.
+pub const LIMIT: usize = 3_500_000;
 /// How far pixels may stray, tried in turn until the file fits. Past the last, fur turns to mush.
 const LOSSES: [u32; 6] = [4, 6, 8, 10, 12, 14];
 
@@ -38,8 +38,8 @@ impl ReadmeGif {
     /// Its scene, and the frames of its loop.
     pub fn plan(self) -> (SceneSpec, Recording) {
         let (shot, frames, fps, size) = match self {
-            Self::Idle => (Shot::Full, 264, 20.0, [960, 540]),
-            Self::Blink => (Shot::Face, 80, 25.0, [800, 600]),
+            Self::Idle => (Shot::Full, 264, 20.0, [672, 378]),
+            Self::Blink => (Shot::Face, 80, 25.0, [560, 420]),
         };
         let recording =
             Recording { frames, fps, size, supersample: 4, threads: None, out: "out".into() };
