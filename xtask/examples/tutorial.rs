@@ -6,6 +6,7 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use furfiend_kit::ff_raster::{Camera, Ground, RenderSettings, Renderer, Scene};
@@ -14,7 +15,13 @@ use furfiend_kit::{Balancer, Character, Controls, Growth, Model};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-fn main() -> Result {
+fn main() -> ExitCode {
+    run()
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Result {
     let path = std::env::args().nth(1).ok_or("name a skinned .glb file")?;
     let out = PathBuf::from(std::env::args().nth(2).unwrap_or("out".into()));
     fs::create_dir_all(&out)?;
@@ -36,7 +43,7 @@ fn main() -> Result {
 
     model.pick_loops()?;
     animal.start_steering(&model)?;
-    let fastest = model.loops()?.gaits().gaits().last().ok_or("it has no gait")?.speed;
+    let fastest = model.speeds().fold(0.0, f32::max);
     controls.velocity = model.anatomy().forward * fastest;
     play(&mut animal, &model, &controls, 3.0)?;
     println!("It has run to {:.1}.", animal.root().unwrap_or_default().position);
@@ -58,7 +65,7 @@ fn main() -> Result {
 fn play(animal: &mut Character, model: &Model, controls: &Controls, seconds: f32) -> Result {
     for _ in 0..(60.0 * seconds) as u32 {
         animal.step(model, controls, Duration::from_secs(1) / 60)?;
-        for event in animal.balancer.iter().flat_map(|it| it.last_step().events()) {
+        for event in animal.balance_events() {
             println!("{event:?}");
         }
     }
@@ -68,17 +75,15 @@ fn play(animal: &mut Character, model: &Model, controls: &Controls, seconds: f32
 /// Saves a picture from in front of its left side.
 fn draw(animal: &Character, model: &Model, path: &Path) -> Result {
     let (meshes, strands) = (animal.meshes(model)?, Vec::from_iter(animal.strands(model)));
-    let (body, size) = (model.anatomy(), model.size);
-    let skin = animal.surface.positions().iter();
-    let (low, high) =
-        skin.fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
-    let below = low.midpoint(high).with_y(body.floor);
-    let eye = below + size * (1.15 * body.left + 0.75 * body.forward + 0.5 * Vec3::Y);
-    let camera = Camera::look_at(eye, below + 0.22 * size * Vec3::Y);
+    let body = model.anatomy();
+    let camera =
+        Camera::look_at(1.15 * body.left + 0.75 * body.forward + 0.55 * Vec3::Y, Vec3::ZERO);
+    let camera = camera.framing(animal.surface.positions(), 640.0 / 360.0, 1.35);
+    let floor = Ground::new(camera.target.with_y(body.floor), 1.5 * model.size);
     let scene = Scene::new(camera).with_meshes(&meshes).with_strands(&strands);
 
     let mut renderer = Renderer::new(&RenderSettings::new(640, 360))?;
-    let rgba = renderer.render(&scene.with_ground(Ground::new(below, 1.5 * size)))?;
+    let rgba = renderer.render(&scene.with_ground(floor))?;
     let mut encoder = png::Encoder::new(File::create(path)?, 640, 360);
     encoder.set_color(png::ColorType::Rgba);
     Ok(encoder.write_header()?.write_image_data(rgba)?)

@@ -5,6 +5,7 @@ mod bad_input;
 mod colour;
 mod common;
 mod crowds;
+mod framing;
 mod lighting;
 mod lines;
 mod motion;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use ff_raster::{Camera, Ground, Lighting};
 use furfiend_kit::{Character, Controls, Model};
-use glam::{Mat3, Vec2, Vec3, vec2, vec3};
+use glam::{Vec3, vec3};
 
 /// A long lens, which flatters faces. In radians.
 const VERTICAL_FOV: f32 = 0.42;
@@ -77,22 +77,8 @@ impl Stage {
 
     /// A camera that shows all of `points` from a direction. A `margin` of 1 just fits them.
     pub fn camera_on(points: &[Vec3], toward_camera: Vec3, margin: f32, size: [u32; 2]) -> Camera {
-        let back = toward_camera.normalize();
-        let right = Vec3::Y.cross(back).normalize();
-        let axes = Mat3::from_cols(right, back.cross(right), back);
-        let aspect = size[0] as f32 / size[1] as f32;
-        let slope = vec2(aspect, 1.0) * libm::tanf(VERTICAL_FOV / 2.0) / margin;
-
-        // Slide each side of the view pyramid in until it touches a point; the eye is where they meet.
-        let (mut low, mut high, mut depth) = (Vec2::MAX, Vec2::MIN, 0.0);
-        for point in points.iter().map(|&point| axes.transpose() * point) {
-            low = low.min(point.truncate() - slope * point.z);
-            high = high.max(point.truncate() + slope * point.z);
-            depth += point.z / points.len() as f32;
-        }
-        let (middle, distance) = ((low + high) / 2.0, ((high - low) / (2.0 * slope)).max_element());
-        Camera::look_at(axes * middle.extend(distance), axes * middle.extend(depth))
-            .with_vertical_fov(VERTICAL_FOV)
+        let camera = Camera::look_at(toward_camera, Vec3::ZERO).with_vertical_fov(VERTICAL_FOV);
+        camera.framing(points, size[0] as f32 / size[1] as f32, margin)
     }
 
     /// A floor at the lowest of `points`, and shadows that cover them with room for fur and sway.
