@@ -1,4 +1,4 @@
-//! The per-frame calls that need an anatomy, on hostile input. `xtask` tries their results on real rigs.
+//! Retargeting and gaits, on a built person and on hostile input. `xtask` tries them on real rigs.
 
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
@@ -25,9 +25,11 @@ static RIGS: LazyLock<[SolverRig; 2]> = LazyLock::new(|| {
     [Affine3A::IDENTITY, z_up].map(rig)
 });
 
-static WALK: LazyLock<Clip> = LazyLock::new(|| {
+/// A stride of so many `milliseconds`, with its feet `hover` above the floor.
+fn gait(name: &str, milliseconds: u64, hover: f32) -> Clip {
     let pose = |key: u8| {
         let mut pose = RIGS[0].skeleton().rest().clone();
+        pose.translations[0].y += hover;
         for (leg, lag) in RIGS[0].anatomy().legs.iter().zip([0.0, 0.5]) {
             let (sin, cos) = (TAU * (f32::from(key) / 24.0 + lag)).sin_cos();
             for (joint, angle) in leg.articulation().zip([-0.3 * sin, 0.9 * cos.max(0.0)]) {
@@ -36,13 +38,23 @@ static WALK: LazyLock<Clip> = LazyLock::new(|| {
         }
         pose
     };
-    Clip::from_poses("walk", &Vec::from_iter((0..=24).map(pose)), Duration::from_secs(1)).unwrap()
-});
+    let poses = Vec::from_iter((0..=24).map(pose));
+    Clip::from_poses(name, &poses, Duration::from_millis(milliseconds)).unwrap()
+}
 
+static WALK: LazyLock<Clip> = LazyLock::new(|| gait("walk", 1_000, 0.0));
 static RETARGET: LazyLock<Retarget> = LazyLock::new(|| Retarget::new(&RIGS[0], &RIGS[1]).unwrap());
 static GAITS: LazyLock<Gaits> = LazyLock::new(|| Gaits::new(&RIGS[0], None, [&*WALK]).unwrap());
 static PACKED: LazyLock<PackedClip> =
     LazyLock::new(|| PackedClip::new(&WALK, RIGS[0].skeleton(), &PackSettings::default()).unwrap());
+
+#[test]
+fn a_loop_that_misses_the_floor_is_a_gait_only_if_its_name_says_so() {
+    for (name, gaits) in [("Run", 2), ("Take 2", 1)] {
+        let picked = Gaits::pick(&RIGS[0], &[WALK.clone(), gait(name, 400, 0.2)]).unwrap();
+        assert_eq!(picked.gaits().len(), gaits, "{}", picked.describe());
+    }
+}
 
 #[test]
 fn no_step_allocates() {

@@ -1,11 +1,12 @@
-//! Settings as the first release stored them. The files never change, and every version opens them.
+//! Settings as releases have stored them. The files never change, and every version opens them.
 //! The baked formats have such files in their own crates.
 
 use std::path::Path;
 use std::time::Duration;
 
 use ff_raster::HairMaterial;
-use furfiend_kit::Growth;
+use ff_rig::{Corrections, LimbCorrection, Side};
+use furfiend_kit::{Growth, RigFile};
 use glam::vec3;
 use xtask::demo::load::load;
 
@@ -47,11 +48,32 @@ fn a_groom_file_of_format_1_opens_whole() {
     assert!((lengths[0] - 0.2).abs() < 2e-3 && (lengths[1] - 0.212).abs() < 2e-3, "{lengths:?}");
 }
 
+#[test]
+fn a_rig_file_of_format_1_opens_whole() {
+    let names = |list: &str| Some(Vec::from_iter(list.split_whitespace().map(String::from)));
+    let mut leg = LimbCorrection::new(["thigh.L", "foot.L"]);
+    (leg.side, leg.bend) = (Some(Side::Left), Some(vec3(0.0, -1.0, 0.0)));
+    leg.articulation = names("thigh.L shin.L foot.L");
+    let mut wing = LimbCorrection::new(["wing.R"]);
+    wing.side = Some(Side::Right);
+
+    let mut it = Corrections::default();
+    (it.up, it.forward) = (Some(vec3(0.0, 0.0, 1.0)), Some(vec3(0.0, -1.0, 0.0)));
+    (it.is_left_handed, it.floor, it.unit) = (true, Some(2.5), Some(0.01));
+    (it.hips, it.head) = (Some("pelvis".into()), Some("skull".into()));
+    [it.spine, it.neck, it.tail, it.jaw] = ["back chest", "", "tail", "jaw"].map(names);
+    [it.eyes, it.lids, it.ears] = ["eye.L eye.R", "lid.L lid.R", "ear.L"].map(names);
+    (it.props, it.controls) = (vec!["saddle".into()], vec!["pole.L".into()]);
+    [it.legs, it.arms, it.wings] = [vec![leg], vec![], vec![wing]].map(Some);
+    it.carriers.insert("foot.L".into(), "shin.L".into());
+    assert_eq!(RigFile::from_bytes(include_bytes!("stored/rig-1.toml")).unwrap().corrections, it);
+}
+
 #[cfg(feature = "serde")]
 mod with_serde {
     use serde::Serialize;
     use serde::de::DeserializeOwned;
-    use serde_json::Value;
+    use serde_json::{Map, Value};
 
     /// Later versions may add keys.
     fn holds(whole: &Value, part: &Value) -> bool {
@@ -73,11 +95,10 @@ mod with_serde {
 
     #[test]
     fn every_crates_settings_open_whole() {
-        let Value::Object(mut stored) =
-            serde_json::from_str(include_str!("stored/settings-1.json")).unwrap()
-        else {
-            panic!("it is not a table of types")
-        };
+        let files =
+            [include_str!("stored/settings-1.json"), include_str!("stored/more-settings-1.json")];
+        let tables = files.map(|text| serde_json::from_str::<Map<_, _>>(text).unwrap());
+        let mut stored = Map::from_iter(tables.into_iter().flatten());
         macro_rules! check {
             ($($type:ty)*) => {$(
                 let name = stringify!($type);
@@ -96,7 +117,9 @@ mod with_serde {
             ff_motionmatch::Schema ff_raster::Camera ff_raster::Ground ff_raster::HairMaterial
             ff_raster::Lighting ff_raster::Material ff_raster::RenderSettings ff_rig::BvhSettings
             ff_strands::Detail ff_strands::GroomSettings ff_strands::SimulationSettings
-            ff_strands::alembic::AlembicSettings
+            ff_strands::alembic::AlembicSettings ff_kinematics::LegsSettings
+            ff_kinematics::physical::BalanceSettings ff_kinematics::springs::Spring
+            ff_motionmatch::CatchUpSettings ff_motionmatch::GaitSettings ff_rig::Corrections
         }
         assert!(stored.is_empty(), "unchecked: {:?}", stored.keys().collect::<Vec<_>>());
     }

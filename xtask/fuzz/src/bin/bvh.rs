@@ -43,7 +43,10 @@ fn round_trip(bvh: &Bvh, poses: &[Pose]) {
         return;
     };
     let again = Bvh::from_bytes(text.as_bytes()).unwrap();
-    assert_eq!((again.frame_count, &again.warnings[..]), (poses.len(), &[][..]));
+    // Poses that really do put joints on their parents earn that one hint in any file.
+    let is_hint = |warning: &String| warning.contains("`positions_add_to_offsets`");
+    assert!(again.warnings.iter().all(is_hint), "{:?}", again.warnings);
+    assert_eq!(again.frame_count, poses.len());
     assert_eq!(again.skeleton.parents(), bvh.skeleton.parents());
     for (read, given) in again.skeleton.names().iter().zip(bvh.skeleton.names()) {
         assert_eq!(read.chars().count(), given.chars().count(), "{given:?} became {read:?}");

@@ -106,11 +106,14 @@ fn steer(
     let Some(model) = character.model() else { return };
     // Files come in any unit, so this makes the animal 2 m long.
     place.scale = Vec3::splat(2.0 / model.size);
-    let Ok(gaits) = model.loops().map(|loops| loops.gaits().gaits()) else { return };
-    let gait = if keys.pressed(KeyCode::ShiftLeft) { gaits.last() } else { gaits.first() };
+    let speed = if keys.pressed(KeyCode::ShiftLeft) {
+        model.speeds().last()
+    } else {
+        model.speeds().next()
+    };
     let axis = |plus, minus| f32::from(keys.pressed(plus)) - f32::from(keys.pressed(minus));
     let way = vec3(axis(KeyCode::KeyD, KeyCode::KeyA), 0.0, axis(KeyCode::KeyS, KeyCode::KeyW));
-    steering.velocity = way.normalize_or_zero() * gait.map_or(0.0, |it| it.speed) * place.scale.x;
+    steering.velocity = way.normalize_or_zero() * speed.unwrap_or(0.0) * place.scale.x;
 }
 
 fn knock_about(

@@ -22,7 +22,7 @@ use listing::check_grown;
 pub fn run(command_line: &clap::Command, bless: bool) -> Result<()> {
     self_test::run()?;
     let mut listings = vec![("xtask".to_owned(), command_line::list(command_line))];
-    listings.extend(rust_api::list(&workspace::libraries()?)?);
+    listings.extend(rust_api::list(&workspace::published()?)?);
 
     let mut breaks = Vec::new();
     for entry in released().read_dir()? {
