@@ -43,10 +43,7 @@ pub use hosted::{
 };
 pub use locomotion::Locomotion;
 pub use loops::Loops;
-pub use model::{
-    Balancing, Coat, Footing, Format, Growth, Model, OpenSettings, Part, find_anatomy, read_mesh,
-    read_rig,
-};
+pub use model::{Balancing, Coat, Footing, Format, Growth, Model, OpenSettings, Part};
 pub use physics::Physics;
 pub use rig_file::RigFile;
 pub use strider::Strider;
@@ -54,4 +51,8 @@ pub use walker::Walker;
 
 // `xtask` shares these, and they are no API.
 #[doc(hidden)]
-pub use {clip_file::read_bvh, jobs::run_jobs};
+pub use {
+    clip_file::read_bvh,
+    jobs::run_jobs,
+    model::{find_anatomy, read_mesh, read_rig},
+};

@@ -81,7 +81,9 @@ impl Args {
         joints.hands = [self.left_hand.clone(), self.right_hand.clone()];
         joints.corrections = load::corrections(self.rig.as_deref())?;
         let unit = self.unit.or(joints.corrections.unit);
-        let overrides = Overrides { joints, unit, up: self.up, no_mirror: self.no_mirror };
+        let mut overrides = Overrides::default();
+        (overrides.joints, overrides.unit) = (joints, unit);
+        (overrides.up, overrides.no_mirror) = (self.up, self.no_mirror);
         mocap::open(&self.paths, &overrides)
     }
 }

@@ -18,6 +18,7 @@ const BUSY_BIAS: f32 = 2.0;
 
 /// What to use where the guesses about the files are wrong.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Overrides {
     /// Which joint is which.
     pub joints: JointNames,

@@ -61,6 +61,9 @@ fn root_motion_counts_every_loop_and_a_clip_that_does_not_loop_ends_once() {
     assert_eq!(ends.count(), 1);
 }
 
+/// A weight, a fade and a speed; a clip; whether it loops and moves; a time step; and a count of joints.
+type Call = ([f32; 3], usize, [bool; 2], Duration, usize);
+
 #[test]
 fn any_input_gives_a_finite_pose_or_an_error() {
     let model = worm(1.0);
@@ -73,7 +76,7 @@ fn any_input_gives_a_finite_pose_or_an_error() {
     let config =
         ProptestConfig { rng_seed, failure_persistence, ..ProptestConfig::with_cases(1_000) };
     let clips = clips(&model);
-    let trial = |calls: Vec<([f32; 3], usize, [bool; 2], Duration, usize)>| {
+    let trial = |calls: Vec<Call>| {
         let mut player = Player::new(&model);
         for ([weight, fade, speed], clip, [looping, moves], time_step, joints) in calls {
             let wild = settings(|it| {
