@@ -17,8 +17,14 @@ if(NOT MSVC)
 endif()
 set(CMAKE_NO_SYSTEM_FROM_IMPORTED ON)
 
-add_executable(tour_c tour.c)
+add_compile_definitions(CREATURE_FILE="${CMAKE_CURRENT_SOURCE_DIR}/creature.glb")
+
+add_executable(tour_c tour.c tour_clips.c)
 target_link_libraries(tour_c furfiend::static)
 
-add_executable(tour_unreal tour_unreal.cpp)
+# These two need every part.
+add_executable(tour_unreal tour_unreal.cpp tour_unreal_clips.cpp)
 target_link_libraries(tour_unreal furfiend::shared Threads::Threads)
+
+add_executable(character character.c)
+target_link_libraries(character furfiend::shared)

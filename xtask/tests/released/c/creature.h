@@ -91,6 +91,52 @@ static inline uint16_t torso_index(int corner) {
     return (uint16_t)(ring * SIDES + (quad + around[corner % 6]) % SIDES);
 }
 
+// The whole body is a box around each bone, which follows that bone alone.
+enum { BODY_VERTICES = 8 * JOINTS, BODY_TRIANGLES = 12 * JOINTS };
+
+static inline FfVec3 body_normal(int vertex) {
+    const float third = 0.57735f;
+    FfVec3 normal = {vertex & 1 ? third : -third, vertex & 2 ? third : -third, vertex & 4 ? third : -third};
+    return normal;
+}
+
+static inline float box_side(float start, float length, float radius, int is_high) {
+    return is_high ? start + (length > 0 ? length : 0) + radius : start + (length < 0 ? length : 0) - radius;
+}
+
+static inline FfVec3 body_position(int vertex) {
+    const int joint = vertex / 8, is_last = joint + 1 == JOINTS || skeleton[joint + 1].parent != joint;
+    const FfVec3 start = rest_position(joint), toes = {0, 0, 0.12f}, own = skeleton[joint].offset;
+    const FfVec3 tip = {0.25f * own.x, 0.25f * own.y, 0.25f * own.z};
+    const FfVec3 bone = !is_last ? skeleton[joint + 1].offset : start.y < 0.1f ? toes : tip;
+    const float radius = joint <= CHEST || joint == HEAD ? 0.1f : 0.06f;
+    FfVec3 position = {box_side(start.x, bone.x, 1.25f * radius, vertex & 1),
+                       box_side(start.y, bone.y, radius, vertex & 2),
+                       box_side(start.z, bone.z, 0.75f * radius, vertex & 4)};
+    return position;
+}
+
+// The vertex at one of the 3 * BODY_TRIANGLES corners.
+static inline uint16_t body_index(int corner) {
+    static const char box[] = "046062137175015054267273023031457476";
+    return (uint16_t)(corner / 36 * 8 + box[corner % 36] - '0');
+}
+
+// A walk of one second, which goes 1.28 m. The hips move, four joints turn, and the belly swells.
+enum { KEYS = 5, TURNED = 4 };
+static const float key_times[KEYS] = {0, 0.25f, 0.5f, 0.75f, 1}, belly_keys[KEYS] = {0, 1, 0, 1, 0};
+static const FfVec3 hip_keys[KEYS] = {{0, 0.89f, 0}, {0, 0.95f, 0.32f}, {0, 0.89f, 0.64f}, {0, 0.95f, 0.96f}, {0, 0.89f, 1.28f}};
+static const uint32_t turned_joints[TURNED] = {LEFT_THIGH, LEFT_SHIN, RIGHT_THIGH, RIGHT_SHIN};
+// The tangent of half of each angle about X, which makes the quaternion {pitch, 0, 0, 1}.
+static const float pitch_keys[TURNED][KEYS] = {
+    {-0.2f, 0, 0.2f, -0.2f, -0.2f}, {0, 0, 0, 0.5f, 0}, {0.2f, -0.2f, -0.2f, 0, 0.2f}, {0, 0.5f, 0, 0, 0}};
+
+// Stands in for your debug renderer.
+static inline void count_line(FfVec3 from, FfVec3 to, FfVec3 colour, void *count) {
+    (void)from, (void)to, (void)colour;
+    ++*(int *)count;
+}
+
 // A program can end on failure. A game would log the message, and carry on with what it had.
 static inline void must(FfStatus status) {
     if (status != FF_OK) {
@@ -99,14 +145,21 @@ static inline void must(FfStatus status) {
     }
 }
 
+static inline unsigned long hash_of(const void *data, size_t byte_count) {
+    uint32_t hash = 2166136261u;
+    for (size_t at = 0; at < byte_count; at++) hash = (hash ^ ((const unsigned char *)data)[at]) * 16777619u;
+    return hash;
+}
+
+static inline void show_bytes(const char *name, const void *bytes, size_t count) {
+    printf("%-22s %08lx of %d bytes\n", name, hash_of(bytes, count), (int)count);
+}
+
 // Prints the last three of some floats, and a hash of all their bits.
 static inline void show(const char *name, const void *floats, size_t count) {
-    const unsigned char *bytes = (const unsigned char *)floats;
-    uint32_t hash = 2166136261u;
     float last[3];
-    for (size_t at = 0; at < count * sizeof(float); at++) hash = (hash ^ bytes[at]) * 16777619u;
-    memcpy(last, bytes + (count - 3) * sizeof(float), sizeof last);
-    printf("%-22s %08lx %9.3f %9.3f %9.3f\n", name, (unsigned long)hash, last[0], last[1], last[2]);
+    memcpy(last, (const float *)floats + count - 3, sizeof last);
+    printf("%-22s %08lx %9.3f %9.3f %9.3f\n", name, hash_of(floats, count * sizeof(float)), last[0], last[1], last[2]);
 }
 
 #endif

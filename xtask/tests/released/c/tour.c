@@ -1,29 +1,6 @@
-// Every part of Furfiend from C99, in glTF's space. Each part stands alone. Usage: tour_c [FRAMES]
-#include "creature.h"
-
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-// Whole packed arrays of floats and of ints, and an empty one.
-#define IN(array) ((FfInput){array, COUNT(array), 0, FF_F32})
-#define OUT(array) ((FfOutput){array, COUNT(array), 0, FF_F32})
-#define INDICES(array) ((FfInput){array, COUNT(array), 0, FF_I32})
-#define NONE ((FfInput){0})
-// One field of an array of structs.
-#define PARENTS ((FfInput){&skeleton[0].parent, JOINTS, sizeof(Joint), FF_I32})
-#define SHOW(name, values) show(name, &values, sizeof(values) / (sizeof(float)))
-
-static const double dt = 1.0 / 60;
-
-static inline FfMatrix translation(FfVec3 by) {
-    return (FfMatrix){{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, by.x, by.y, by.z, 1}};
-}
-
-// Stands in for sampling your animation.
-static inline void animate(FfVec3 *translations, FfQuat *rotations) {
-    for (int joint = 0; joint < JOINTS; joint++) {
-        translations[joint] = skeleton[joint].offset;
-        rotations[joint] = (FfQuat){0, 0, 0, 1};
-    }
-}
+// Every part of Furfiend from C99, in glTF's space. Each part stands alone, and those that play clips
+// are in tour_clips.c. Usage: tour_c [FRAMES]
+#include "tour.h"
 
 #ifdef FF_HAS_IDLE
 static void idle(int frames) {
@@ -38,7 +15,7 @@ static void idle(int frames) {
     FfIdleRig *rig;
     must(ff_idle_rig_create(names, PARENTS, IN(rest), &proportions, &rig));
     size_t tail_joints;
-    must(ff_idle_rig_joints(rig, FF_ROLE_TAIL, (FfOutput){0}, &tail_joints));
+    must(ff_idle_rig_joints(rig, FF_ROLE_TAIL, SKIP, &tail_joints));
     printf("idle.tail_joints %d\n", (int)tail_joints);
 
     FfIdleSettings settings = ff_idle_settings_default();
@@ -93,7 +70,7 @@ static void show_pose(const char *name, const FfPose *pose) {
     FfMatrix model[JOINTS];
     FfQuat rotations[JOINTS];
     must(ff_pose_get_model(pose, OUT(model)));
-    must(ff_pose_get_local(pose, (FfOutput){0}, OUT(rotations), (FfOutput){0}));
+    must(ff_pose_get_local(pose, SKIP, OUT(rotations), SKIP));
     show(name, model, 16 * JOINTS - 1);
     SHOW(name, rotations);
 }
@@ -155,8 +132,57 @@ static void inverse_kinematics(int frames) {
     must(ff_two_bone_elbow((FfVec3){0, 0, 0}, 3, 4, (FfVec3){5, 0, 0}, space.up, &elbow));
     SHOW("kinematics.elbow", elbow);
 
-    void *objects[] = {rest, pose, left_leg, right_leg, arm, feet, look_at, tail};
-    for (size_t at = 0; at < COUNT(objects); at++) ff_destroy(objects[at]);
+    int lines = 0;
+    must(ff_pose_draw(pose, (FfVec3){1, 1, 1}, count_line, &lines));
+    must(ff_chain_draw(tail, pose, count_line, &lines));
+    printf("kinematics.lines %d\n", lines);
+    DESTROY(rest, pose, left_leg, right_leg, arm, feet, look_at, tail);
+}
+
+// A trunk that two branches pull, with no skeleton.
+static void posture(int frames) {
+    const FfVec3 trunk[] = {{0, 0, 0}, {0, 0.3f, 0}, {0, 0.6f, 0}};
+    const FfVec3 left[] = {{0, 0.6f, 0}, {0.3f, 0.6f, 0}}, right[] = {{0, 0.6f, 0}, {-0.3f, 0.6f, 0}};
+    const FfJointLimit limit = {.joint = 1, .kind = FF_LIMIT_CONE, .max_angle = 1};
+    const FfChainShape chains[] = {{.points = IN(trunk), .limits = &limit, .limit_count = 1},
+                                   {.points = IN(left), .base = FF_BASE_BRANCH, .host_bone = 1},
+                                   {.points = IN(right), .base = FF_BASE_BRANCH, .host_bone = 1}};
+    FfPosture *posture;
+    must(ff_posture_create(chains, COUNT(chains), &posture));
+    must(ff_posture_set_base(posture, 0, (FfVec3){0, 0.1f, 0}, (FfQuat){0, 0, 0, 1}));
+
+    const FfChainSettings effort = ff_chain_settings_default(ff_space_gltf());
+    const int active[] = {0, 1, 1};
+    FfVec3 targets[] = {{0, 0, 0}, {0.3f, 0.6f, 0.2f}, {-0.2f, 0.7f, 0.3f}}, ends[4], aim = {1, 0, 0};
+    for (int at = 0; at < frames; at++) {
+        must(ff_posture_step(posture, &effort, IN(targets), INDICES(active), dt, NULL));
+        must(ff_rotate_toward(aim, (FfVec3){0, 1, 0}, 0.01f, &aim));
+    }
+    int lines = 0;
+    must(ff_posture_get(posture, SKIP, OUT(ends), SKIP));
+    must(ff_posture_draw(posture, count_line, &lines));
+    SHOW("kinematics.posture", ends);
+    SHOW("kinematics.aim", aim);
+    printf("kinematics.lines %d\n", lines);
+    ff_destroy(posture);
+}
+
+// A tail with settings of your own, which the wind blows against a ball on the hips.
+static void springs(int frames) {
+    FfSpringJoint joints[] = {{.joint = TAIL_1, .tip = rest_position(TAIL_2)}, {.joint = TAIL_2, .tip = rest_position(TAIL_3)}};
+    joints[0].settings = joints[1].settings = ff_spring_settings_default();
+    joints[1].settings.drag = 0.5f;
+    const FfCapsule ball[] = {{{0.2f, 0.9f, -0.6f}, {0.2f, 0.9f, -0.6f}, 0.15f}};
+    const int carriers[] = {HIPS};
+    FfPose *pose = rest_pose();
+    FfSprings *tail;
+    must(ff_springs_create(pose, joints, COUNT(joints), IN(ball), INDICES(carriers), &tail));
+    for (int at = 0; at < frames; at++) {
+        pose_with_sway(pose, 0);
+        must(ff_springs_step(tail, &(FfSpringsInput){.wind = {3, 0, 0}}, dt, pose));
+    }
+    show_pose("kinematics.springs", pose);
+    DESTROY(tail, pose);
 }
 
 static void upper_body(int frames) {
@@ -177,6 +203,13 @@ static void upper_body(int frames) {
         must(ff_upper_body_step(body, &headset, &hand, NULL, 1, dt, pose, NULL));
     }
     show_pose("kinematics.upper_body", pose);
+    FfUpperBodyInfo solved;
+    int lines = 0;
+    must(ff_upper_body_info(body, &solved));
+    must(ff_upper_body_draw(body, count_line, &lines));
+    const float measures[] = {solved.shoulder_height, solved.left.elbow_bend, solved.left.elbow_swivel};
+    SHOW("kinematics.shoulders", measures);
+    printf("kinematics.lines %d\n", lines);
     ff_destroy(body), ff_destroy(pose);
 }
 
@@ -329,7 +362,13 @@ static void skinning(int frames) {
     must(ff_skin_create(&mesh, &skin));
     const FfCapsuleSettings fit = ff_capsule_settings_default();
     size_t capsule_count;
-    must(ff_skin_fit_capsules(skin, &fit, (FfOutput){0}, &capsule_count));
+    must(ff_skin_fit_capsules(skin, &fit, SKIP, &capsule_count));
+
+    const int moved[] = {3 * SIDES};
+    const FfVec3 bulge[] = {{0, 0, 0.1f}};
+    const float half[] = {0.5f};
+    must(ff_skin_add_morph(skin, &(FfMorph){.vertices = INDICES(moved), .positions = IN(bulge)}));
+    must(ff_skin_set_morph_weights(skin, IN(half)));
 
     FfMatrix model[JOINTS];
     FfCapsule capsules[JOINTS];
@@ -361,14 +400,15 @@ static void fur(int frames) {
     look.guide_count = GUIDES, look.strand_count = STRANDS, look.points_per_guide = POINTS;
 
     // A tool would save the bytes, and the game would load them.
-    FfGroom *grown, *groom;
+    // If its importer has other vertices, it rebinds the groom to those.
+    FfGroom *grown, *loaded, *groom;
     FfGroomInfo info;
     must(ff_groom_grow(&surface, &look, &grown));
     must(ff_groom_info(grown, &info));
-    must(ff_groom_load(info.bytes, info.byte_count, &groom));
+    must(ff_groom_load(info.bytes, info.byte_count, &loaded));
+    must(ff_groom_rebind(loaded, &surface, &groom));
     FfFur *fur;
     must(ff_fur_create(groom, &fur));
-    ff_destroy(grown), ff_destroy(groom);
 
     FfFurSettings weather = ff_fur_settings_default(ff_space_gltf());
     weather.wind = (FfVec3){2, 0, 0};
@@ -390,7 +430,29 @@ static void fur(int frames) {
     must(ff_fur_read_guides(fur, OUT(guides)));
     SHOW("strands.guides", guides);
     show("strands.points", points, 3 * drawn * POINTS);
-    ff_destroy(fur);
+
+    static FfVec3 axes[GUIDES][2];
+    must(ff_fur_read_guide_axes(fur, OUT(axes)));
+    must(ff_fur_read_previous_guides(fur, OUT(guides), SKIP));
+    SHOW("strands.axes", axes);
+    SHOW("strands.previous", guides);
+
+    // For a GPU to build the strands: a shader and a table once, and a small table in each frame.
+    const char *shader;
+    const void *texels;
+    size_t texel_count;
+    FfStrandTables *tables;
+    must(ff_fur_shader(FF_SHADER_WGSL_STORAGE, &shader));
+    must(ff_strand_tables_create((const FfGroom *[]){groom}, 1, FF_TABLES_STORAGE, &body, &tables));
+    must(ff_strand_tables_get(tables, 0, &texels, &texel_count));
+    static uint32_t room[512][4];
+    FfFrameTable table;
+    must(ff_fur_write_frame_table(fur, FF_TABLES_STORAGE, room, COUNT(room), &table));
+    show_bytes("strands.shader", shader, strlen(shader));
+    show_bytes("strands.table", texels, 16 * texel_count);
+    show_bytes("strands.frame", room, 16 * table.texel_count);
+    printf("strands.drawn %d\n", (int)table.vertex_count);
+    DESTROY(fur, tables, groom, loaded, grown);
 }
 #endif
 
@@ -408,6 +470,8 @@ int main(int argc, char **argv) {
 #endif
 #ifdef FF_HAS_KINEMATICS
     inverse_kinematics(frames);
+    posture(frames);
+    springs(frames);
     upper_body(frames);
     physical_animation(frames);
 #endif
@@ -420,5 +484,6 @@ int main(int argc, char **argv) {
 #ifdef FF_HAS_STRANDS
     fur(frames);
 #endif
+    tour_clips(frames);
     return 0;
 }

@@ -1,44 +1,11 @@
 // Every part of Furfiend from C++17, in Unreal's conventions and on two threads. It is the same tour
-// as tour.c, with doubles and interleaved arrays. Usage: tour_unreal [FRAMES]
+// as tour.c, with doubles and interleaved arrays. The parts that play clips are in
+// tour_unreal_clips.cpp. Usage: tour_unreal [FRAMES]
 #include <cstddef>
 
-#include "engine.hpp"
+#include "tour_unreal.hpp"
 
 namespace {
-
-const double dt = 1.0 / 60;
-const FfSpace space = ff_space_unreal();
-const FfInput parents = in(skeleton, &Joint::parent);
-const FfScheduler scheduler = {parallel_for, nullptr, 4};
-
-// Stands in for sampling your animation, with the hips moved sideways.
-void animate(FTransform (&bones)[JOINTS], float sway = 0) {
-    for (int joint = 0; joint < JOINTS; joint++) {
-        bones[joint] = FTransform{};
-        bones[joint].Translation = widen(place(skeleton[joint].offset));
-    }
-    bones[HIPS].Translation.X = place({sway, 0, 0}).x;
-}
-
-std::vector<FMatrix> rest_model() {
-    std::vector<FMatrix> model;
-    for (int joint = 0; joint < JOINTS; joint++) {
-        model.push_back(translation(place(rest_position(joint))));
-    }
-    return model;
-}
-
-// Shows an array of floats or doubles that has `numbers` in each element, less any last few.
-void show_array(const char *name, FfInput array, size_t numbers, size_t left_out = 0) {
-    std::vector<float> floats;
-    for (size_t at = 0; at < array.count * numbers; at++) {
-        const void *element = static_cast<const char *>(array.data) + at / numbers * array.stride;
-        floats.push_back(array.number_type == FF_F32
-                             ? static_cast<const float *>(element)[at % numbers]
-                             : float(static_cast<const double *>(element)[at % numbers]));
-    }
-    show(name, floats.data(), floats.size() - left_out);
-}
 
 void idle(int frames) {
     std::vector<const char *> names;
@@ -79,30 +46,6 @@ void idle(int frames) {
         printf("idle.event %d at %.4f\n", int(frame.events[at].kind), frame.events[at].time);
     }
 }
-
-struct Pose : Owned<FfPose> {
-    Pose() {
-        must(ff_pose_create(parents, &*this));
-        animate_with(0);
-    }
-
-    void animate_with(float sway) {
-        FTransform bones[JOINTS];
-        animate(bones, sway);
-        must(ff_pose_set_local(*this, in(bones, &FTransform::Translation),
-                               in(bones, &FTransform::Rotation), {}));
-    }
-
-    void print(const char *name) const {
-        FMatrix model[JOINTS];
-        FTransform bones[JOINTS];
-        must(ff_pose_get_model(*this, out(model)));
-        must(ff_pose_get_local(*this, out(bones, &FTransform::Translation),
-                               out(bones, &FTransform::Rotation), out(bones, &FTransform::Scale3D)));
-        show_array(name, in(model), 16, 1);
-        show_array(name, in(bones, &FTransform::Rotation), 4);
-    }
-};
 
 void inverse_kinematics(int frames) {
     Pose rest, pose;
@@ -162,6 +105,65 @@ void inverse_kinematics(int frames) {
     FfVec3 elbow;
     must(ff_two_bone_elbow({0, 0, 0}, 300, 400, {500, 0, 0}, space.up, &elbow));
     show("kinematics.elbow", &elbow, 3);
+
+    int lines = 0;
+    must(ff_pose_draw(pose, {1, 1, 1}, count_line, &lines));
+    must(ff_chain_draw(tail, pose, count_line, &lines));
+    printf("kinematics.lines %d\n", lines);
+}
+
+// A trunk that two branches pull, with no skeleton.
+void posture(int frames) {
+    const FfVec3 top = place({0, 0.6f, 0}), trunk[] = {{}, place({0, 0.3f, 0}), top};
+    const FfVec3 left[] = {top, place({0.3f, 0.6f, 0})}, right[] = {top, place({-0.3f, 0.6f, 0})};
+    FfJointLimit limit{};
+    limit.joint = 1, limit.kind = FF_LIMIT_CONE, limit.max_angle = 1;
+    FfChainShape chains[3]{};
+    chains[0].points = in(trunk), chains[0].limits = &limit, chains[0].limit_count = 1;
+    chains[1].points = in(left), chains[2].points = in(right);
+    for (int branch : {1, 2}) chains[branch].base = FF_BASE_BRANCH, chains[branch].host_bone = 1;
+    Owned<FfPosture> posture;
+    must(ff_posture_create(chains, 3, &posture));
+    must(ff_posture_set_base(posture, 0, place({0, 0.1f, 0}), {0, 0, 0, 1}));
+
+    const FfChainSettings effort = ff_chain_settings_default(space);
+    const uint8_t active[] = {false, true, true};
+    const FfVec3 targets[] = {{}, place({0.3f, 0.6f, 0.2f}), place({-0.2f, 0.7f, 0.3f})};
+    FfVec3 aim = place({1, 0, 0});
+    for (int at = 0; at < frames; at++) {
+        must(ff_posture_step(posture, &effort, in(targets), in(active), dt, nullptr));
+        must(ff_rotate_toward(aim, space.up, 0.01f, &aim));
+    }
+    FVector ends[4];
+    int lines = 0;
+    must(ff_posture_get(posture, {}, out(ends), {}));
+    must(ff_posture_draw(posture, count_line, &lines));
+    show_array("kinematics.posture", in(ends), 3);
+    show("kinematics.aim", &aim, 3);
+    printf("kinematics.lines %d\n", lines);
+}
+
+// A tail with settings of your own, which the wind blows against a ball on the hips.
+void springs(int frames) {
+    FfSpringJoint joints[2]{};
+    for (int at : {0, 1}) {
+        joints[at].joint = uint32_t(TAIL_1 + at), joints[at].tip = place(rest_position(TAIL_2 + at));
+        joints[at].settings = ff_spring_settings_default();
+    }
+    joints[1].settings.drag = 0.5f;
+    const FfVec3 centre = place({0.2f, 0.9f, -0.6f});
+    const FfCapsule ball[] = {{centre, centre, 100 * 0.15f}};
+    const int32_t carriers[] = {HIPS};
+    Pose pose;
+    Owned<FfSprings> tail;
+    must(ff_springs_create(pose, joints, 2, in(ball), in(carriers), &tail));
+    FfSpringsInput air{};
+    air.wind = {300, 0, 0};
+    for (int at = 0; at < frames; at++) {
+        pose.animate_with(0);
+        must(ff_springs_step(tail, &air, dt, pose));
+    }
+    pose.print("kinematics.springs");
 }
 
 void upper_body(int frames) {
@@ -183,6 +185,13 @@ void upper_body(int frames) {
         must(ff_upper_body_step(body, &headset, &hand, nullptr, 1, dt, pose, nullptr));
     }
     pose.print("kinematics.upper_body");
+    FfUpperBodyInfo solved;
+    int lines = 0;
+    must(ff_upper_body_info(body, &solved));
+    must(ff_upper_body_draw(body, count_line, &lines));
+    const float measures[] = {solved.shoulder_height, solved.left.elbow_bend, solved.left.elbow_swivel};
+    show("kinematics.shoulders", measures, 3);
+    printf("kinematics.lines %d\n", lines);
 }
 
 void physical_animation(int frames) {
@@ -223,10 +232,6 @@ void physical_animation(int frames) {
         must(ff_ragdoll_step(ragdoll, &settings, &world, dt, pose));
     }
     pose.print("kinematics.physical");
-}
-
-FfMatrix float_translation(FfVec3 by) {
-    return {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, by.x, by.y, by.z, 1}};
 }
 
 void motion_matching(int frames) {
@@ -325,6 +330,14 @@ void skinning(int frames) {
     size_t capsule_count;
     must(ff_skin_fit_capsules(skin, &fit, out(capsule_bones), &capsule_count));
 
+    const int32_t moved[] = {3 * SIDES};
+    const FfVec3 bulge[] = {place({0, 0, 0.1f})};
+    const double half[] = {0.5};
+    FfMorph morph{};
+    morph.vertices = in(moved), morph.positions = in(bulge);
+    must(ff_skin_add_morph(skin, &morph));
+    must(ff_skin_set_morph_weights(skin, in(half)));
+
     std::vector<FMatrix> model = rest_model();
     std::vector<FfCapsule> capsules(capsule_count);
     for (int at = 0; at < frames; at++) {
@@ -348,11 +361,13 @@ void fur(int frames) {
     look.guide_count = 40, look.strand_count = 300, look.points_per_guide = 6;
 
     // The editor would save the bytes in an asset, and the game would load them.
-    Owned<FfGroom> grown, groom;
+    // Importing splits and reorders vertices, so it rebinds the groom to its own.
+    Owned<FfGroom> grown, loaded, groom;
     FfGroomInfo info;
     must(ff_groom_grow(&surface, &look, &grown));
     must(ff_groom_info(grown, &info));
-    must(ff_groom_load(info.bytes, info.byte_count, &groom));
+    must(ff_groom_load(info.bytes, info.byte_count, &loaded));
+    must(ff_groom_rebind(loaded, &surface, &groom));
     Owned<FfFur> fur;
     must(ff_fur_create(groom, &fur));
 
@@ -383,6 +398,31 @@ void fur(int frames) {
     show_array("strands.guides", in(guides), 3);
     show_array("strands.points", in(hair, &FHairVertex::Position), 3);
     show_array("strands.vertices", in(hair), 10);
+
+    struct FAxes { FVector Across[2]; };
+    std::vector<FAxes> axes(info.guide_count);
+    must(ff_fur_read_guide_axes(fur, out(axes)));
+    must(ff_fur_read_previous_guides(fur, out(guides), {}));
+    show_array("strands.axes", in(axes), 6);
+    show_array("strands.previous", in(guides), 3);
+
+    // For a GPU to build the strands: a shader and a table once, and a small table in each frame.
+    const char *shader;
+    const void *texels;
+    size_t texel_count;
+    const FfGroom *grooms[] = {groom};
+    Owned<FfStrandTables> tables;
+    must(ff_fur_shader(FF_SHADER_WGSL_STORAGE, &shader));
+    must(ff_strand_tables_create(grooms, 1, FF_TABLES_STORAGE, &body, &tables));
+    must(ff_strand_tables_get(tables, 0, &texels, &texel_count));
+    FfFrameTable table;
+    must(ff_fur_write_frame_table(fur, FF_TABLES_STORAGE, nullptr, 0, &table));
+    std::vector<uint32_t> room(4 * table.max_texel_count);
+    must(ff_fur_write_frame_table(fur, FF_TABLES_STORAGE, room.data(), table.max_texel_count, &table));
+    show_bytes("strands.shader", shader, strlen(shader));
+    show_bytes("strands.table", texels, 16 * texel_count);
+    show_bytes("strands.frame", room.data(), 16 * table.texel_count);
+    printf("strands.drawn %d\n", int(table.vertex_count));
 }
 
 } // namespace
@@ -395,8 +435,8 @@ int main(int argc, char **argv) {
     }
     printf("units per metre: %.0f, %.0f\n", ff_space_gltf().units_per_metre, space.units_per_metre);
     if (ff_reset(nullptr) != FF_OK) printf("a mistake: %s\n", ff_error_message());
-    for (auto part : {idle, inverse_kinematics, upper_body, physical_animation,
-                      motion_matching, skinning, fur}) {
+    for (auto part : {idle, inverse_kinematics, posture, springs, upper_body, physical_animation,
+                      motion_matching, skinning, fur, tour_clips}) {
         part(frames);
     }
 }
